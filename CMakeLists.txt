@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.22)
+project(perfregion VERSION 0.1.0 LANGUAGES C CXX ASM)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+option(PERFREGION_BUILD_CLI "Build the perfregion command" ON)
+option(BUILD_TESTING "Build the tests" ON)
+include(cmake/compiler.cmake)
+
+# The build tree is laid out as an installation is, so the command finds the library in both.
+set(PERFREGION_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
+set(PERFREGION_LIB_DIR ${PROJECT_BINARY_DIR}/lib)
+
+add_subdirectory(markers)
+add_subdirectory(common)
+add_subdirectory(preload)
+if(PERFREGION_BUILD_CLI)
+  add_subdirectory(cli)
+endif()
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

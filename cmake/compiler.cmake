@@ -1,0 +1,20 @@
+option(PERFREGION_WERROR "Treat warnings as errors" OFF)
+option(PERFREGION_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# What all of the project's own code is built with. Includes are spelled from the top of the tree.
+add_library(perfregion_options INTERFACE)
+target_include_directories(perfregion_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_options(perfregion_options INTERFACE -Wall -Wextra $<$<BOOL:${PERFREGION_WERROR}>:-Werror>)
+
+# For code that runs inside other people's processes: no C++ runtime, no vector register, nothing
+# exported. Always optimised, since the markers rely on tail calls.
+add_library(perfregion_lean INTERFACE)
+target_link_libraries(perfregion_lean INTERFACE perfregion_options)
+target_compile_options(perfregion_lean INTERFACE
+  -O2 -fPIC -fvisibility=hidden -mgeneral-regs-only -ffunction-sections -fdata-sections
+  -fno-stack-protector -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS
+  $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti -fno-threadsafe-statics>)

@@ -1,0 +1,3 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(perfregion_common STATIC ${sources})
+target_link_libraries(perfregion_common PRIVATE perfregion_lean PUBLIC perfregion_options ${CMAKE_DL_LIBS})

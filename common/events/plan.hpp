@@ -1,0 +1,61 @@
+// Which counters a thread opens, found by trying them on this machine.
+#pragma once
+#include <cstdint>
+
+#include "common/base/text.hpp"
+#include "common/recording/layout.hpp"
+#include "common/settings/settings.hpp"
+
+namespace perfregion {
+
+inline constexpr uint32_t kMaxGroupSize = 16;
+
+struct CounterPlan {
+    uint64_t config;
+    uint64_t config1;
+    uint64_t config2;
+    uint32_t type;
+    uint32_t column;
+    bool exclude_user;
+    bool exclude_kernel;
+};
+
+enum class Source : uint32_t {
+    hardware,
+    software,
+    rusage,  // one counter, context switches, from getrusage: it needs no privilege
+};
+
+// Counters that run together, and that one read() returns.
+struct GroupPlan {
+    Source source;
+    // Hardware groups of one turn fit the hardware together: one for each core type. Turns count from
+    // 0, and more than one means multiplexing.
+    uint32_t turn;
+    uint32_t size;
+    CounterPlan counters[kMaxGroupSize];
+};
+
+// Hardware groups come first. Columns count from 1 in the order of the groups' counters, so the
+// counters of group 0 are columns 1 to its size. A column has at most one counter on each core type.
+struct Plan {
+    Mode mode;       // as asked for, but automatic becomes read where `user_read` is false
+    bool user_read;  // group 0 is the only hardware group, and may be read with rdpmc
+    uint32_t turns;
+    uint32_t columns;  // with time
+    uint32_t event_count;
+    uint32_t group_count;
+    layout::EventRecord events[layout::kMaxEvents];
+    GroupPlan groups[layout::kMaxGroups];
+};
+
+// Fills a zeroed plan and leaves no counter open. After a problem (an unknown event, a mode that cannot
+// work here) the plan is still usable: it has the rest of the events, and the mode that does work.
+// Calls into libc and may load libpfm, so not for a signal handler.
+Problem make_plan(const Settings& settings, Plan& plan);
+
+// Opens one counter for the calling thread, close-on-exec, and returns its descriptor or -errno. A leader
+// (`leader` is -1) starts disabled and a sibling enabled. A read gives {count, enabled, running, values}.
+int open_counter(const CounterPlan& counter, int leader);
+
+}  // namespace perfregion

@@ -1,0 +1,196 @@
+// The file that each profiled process maps and updates in place: a ProcessHeader, then records.
+// It is valid at every instant, so that a live or a killed process can be read.
+// Little-endian; a reference to a record is its offset in the file, and 0 is none.
+#pragma once
+#include <cstddef>
+#include <cstdint>
+
+namespace perfregion::layout {
+
+inline constexpr uint32_t kFormat = 1;
+inline constexpr uint64_t kMagic = 0x3147455246524550;  // "PERFREG1"
+inline constexpr const char* kProcessSuffix = ".process";
+
+inline constexpr uint32_t kMaxEvents = 32;
+inline constexpr uint32_t kMaxColumns = kMaxEvents + 1;
+inline constexpr uint32_t kMaxGroups = 32;
+inline constexpr uint32_t kMaxDepth = 4096;
+inline constexpr uint32_t kMaxNameBytes = 65535;
+inline constexpr uint32_t kMaxNodes = 1000000;  // in one process
+
+// A column is one quantity that is counted. Column 0 is wall time, in ticks.
+inline constexpr uint32_t kTimeColumn = 0;
+inline constexpr uint32_t kNoColumn = UINT32_MAX;
+
+// Records start on cache lines of their own, so that threads share none.
+inline constexpr uint32_t kAlignment = 64;
+
+enum class Mode : uint32_t { automatic, rdpmc, read, ioctl };
+
+// Says that the clock advanced by `ticks` in `nanoseconds`.
+struct ClockRate {
+    uint64_t ticks;
+    uint64_t nanoseconds;
+};
+
+// The process holds a shared flock on the file for as long as it can still change it.
+struct alignas(kAlignment) ProcessHeader {
+    uint64_t magic;
+    uint32_t format;
+    uint32_t first_record;
+    uint64_t run;
+    uint64_t used;  // no record starts at or beyond this offset
+
+    uint32_t columns;
+    uint32_t groups;
+    Mode mode;  // of the usual thread; never automatic
+    int32_t pid;
+    int32_t parent_pid;
+    uint32_t began_run;  // 1 in the first process of a run that has no launcher
+    uint32_t exited;     // 1 once it has called exit(), which gave exit_code
+    int32_t exit_code;
+    char name[16];
+
+    uint64_t start_ticks;
+    uint64_t start_nanoseconds;  // CLOCK_REALTIME at start_ticks
+    ClockRate rate;              // measured at the first marker
+    ClockRate final_rate;        // over the whole life, so more precise; valid once `exited`
+
+    uint64_t null_names;      // markers called with NULL
+    uint64_t past_limits;     // begins dropped at kMaxDepth, kMaxNameBytes or kMaxNodes
+    uint64_t out_of_space;    // begins dropped because the file or memory could not grow
+    int32_t space_error;      // the errno behind out_of_space
+    uint32_t reserved;
+    uint64_t too_reentrant;   // begins dropped in signal handlers nested too deeply
+};
+
+// A reader skips kinds that it does not know.
+enum class Kind : uint32_t { unused, event, calibration, thread, name, node, histogram };
+
+// `size` is set first and `kind` last. A record only refers to earlier ones, but for
+// NodeRecord::histogram and ThreadRecord::calibration, which are set once their target is complete.
+struct Record {
+    uint32_t size;
+    Kind kind;
+};
+
+enum class Availability : uint32_t { counted, unsupported, denied, never_scheduled };
+
+// How far the calibrated overhead can be trusted for this event.
+enum class Nature : uint32_t {
+    retired,    // instructions, branches, loads, stores: exact, but for the caller's own glue
+    kernel,     // page faults, context switches: markers cause none
+    duration,   // nanoseconds: overlaps the work
+    cycles,     // overlaps the work
+    other,      // misses and all that is not known better
+};
+
+// One for each event that was asked for, in that order; `time` has none.
+struct EventRecord : Record {
+    Availability availability;
+    Nature nature;
+    uint32_t column;  // kNoColumn unless counted
+    uint32_t groups;  // a bit for each group that counts it: one for each core type
+    // 1 if the CPU has a core type that does not count it. Time not running must then not be scaled.
+    uint32_t misses_a_core_type;
+    // 1 for a default that stands in for hardware events. `reason` then gives the cause and the fix.
+    uint32_t substitute;
+    char name[160];  // as the user wrote it
+    char canonical[160];
+    char reason[384];
+};
+
+struct ColumnCalibration {
+    uint64_t overhead;  // what an empty region reads
+    uint64_t pair;      // what a begin and an end add to the region around them
+    uint64_t spread;    // between the quartiles of the samples of `overhead`
+};
+
+// Followed by a ColumnCalibration for each column.
+struct CalibrationRecord : Record {
+    Mode mode;
+    uint32_t has_counters;  // 0: only the time column means anything
+};
+
+// Why a thread is not measured as the usual one is, from its start or from some moment on.
+enum class Setback : uint32_t {
+    none,
+    no_descriptors,      // times only
+    open_failed,         // times only; see setback_error
+    map_failed,          // read() in place of rdpmc; see setback_error
+    counters_shared,     // read() in place of rdpmc: someone else needed the hardware
+    descriptors_closed,  // by the program; the calls then open were missed
+    interrupted_marker,  // these are the regions of signal handlers that interrupted a marker
+};
+
+struct GroupTotal {
+    uint64_t enabled;
+    uint64_t running;
+};
+
+// Followed by the thread's whole count, less its markers' cost, as a uint64_t for each column, and by a
+// GroupTotal for each group. Records with the same `serial` are parts of one thread.
+struct ThreadRecord : Record {
+    uint64_t serial;
+    uint64_t calibration;
+    int32_t tid;
+    Setback setback;
+    int32_t setback_error;
+    uint32_t totalled_columns;  // 0 until the thread ends; 1 if only its time is known
+    uint32_t from_start;        // 1 if the totals run from the process's start, 0 from the first marker
+    uint32_t reserved;
+    char name[16];
+};
+
+// Followed by `length` bytes.
+struct NameRecord : Record {
+    uint64_t length;
+};
+
+// Every total is kept twice. A call writes the idle bank and then increments NodeRecord::calls, whose
+// lowest bit selects the valid one. A live reader copies that bank and checks that `calls` stayed.
+struct ColumnTotals {
+    uint64_t raw[2];
+    int64_t cost[2];  // of this region's markers and of all inside it
+    int64_t min[2];   // of raw - cost for one call, so possibly negative; INT64_MAX before the first
+    int64_t max[2];   // INT64_MIN before the first
+};
+
+// rdpmc gives no times, so they cover only `timed_calls`. The others had the hardware throughout.
+struct GroupTotals {
+    uint64_t enabled[2];
+    uint64_t running[2];
+    uint64_t timed_calls[2];
+};
+
+// A node with no histogram keeps this many calls themselves, and gets one before it would need more.
+inline constexpr uint32_t kEarlySamples = 8;
+
+// One path on one thread. Followed by a ColumnTotals for each column, a GroupTotals for each group, and,
+// if the record is large enough, int64_t samples[kEarlySamples][columns].
+struct NodeRecord : Record {
+    uint64_t begun;  // begun - calls are unfinished
+    uint64_t calls;
+    uint64_t ops[2];
+    uint64_t thread;
+    uint64_t parent;
+    uint64_t name;
+    uint64_t histogram;      // once set, it holds the early samples too
+    uint64_t early_samples;  // a sample of INT64_MIN was not counted
+    uint64_t missed_calls;   // had no counters: they added to the time column alone
+    uint64_t inner_calls;    // recursive: their counts lie within an outer call's
+    uint64_t stray_ends;     // ends of this name with nothing open; kept in a top-level node
+    uint64_t crossed;        // calls that ended after the region that they began in
+    uint64_t outlived;       // calls that ended with a region inside them still open
+};
+
+// Followed by uint32_t buckets[columns][kBuckets]: see histogram.hpp. A bucket wraps at 2^32.
+struct HistogramRecord : Record {};
+
+// What follows a record.
+template <class Tail, class Head>
+Tail* tail_of(Head* head, size_t skip_bytes = 0) {
+    return reinterpret_cast<Tail*>(reinterpret_cast<uintptr_t>(head + 1) + skip_bytes);
+}
+
+}  // namespace perfregion::layout

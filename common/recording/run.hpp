@@ -1,0 +1,44 @@
+// A run and its directory. DIR holds a manifest and a file for each process that reached a marker.
+#pragma once
+#include <cstdint>
+#include <string_view>
+
+#include "common/base/text.hpp"
+
+namespace perfregion {
+
+// The manifest is text. After the signature come `key=value` lines, where a value spells a backslash
+// and a newline as \\ and \n. Later lines are appended; unknown keys are skipped.
+//   format, run (hex), arg (repeated), cpu, kernel, host
+//   live                     where process files are kept until they are moved into DIR
+//   exit_code | exit_signal  how the program ended
+//   warning (repeated)       a kind, a space and a message
+inline constexpr const char* kManifestName = "manifest";
+inline constexpr const char* kManifestSignature = "perfregion recording";
+
+struct Run {
+    uint64_t id = 0;
+    Path directory;  // absolute
+    Path live;       // absolute; empty where processes write to `directory` itself
+};
+
+// A run with a fresh id that records into `output`, taken relative to the working directory.
+Problem begin_run(std::string_view output, Run& run);
+
+// The value of PERFREGION_RUN.
+using RunToken = Text<2 * 4096 + 64>;
+RunToken token_of(const Run& run);
+bool parse_token(std::string_view token, Run& run);
+
+// Makes `run.directory` this run's, and writes the manifest, unless it is this run's already. An earlier
+// recording moves to DIR.old; no other file is ever touched. Safe among processes that race, and in a
+// signal handler: it makes only system calls. `command` is the arguments, each ended by NUL.
+Problem claim_directory(const Run& run, std::string_view command);
+
+// Adds a line to the manifest. Returns 0 or an errno.
+int append_to_manifest(const Run& run, std::string_view key, std::string_view value);
+
+// The text of an errno, whatever the locale; safe in a signal handler.
+const char* error_text(int error);
+
+}  // namespace perfregion
