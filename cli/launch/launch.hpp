@@ -1,0 +1,35 @@
+// Runs a program with the library preloaded, as if it had been run directly.
+#pragma once
+#include <filesystem>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace perfregion {
+
+// An option that is absent is taken from its variable.
+struct LaunchOptions {
+    std::optional<std::string> events;
+    std::optional<std::string> mode;
+    std::optional<std::string> output;
+    std::vector<std::string> command;
+};
+
+// The program did not start. `status` is 125, 126 or 127, as with env.
+struct LaunchError : std::runtime_error {
+    LaunchError(int exit_status, const std::string& message) : runtime_error(message), status(exit_status) {}
+    int status;
+};
+
+struct Finished {
+    std::filesystem::path recording;
+    int wait_status;
+};
+
+Finished launch(const LaunchOptions& options);
+
+// Exits with the program's code, or dies of its signal without a core dump of our own.
+[[noreturn]] void exit_as(int wait_status);
+
+}  // namespace perfregion
