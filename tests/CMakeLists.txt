@@ -1,0 +1,5 @@
+if(NOT PERFREGION_BUILD_CLI)
+  return()
+endif()
+
+add_subdirectory(unit)
