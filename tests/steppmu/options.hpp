@@ -1,0 +1,14 @@
+#pragma once
+#include <cstdint>
+
+struct Options {
+    int counters = 6;              // a larger group is refused at open
+    int stolen = 0;                // counters held by someone else, as by the NMI watchdog
+    bool rdpmc = true;             // whether user space may read the counters
+    bool trap_rdpmc = false;       // whether each rdpmc is as dear as an exit from a VM
+    bool interpret = true;         // whether simple instructions may skip the single step
+    uint64_t rotate_every = 2000;  // instructions between multiplexing rotations
+    uint64_t switch_every = 0;     // instructions between context switches; 0: none
+    uint64_t migrate_every = 0;    // instructions between moves to the other core type; 0: one type
+    uint64_t signal_every = 0;     // instructions between SIGUSR1s; 0: none
+};

@@ -1,0 +1,181 @@
+// Follows every thread of the program, an instruction at a time while it has a counter on.
+#pragma once
+#include <map>
+#include <optional>
+
+#include "tests/steppmu/interpreter.hpp"
+#include "tests/steppmu/kernel.hpp"
+
+class Stepper {
+public:
+    explicit Stepper(const Options& options) : options_(options), kernel_(options) {}
+
+    // Returns the root process's wait status once every traced thread has ended.
+    int run(pid_t root) {
+        int root_state = 0, state = 0;
+        for (pid_t tid = 0; (tid = waitpid(-1, &state, __WALL)) > 0;) {
+            if (WIFSTOPPED(state)) {
+                stopped(kernel_.thread(tid), WSTOPSIG(state), state >> 16);
+                continue;
+            }
+            kernel_.thread_ended(tid);
+            steps_.erase(tid);
+            if (tid == root) root_state = state;
+        }
+        return root_state;
+    }
+
+private:
+    static constexpr unsigned kSyscallCycles = 500;
+    static constexpr unsigned kTrapCycles = 10000;
+    static constexpr std::chrono::microseconds kTrapTime{2000};
+    // Signals and other threads wait for no more interpreted instructions than this.
+    static constexpr int kLongestBurst = 2000;
+
+    struct Pending {
+        uint64_t at;
+        bool repeats;
+        Retired did;
+    };
+
+    struct Step {
+        bool in_syscall = false, stepping = false;
+        std::optional<Pending> pending;  // the instruction being stepped
+        bool awaits_handler = false;     // from our SIGUSR1 until its handler returns
+        uint64_t since_signal = 0;
+
+        uint64_t epoch = 0;  // what follows holds while this is the Stepper's
+        Memory memory;
+        std::optional<bool> handles_signal;
+    };
+
+    void stopped(Kernel::Thread& t, int signal, int event) {
+        Step& step = steps_[t.tracee.tid];
+        if (signal == (SIGTRAP | 0x80)) return at_syscall(t, step);
+        if (event == PTRACE_EVENT_EXEC) {
+            kernel_.executed(t);
+            step.in_syscall = true;
+        }
+        if (event) return resume(t, step, 0);
+
+        siginfo_t info{};
+        ptrace(PTRACE_GETSIGINFO, t.tracee.tid, 0, &info);
+        if (signal == SIGTRAP && step.stepping && info.si_code > 0 && info.si_code != SI_KERNEL)
+            return stepped(t, step);
+
+        // An rdpmc with no counter on, so outside our stepping.
+        if (signal == SIGSEGV && info.si_code == SI_KERNEL) {
+            auto regs = t.tracee.registers();
+            if (decode(t.tracee, regs.rip).info.mnemonic == ZYDIS_MNEMONIC_RDPMC && rdpmc(t, step, regs)) {
+                t.tracee.set(regs);
+                signal = 0;
+            }
+        }
+        resume(t, step, signal);
+    }
+
+    void at_syscall(Kernel::Thread& t, Step& step) {
+        __ptrace_syscall_info info{};
+        ptrace(PTRACE_GET_SYSCALL_INFO, t.tracee.tid, sizeof info, &info);
+        step.in_syscall = info.op == PTRACE_SYSCALL_INFO_ENTRY;
+        if (step.in_syscall) {
+            t.pmu.retire({.stalls = kSyscallCycles});
+            kernel_.enter(t);
+        } else {
+            kernel_.leave(t);
+        }
+        if (t.call.orig_rax == SYS_rt_sigreturn) step.awaits_handler = false;
+        epoch_ += !changes_no_mapping(t.call.orig_rax);
+        resume(t, step, 0);
+    }
+
+    static bool changes_no_mapping(uint64_t call) {
+        return call == SYS_read || call == SYS_ioctl || call == SYS_futex || call == SYS_rt_sigprocmask ||
+               call == SYS_rt_sigreturn || call == SYS_getrusage || call == SYS_clock_gettime;
+    }
+
+    // Interpreting starts only here: after any other stop the kernel may still owe the thread a signal,
+    // or the restart of a system call.
+    void stepped(Kernel::Thread& t, Step& step) {
+        refresh(step);
+        auto regs = t.tracee.registers();
+        // A repeated string instruction traps once an iteration and retires once.
+        const bool retired = step.pending && !(step.pending->repeats && regs.rip == step.pending->at);
+        step.memory.end_trial(retired);
+        if (retired) retire(t, step, step.pending->did);
+
+        int done = 0;
+        while (done < kLongestBurst && !interrupt(t, step) && t.pmu.counting() && perform(t, step, regs))
+            ++done;
+        if (done) t.tracee.set(regs);
+        resume(t, step, 0, regs.rip);
+    }
+
+    bool perform(Kernel::Thread& t, Step& step, user_regs_struct& regs) {
+        const Instruction& next = step.memory.instruction(t.tracee, regs.rip);
+        if (next.info.mnemonic == ZYDIS_MNEMONIC_RDPMC) return rdpmc(t, step, regs);
+        if (!options_.interpret || !Interpreter::run(next, t.tracee, step.memory, regs)) return false;
+        retire(t, step, next.did);
+        return true;
+    }
+
+    void resume(Kernel::Thread& t, Step& step, int signal, std::optional<uint64_t> rip = {}) {
+        refresh(step);
+        if (!rip) step.memory.end_trial(false);
+        step.pending.reset();
+        step.stepping = !step.in_syscall && t.pmu.counting();
+        // Stepping into a handler stops before its first instruction, with nothing retired.
+        if (step.stepping && !(signal && t.tracee.handles(signal))) {
+            auto regs = rip ? user_regs_struct{} : t.tracee.registers();
+            uint64_t at = rip.value_or(regs.rip);
+            // Where the machine has counters of its own, a stepped rdpmc might read one.
+            while (step.memory.instruction(t.tracee, at).info.mnemonic == ZYDIS_MNEMONIC_RDPMC) {
+                regs = t.tracee.registers();
+                if (!rdpmc(t, step, regs)) break;
+                t.tracee.set(regs);
+                at = regs.rip;
+            }
+            const Instruction& next = step.memory.instruction(t.tracee, at);
+            step.stepping = next.info.mnemonic != ZYDIS_MNEMONIC_SYSCALL;
+            step.pending = {at, next.info.meta.category == ZYDIS_CATEGORY_STRINGOP, next.did};
+        }
+        ptrace(step.stepping ? PTRACE_SINGLESTEP : PTRACE_SYSCALL, t.tracee.tid, 0, signal);
+    }
+
+    bool rdpmc(Kernel::Thread& t, Step& step, user_regs_struct& regs) {
+        const auto value = kernel_.has_user_page(t) ? t.pmu.rdpmc(regs.rcx) : std::nullopt;
+        if (!value) return false;
+        regs.rax = *value & 0xffffffff;
+        regs.rdx = *value >> 32;
+        regs.rip += 2;
+        if (options_.trap_rdpmc) spend(kTrapTime);
+        retire(t, step, {.stalls = options_.trap_rdpmc ? kTrapCycles : 0});
+        return true;
+    }
+
+    static void retire(Kernel::Thread& t, Step& step, const Retired& did) {
+        t.pmu.retire(did);
+        step.since_signal += !step.awaits_handler;
+    }
+
+    // The handler's own instructions bring no further signal, so that even a period of 1 makes progress.
+    bool interrupt(Kernel::Thread& t, Step& step) const {
+        if (!options_.signal_every || step.since_signal < options_.signal_every) return false;
+        step.since_signal = 0;
+        if (!step.handles_signal) step.handles_signal = t.tracee.handles(SIGUSR1);
+        step.awaits_handler = *step.handles_signal;
+        if (step.awaits_handler) t.tracee.send(SIGUSR1);
+        return step.awaits_handler;
+    }
+
+    void refresh(Step& step) const {
+        if (std::exchange(step.epoch, epoch_) == epoch_) return;
+        step.memory = {};
+        step.handles_signal.reset();
+    }
+
+    const Options& options_;
+    Kernel kernel_;
+    std::map<pid_t, Step> steps_;
+    uint64_t epoch_ = 0;  // counts the system calls, by any thread, that may have changed memory
+};
