@@ -47,7 +47,11 @@ struct Plan {
     uint32_t group_count;
     layout::EventRecord events[layout::kMaxEvents];
     GroupPlan groups[layout::kMaxGroups];
+    Problem advice;  // how to get rdpmc, where automatic became read only for want of a setting
 };
+
+// The kind of the manifest's warning that carries Plan::advice.
+inline constexpr const char* kAdviceWarning = "slow-reader";
 
 // Fills a zeroed plan and leaves no counter open. After a problem (an unknown event, a mode that cannot
 // work here) the plan is still usable: it has the rest of the events, and the mode that does work.

@@ -16,11 +16,18 @@ namespace perfregion {
 inline constexpr const char* kManifestName = "manifest";
 inline constexpr const char* kManifestSignature = "perfregion recording";
 
+inline constexpr const char* kOldSuffix = ".old";
+// Ends the name of a file that is still being made. Whoever finds one left behind may remove it.
+inline constexpr const char* kUnfinishedSuffix = ".perfregion-tmp";
+
 struct Run {
     uint64_t id = 0;
     Path directory;  // absolute
     Path live;       // absolute; empty where processes write to `directory` itself
 };
+
+// Ids grow with the time at which their runs began.
+uint64_t fresh_run_id();
 
 // A run with a fresh id that records into `output`, taken relative to the working directory.
 Problem begin_run(std::string_view output, Run& run);
@@ -35,7 +42,13 @@ bool parse_token(std::string_view token, Run& run);
 // signal handler: it makes only system calls. `command` is the arguments, each ended by NUL.
 Problem claim_directory(const Run& run, std::string_view command);
 
-// Adds a line to the manifest. Returns 0 or an errno.
+// For a run that never started: removes its files, and brings back the recording of run `displaced`.
+void withdraw_claim(const Run& run, uint64_t displaced);
+
+// The id of the run whose recording this is, or 0.
+uint64_t run_recorded_in(const char* directory);
+
+// Adds a line to the manifest. Returns 0 or an errno: ESTALE if the directory is another run's by now.
 int append_to_manifest(const Run& run, std::string_view key, std::string_view value);
 
 // The text of an errno, whatever the locale; safe in a signal handler.

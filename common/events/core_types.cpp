@@ -1,0 +1,73 @@
+#include "common/events/core_types.hpp"
+
+#include "common/base/files.hpp"
+#include "common/base/strings.hpp"
+
+namespace perfregion {
+namespace {
+
+// `cpus` is a list such as 0-3,8.
+bool thread_may_run_on(std::string_view cpus) {
+    uint64_t mask[64]{};
+    if (sys::call(SYS_sched_getaffinity, 0, sizeof mask, mask) < 0) return true;
+    while (!cpus.empty()) {
+        std::string_view range = take_field(cpus, ',');
+        const auto first = parse_unsigned(take_field(range, '-'));
+        if (!first) continue;
+        const uint64_t last = std::min<uint64_t>(parse_unsigned(range).value_or(*first), sizeof mask * 8 - 1);
+        for (uint64_t cpu = *first; cpu <= last; ++cpu) {
+            if ((mask[cpu / 64] >> cpu % 64 & 1) != 0) return true;
+        }
+    }
+    return false;
+}
+
+sys::File open_pmu_folder() {
+    const std::string_view chosen = environment_value(variable::kSysfs);  // ends where its entry does
+    return {chosen.empty() ? "/sys/bus/event_source/devices" : chosen.data(), kOpenFolder};
+}
+
+}  // namespace
+
+CoreTypes::CoreTypes() {
+    const sys::File folder = open_pmu_folder();
+    if (!folder) return;
+    for_each_entry(folder, [&](std::string_view name) {
+        // A server has dozens of uncore PMUs, and each look is a system call.
+        if (name.starts_with("uncore") || found_ == kMaxCoreTypes) return;
+        const sys::File cpus = open_in(folder.fd(), Text<272>(name, "/cpus").c_str(), O_RDONLY);
+        if (!cpus) return;
+        char buffer[512];
+        const auto type = parse_unsigned(
+            trimmed(read_start(open_in(folder.fd(), Text<272>(name, "/type").c_str(), O_RDONLY), buffer)));
+        if (!type) return;
+        pmus_[found_++] = static_cast<uint32_t>(*type);
+        if (!thread_may_run_on(trimmed(read_start(cpus, buffer)))) return;
+        // In order of type, so that every process makes the same plan.
+        std::swap(pmus_[reachable_], pmus_[found_ - 1]);
+        for (uint32_t at = reachable_++; at > 0 && pmus_[at] < pmus_[at - 1]; --at) {
+            std::swap(pmus_[at], pmus_[at - 1]);
+        }
+    });
+    if (found_ < 2) found_ = 0;
+    if (found_ == 0 || reachable_ == 0) reachable_ = found_;
+}
+
+std::optional<CounterPlan> CoreTypes::counter_on(uint32_t index, const CounterPlan& counter,
+                                                 bool native) const {
+    if (found_ == 0) return counter;
+    CounterPlan result = counter;
+    const uint32_t pmu = pmus_[index];
+    if (counter.type == PERF_TYPE_HARDWARE || counter.type == PERF_TYPE_HW_CACHE) {
+        result.config |= uint64_t{pmu} << 32;
+        return result;
+    }
+    // On Intel the raw type is also the big cores' own; on Arm it names no core type.
+    const bool names_a_pmu =
+        counter.type != PERF_TYPE_RAW || std::count(pmus_, pmus_ + found_, counter.type) != 0;
+    if (native && names_a_pmu && counter.type != pmu) return std::nullopt;
+    result.type = pmu;
+    return result;
+}
+
+}  // namespace perfregion

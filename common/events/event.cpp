@@ -1,0 +1,112 @@
+#include "common/events/event.hpp"
+
+#include "common/events/generic.hpp"
+#include "common/events/native.hpp"
+
+namespace perfregion {
+namespace {
+
+constexpr size_t kLongestName = sizeof layout::EventRecord::name - 1;
+
+// Removes :u, :k and their combinations from the end. With none, only user mode counts.
+std::string_view take_modifiers(std::string_view name, CounterPlan& counter) {
+    bool user = false;
+    bool kernel = false;
+    for (size_t colon = 0; (colon = name.rfind(':')) != std::string_view::npos;) {
+        const std::string_view letters = after_chars(name, colon + 1);
+        if (letters.empty() || letters.find_first_not_of("ukUK") != std::string_view::npos) break;
+        for (const char letter : letters) (lower_case(letter) == 'u' ? user : kernel) = true;
+        name = first_chars(name, colon);
+    }
+    counter.exclude_user = kernel && !user;
+    counter.exclude_kernel = !kernel;
+    return name;
+}
+
+// These happen in the kernel, so in user mode they would read 0.
+bool needs_kernel_mode(const CounterPlan& counter) {
+    if (counter.type == PERF_TYPE_TRACEPOINT || is_context_switches(counter)) return true;
+    return counter.type == PERF_TYPE_SOFTWARE && (counter.config == PERF_COUNT_SW_CPU_MIGRATIONS ||
+                                                  counter.config == PERF_COUNT_SW_CGROUP_SWITCHES);
+}
+
+Problem unknown_event(std::string_view written, std::string_view name, NativeResult result) {
+    if (const size_t at = name.find("::"); at != std::string_view::npos) name = after_chars(name, at + 2);
+    EventName dotted;
+    for (const char c : name) dotted.append(c == ':' ? '.' : c);
+    NearestName nearest(dotted.view());
+    offer_generic_names(nearest);
+    nearest.offer("time");
+    offer_native_names(nearest);
+
+    Problem problem("unknown event ", in_quotes(written));
+    if (result == NativeResult::bad_attribute)
+        problem.append(" (a unit mask or modifier is wrong or missing)");
+    problem.append("; did you mean '", nearest.best(), "'?");
+    if (result == NativeResult::no_library) problem.append(" Native names need libpfm.so.4: install libpfm4");
+    return problem;
+}
+
+Problem parse_native(std::string_view written, std::string_view name, Event& event) {
+    const NativeResult result = encode_native(EventName(name).c_str(), event);
+    if (result != NativeResult::encoded) return unknown_event(written, name, result);
+    const uint32_t type = event.counter.type;
+    // libpfm has its own names for the generic events.
+    if (type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE || type == PERF_TYPE_SOFTWARE) {
+        if (const EventName generic = generic_name_of(event.counter); !generic.empty())
+            event.canonical = generic;
+    } else {
+        event.native = true;
+    }
+    return {};
+}
+
+bool sounds_like_cycles(std::string_view name) {
+    return std::ranges::any_of(
+        std::initializer_list<std::string_view>{"cycle", "clk", "stall"},
+        [&](std::string_view word) { return name.find(word) != std::string_view::npos; });
+}
+
+}  // namespace
+
+std::string_view take_event_name(std::string_view& list) {
+    size_t end = 0;
+    for (; end < list.size() && list[end] != ','; ++end) {
+        if (list[end] != '/') continue;
+        if (const size_t closing = list.find('/', end + 1); closing != std::string_view::npos) end = closing;
+    }
+    const std::string_view name = first_chars(list, end);
+    list = after_chars(list, end + 1);
+    return trimmed(name);
+}
+
+Problem parse_event(std::string_view written, Event& event) {
+    if (written.size() > kLongestName) {
+        return Problem("the event name ", in_quotes(written), " is longer than ", kLongestName,
+                       " characters; separate events with commas");
+    }
+    EventName compact;
+    for (const char c : written) {
+        if (!is_space(c)) compact.append(c);
+    }
+    CounterPlan& counter = event.counter;
+    const std::string_view name = take_modifiers(compact.view(), counter);
+    std::string_view unknown_modifier = name;
+    if (encode_generic(take_field(unknown_modifier, ':'), counter)) {
+        if (!unknown_modifier.empty()) {
+            return Problem("unknown modifier in ", in_quotes(written),
+                           "; use :u for user mode, :k for kernel mode or :uk for both");
+        }
+        event.canonical = generic_name_of(counter);
+    } else if (const Problem problem = parse_native(written, name, event); !problem.empty()) {
+        return problem;
+    }
+
+    if (needs_kernel_mode(counter)) counter.exclude_user = counter.exclude_kernel = false;
+    event.nature = nature_of(counter);
+    if (event.native && sounds_like_cycles(event.canonical.view())) event.nature = layout::Nature::cycles;
+    event.canonical.append(':', counter.exclude_user ? "" : "u", counter.exclude_kernel ? "" : "k");
+    return {};
+}
+
+}  // namespace perfregion

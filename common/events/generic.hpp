@@ -1,0 +1,18 @@
+// The names that perf has on every CPU: hardware, cache and software events, and raw codes.
+#pragma once
+#include "common/base/nearest.hpp"
+#include "common/events/event.hpp"
+
+namespace perfregion {
+
+// Sets the counter's type and config. `name` has no modifiers.
+bool encode_generic(std::string_view name, CounterPlan& counter);
+
+// perf's primary name, or nothing for an encoding that has none.
+EventName generic_name_of(const CounterPlan& counter);
+
+layout::Nature nature_of(const CounterPlan& counter);
+
+void offer_generic_names(NearestName& nearest);
+
+}  // namespace perfregion

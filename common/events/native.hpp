@@ -1,0 +1,17 @@
+// The names that a CPU's vendor gives its events, from libpfm4, which is loaded privately on first use.
+#pragma once
+#include "common/base/nearest.hpp"
+#include "common/events/event.hpp"
+
+namespace perfregion {
+
+enum class NativeResult { encoded, no_library, unknown_name, bad_attribute };
+
+// Sets the counter, starting from its exclusions, and the canonical name in perf's spelling, without
+// modifiers for the mode.
+NativeResult encode_native(const char* name, Event& event);
+
+// Offers this CPU's events as `event.umask`.
+void offer_native_names(NearestName& nearest);
+
+}  // namespace perfregion

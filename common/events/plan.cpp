@@ -1,0 +1,176 @@
+#include "common/events/plan.hpp"
+
+#include "common/arch/arch.hpp"
+#include "common/base/strings.hpp"
+#include "common/events/event.hpp"
+#include "common/events/groups.hpp"
+#include "common/events/refusals.hpp"
+#include "common/events/turns.hpp"
+
+namespace perfregion {
+namespace {
+
+constexpr std::string_view kDefaultEvents = "instructions,cycles,L1-dcache-load-misses,branch-misses";
+constexpr std::string_view kSubstitutes = "task-clock,page-faults";
+
+class Planner {
+public:
+    explicit Planner(Plan& plan) : plan_(plan) {}
+
+    Problem make(const Settings& settings) {
+        plan_.mode = settings.mode;
+        plan_.columns = 1;
+        const bool defaults = settings.events.find_first_not_of(", \t\r\n") == std::string_view::npos;
+        const Problem bad_event = add_events(defaults ? kDefaultEvents : settings.events);
+        fit_ = plan_hardware({wanted_, plan_.event_count}, plan_);
+        hardware_groups_ = plan_.group_count;
+        plan_.user_read =
+            hardware_groups_ == 1 && !fit_.several_core_types && fit_.user_read == UserRead::works;
+        if (defaults && hardware_groups_ == 0) substitute_defaults();
+        plan_software();
+        const Problem bad_mode = settle_mode();
+        return bad_event.empty() ? bad_mode : bad_event;
+    }
+
+private:
+    // Returns the first problem.
+    Problem add_events(std::string_view list) {
+        Problem first;
+        // Looking for the nearest name is slow, so a list of nonsense is not read to its end.
+        for (uint32_t bad = 0; !list.empty() && bad < layout::kMaxEvents;) {
+            const std::string_view name = take_event_name(list);
+            if (name.empty() || equal_ignoring_case(name, "time")) continue;
+            const Problem problem = add_event(name);
+            if (!problem.empty() && bad++ == 0) first = problem;
+        }
+        return first;
+    }
+
+    Problem add_event(std::string_view name) {
+        Event event;
+        if (const Problem problem = parse_event(name, event); !problem.empty()) return problem;
+        for (uint32_t at = 0; at < plan_.event_count; ++at) {
+            const CounterPlan& other = wanted_[at].counter;
+            if (event.canonical.view() == plan_.events[at].canonical && event.counter.type == other.type &&
+                event.counter.config == other.config) {
+                return {};
+            }
+        }
+        if (plan_.event_count == layout::kMaxEvents) {
+            return Problem("more than ", layout::kMaxEvents, " events, from ", in_quotes(name),
+                           " on; count the rest in another run");
+        }
+        wanted_[plan_.event_count] = {event.counter, event.native};
+        layout::EventRecord& record = plan_.events[plan_.event_count++];
+        record = {};
+        record.size = (sizeof record + layout::kAlignment - 1) / layout::kAlignment * layout::kAlignment;
+        record.kind = layout::Kind::event;
+        record.nature = event.nature;
+        record.column = layout::kNoColumn;
+        set_text(record.name, name);
+        set_text(record.canonical, event.canonical.view());
+        return {};
+    }
+
+    // Where not even software events open, the defaults stay, with the reason.
+    void substitute_defaults() {
+        if (error_of_opening({PERF_COUNT_SW_TASK_CLOCK, 0, 0, PERF_TYPE_SOFTWARE, 0, false, true}) != 0)
+            return;
+        const Problem reason(plan_.events[0].reason);
+        for (layout::EventRecord& record : records()) record = {};
+        plan_.event_count = 0;
+        add_events(kSubstitutes);
+        for (layout::EventRecord& record : records()) {
+            record.substitute = 1;
+            set_text(record.reason, reason.view());
+        }
+    }
+
+    void plan_software() {
+        std::optional<uint32_t> from_rusage;
+        uint32_t opened = 0;
+        for (uint32_t event = 0; event < plan_.event_count; ++event) {
+            const CounterPlan& counter = wanted_[event].counter;
+            if (!is_software(counter)) continue;
+            const int error = error_of_opening(counter);
+            if (error == 0) {
+                if (opened++ % kMaxGroupSize == 0) add_group(plan_, Source::software);
+                add_to_last_group(plan_, event, counter);
+            } else if (is_denial(error) && is_context_switches(counter)) {
+                from_rusage = event;
+            } else {
+                refuse_unopened(plan_.events[event], counter, error);
+            }
+        }
+        if (!from_rusage) return;
+        add_group(plan_, Source::rusage);
+        add_to_last_group(plan_, *from_rusage, wanted_[*from_rusage].counter);
+    }
+
+    Problem settle_mode() {
+        const Mode asked = plan_.mode;
+        if (plan_.user_read || (asked != Mode::automatic && plan_.event_count == 0)) return {};
+        if (asked == Mode::read || asked == Mode::ioctl) {
+            if (plan_.group_count != 0) return {};
+            plan_.mode = Mode::read;
+            return Problem("mode ", name_of(asked), " has no counter to read: ", first_reason());
+        }
+        plan_.mode = Mode::read;
+        if (asked == Mode::rdpmc) return Problem("mode rdpmc cannot work: ", why_no_user_read());
+        if (hardware_groups_ == 1 && !fit_.several_core_types && fit_.user_read == UserRead::switched_off) {
+            plan_.advice.append("the markers use read(), which costs more than rdpmc: ", why_no_user_read());
+        }
+        return {};
+    }
+
+    Problem first_reason() {
+        for (const layout::EventRecord& record : records()) {
+            if (record.substitute != 0) return Problem(record.reason);
+            if (record.column == layout::kNoColumn)
+                return Problem(in_quotes(record.name), ": ", record.reason);
+        }
+        return {};
+    }
+
+    Problem why_no_user_read() {
+        if (hardware_groups_ == 0) {
+            const Problem reason = first_reason();
+            return reason.empty()
+                       ? Problem("it reads hardware events, and none is asked for; add one, or use mode read")
+                       : reason;
+        }
+        if (fit_.several_core_types) {
+            return Problem(
+                "this hybrid CPU has several types of core; keep the program on one type with taskset, "
+                "or use mode read");
+        }
+        if (hardware_groups_ > 1) {
+            return Problem("the events do not fit the hardware together, and need multiplexing in ",
+                           plan_.turns, " turns; ask for fewer, or use mode read");
+        }
+        switch (fit_.user_read) {
+        case UserRead::cannot_map:
+            return Problem(
+                "the counters' pages cannot be mapped, probably for the mlock limit; raise ulimit -l or "
+                "kernel.perf_event_mlock_kb, or use mode read");
+        case UserRead::hardware_shared:
+            return Problem("another profiler is using the hardware counters; stop it, or use mode read");
+        default:
+            return Problem("reading counters from user space is switched off; turn it on with: ",
+                           arch::kUserReadFix);
+        }
+    }
+
+    std::span<layout::EventRecord> records() { return {plan_.events, plan_.event_count}; }
+
+    Plan& plan_;
+    WantedCounter wanted_[layout::kMaxEvents]{};
+    HardwareFit fit_;
+    uint32_t hardware_groups_ = 0;
+};
+
+}  // namespace
+
+Problem make_plan(const Settings& settings, Plan& plan) { return Planner(plan).make(settings); }
+
+}  // namespace perfregion

@@ -1,0 +1,68 @@
+#include "common/events/refusals.hpp"
+
+#include "common/base/files.hpp"
+#include "common/base/strings.hpp"
+#include "common/events/event.hpp"
+#include "common/events/trial.hpp"
+#include "common/recording/run.hpp"
+
+namespace perfregion {
+namespace {
+
+bool user_mode_opens(uint32_t type, uint64_t config) {
+    return error_of_opening({config, 0, 0, type, 0, false, true}) == 0;
+}
+
+Problem why_denied(const CounterPlan& counter, int error) {
+    char buffer[16];
+    const std::string_view level = trimmed(read_small_file("/proc/sys/kernel/perf_event_paranoid", buffer));
+    const uint64_t highest_allowed = counter.exclude_kernel ? 2 : 1;
+    if (error == EACCES && parse_unsigned(level).value_or(0) > highest_allowed) {
+        return Problem(counter.exclude_kernel ? "counting" : "counting in kernel mode",
+                       " is not permitted while kernel.perf_event_paranoid is ", level,
+                       "; run as root, or: sudo sysctl kernel.perf_event_paranoid=", highest_allowed);
+    }
+    return Problem("perf_event_open is denied (", error_text(error),
+                   "), probably by a container's seccomp profile or a security module; with Docker, add "
+                   "--cap-add PERFMON or --security-opt seccomp=unconfined");
+}
+
+Problem why_unsupported(const CounterPlan& counter, int error) {
+    switch (error) {
+    case ENOSYS:
+        return Problem(
+            "this kernel, sandbox or emulator has no perf_event_open; run on a Linux kernel with "
+            "CONFIG_PERF_EVENTS");
+    case EMFILE:
+    case ENFILE: return Problem("no file descriptor is left for its counter; raise the limit with ulimit -n");
+    case EBUSY: return Problem("another profiler has the PMU to itself; stop it and run again");
+    default: break;
+    }
+    if (is_software(counter)) {
+        return Problem("this kernel does not have the event (", error_text(error), "); choose another");
+    }
+    if (!user_mode_opens(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES)) {
+        return Problem(
+            "this machine has no hardware counters (no PMU), as is usual in a VM; use bare metal, or "
+            "a VM with its virtual PMU turned on");
+    }
+    return Problem("this CPU's PMU does not have the event, or not for one thread (", error_text(error),
+                   "); choose another, or use a native name or raw code");
+}
+
+}  // namespace
+
+void refuse(layout::EventRecord& record, layout::Availability availability, std::string_view reason) {
+    record.availability = availability;
+    set_text(record.reason, reason);
+}
+
+void refuse_unopened(layout::EventRecord& record, const CounterPlan& counter, int error) {
+    if (is_denial(error)) {
+        refuse(record, layout::Availability::denied, why_denied(counter, error).view());
+    } else {
+        refuse(record, layout::Availability::unsupported, why_unsupported(counter, error).view());
+    }
+}
+
+}  // namespace perfregion

@@ -1,0 +1,97 @@
+#include "common/recording/folder.hpp"
+
+#include <sys/file.h>
+
+#include <ctime>
+
+#include "common/base/files.hpp"
+#include "common/recording/live.hpp"
+#include "common/recording/manifest.hpp"
+
+namespace perfregion {
+namespace {
+
+int move_file(const sys::File& from, const sys::File& to, const char* name) {
+    if (struct stat taken{}; sys::call(SYS_newfstatat, to.fd(), name, &taken, AT_SYMLINK_NOFOLLOW) == 0) {
+        return EEXIST;
+    }
+    const long result = sys::call(SYS_renameat, from.fd(), name, to.fd(), name);
+    if (result != -EXDEV) return static_cast<int>(-result);
+    // The folder is a mount point, as a container's volume is.
+    const sys::File source = open_in(from.fd(), name, O_RDONLY | kOpenCautiously);
+    const int error = source ? copy_into(to, name, source, status_of(source).st_size) : source.error();
+    return error != 0 ? error : static_cast<int>(-sys::call(SYS_unlinkat, from.fd(), name, 0));
+}
+
+int copy_bytes(const sys::File& target, const sys::File& source, uint64_t size) {
+    if (size > file_size_limit()) return EFBIG;
+    for (uint64_t offset = 0; offset < size;) {
+        const long sent = sys::call(SYS_sendfile, target.fd(), source.fd(), &offset, size - offset);
+        if (sent <= 0 && sent != -EINTR) return sent == 0 ? EIO : static_cast<int>(-sent);
+    }
+    return 0;
+}
+
+}  // namespace
+
+FolderLock::FolderLock(const sys::File& folder) : folder_(folder) {
+    constexpr int kPatienceMilliseconds = 10'000;
+    constexpr timespec kMillisecond{0, 1'000'000};
+    // A file system without locks gives another error, and is used without them.
+    for (int waited = 0;
+         !timed_out_ && sys::call(SYS_flock, folder.fd(), LOCK_EX | LOCK_NB) == -EWOULDBLOCK;) {
+        sys::call(SYS_nanosleep, &kMillisecond, nullptr);
+        timed_out_ = ++waited == kPatienceMilliseconds;
+    }
+}
+
+// Closing is not enough: another thread may have forked meanwhile.
+FolderLock::~FolderLock() { sys::call(SYS_flock, folder_.fd(), LOCK_UN); }
+
+std::optional<layout::ProcessHeader> read_process_header(const sys::File& file) {
+    layout::ProcessHeader header{};
+    read_start(file, {reinterpret_cast<char*>(&header), sizeof header});
+    if (header.magic != layout::kMagic) return std::nullopt;
+    return header;
+}
+
+bool is_data_file(const sys::File& folder, const char* name) {
+    if (std::string_view(name).ends_with(kUnfinishedSuffix)) return true;
+    return std::string_view(name).ends_with(layout::kProcessSuffix) &&
+           read_process_header(open_in(folder.fd(), name, O_RDONLY | kOpenCautiously));
+}
+
+int copy_into(const sys::File& folder, const char* name, const sys::File& source, uint64_t size) {
+    const Text<320> unfinished(name, kUnfinishedSuffix);
+    const sys::File target =
+        open_in(folder.fd(), unfinished.c_str(), O_WRONLY | O_CREAT | O_TRUNC | kOpenCautiously, 0666);
+    if (!target) return target.error();
+    int error = copy_bytes(target, source, size);
+    if (error == 0) {
+        error =
+            static_cast<int>(-sys::call(SYS_renameat, folder.fd(), unfinished.c_str(), folder.fd(), name));
+    }
+    if (error != 0) sys::call(SYS_unlinkat, folder.fd(), unfinished.c_str(), 0);
+    return error;
+}
+
+int move_recording(const sys::File& from, const sys::File& to) {
+    int error = 0;
+    for_each_entry(from, [&](const char* name) {
+        const bool is_next_manifest = std::string_view(name).starts_with(kManifestName);
+        if (error == 0 && !is_next_manifest && is_data_file(from, name)) error = move_file(from, to, name);
+    });
+    return error != 0 ? error : move_file(from, to, kManifestName);
+}
+
+void remove_recording(const sys::File& folder) {
+    const auto head = read_manifest_head(folder);
+    if (!head) return;
+    for_each_entry(folder, [&](const char* name) {
+        if (is_data_file(folder, name)) sys::call(SYS_unlinkat, folder.fd(), name, 0);
+    });
+    remove_live_folder(*head, Leftovers::discard);
+    sys::call(SYS_unlinkat, folder.fd(), kManifestName, 0);
+}
+
+}  // namespace perfregion

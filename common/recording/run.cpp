@@ -1,0 +1,91 @@
+#include "common/recording/run.hpp"
+
+#include <climits>
+#include <cstring>
+#include <ctime>
+#include <memory>
+
+#include "common/base/files.hpp"
+#include "common/base/strings.hpp"
+#include "common/settings/settings.hpp"
+
+namespace perfregion {
+namespace {
+
+// Leaves room for a file's name, or for .old.
+constexpr size_t kLongestDirectory = PATH_MAX - NAME_MAX - 2;
+
+// Without doubled or trailing slashes and `.`; `..` stays, since what precedes it may be a link.
+void append_components(Path& path, std::string_view more) {
+    while (!more.empty()) {
+        const std::string_view component = take_field(more, '/');
+        if (!component.empty() && component != ".") path.append('/', component);
+    }
+}
+
+}  // namespace
+
+uint64_t fresh_run_id() {
+    constexpr uint64_t kProcessBits = 0x3ff;  // tells runs apart under a coarse clock
+    timespec now{};
+    sys::call(SYS_clock_gettime, CLOCK_REALTIME, &now);
+    const uint64_t nanoseconds = now.tv_sec * 1'000'000'000ULL + now.tv_nsec;
+    return (nanoseconds & ~kProcessBits) | (sys::call(SYS_getpid) & kProcessBits);
+}
+
+Problem begin_run(std::string_view output, Run& run) {
+    run.id = fresh_run_id();
+    if (output.empty())
+        return Problem("the output folder's name is empty; give one, such as ", kDefaultOutput);
+    std::construct_at(&run.directory);
+    std::construct_at(&run.live);
+    char buffer[PATH_MAX] = {};
+    if (output.front() != '/') {
+        if (sys::call(SYS_getcwd, buffer, sizeof buffer) < 0 || buffer[0] != '/') {
+            return Problem("the working directory is gone or unreachable; give an absolute output folder");
+        }
+        append_components(run.directory, buffer);
+    }
+    append_components(run.directory, output);
+    if (run.directory.empty()) run.directory.append('/');
+
+    // DIR.old belongs beside the real folder, on the same file system.
+    if (const sys::File existing(run.directory.c_str(), O_PATH | O_DIRECTORY); existing) {
+        const Text<32> link("/proc/self/fd/", existing.fd());
+        const long size = sys::call(SYS_readlinkat, AT_FDCWD, link.c_str(), buffer, sizeof buffer);
+        if (size > 0 && buffer[0] == '/') {
+            std::construct_at(&run.directory, std::string_view(buffer, size));
+        }
+    }
+    if (run.directory.view().size() > kLongestDirectory) {
+        return Problem("the output folder's path is longer than ", kLongestDirectory,
+                       " bytes; choose a shorter one");
+    }
+    return {};
+}
+
+RunToken token_of(const Run& run) {
+    return RunToken(Hex{run.id}, ':', run.directory.view().size(), ':', run.directory, run.live);
+}
+
+bool parse_token(std::string_view token, Run& run) {
+    const auto id = parse_unsigned(take_field(token, ':'), 16);
+    const auto size = parse_unsigned(take_field(token, ':'));
+    if (!id || !size || *size > token.size()) return false;
+    const std::string_view directory = first_chars(token, *size);
+    const std::string_view live = after_chars(token, *size);
+    if (!directory.starts_with('/') || (!live.empty() && !live.starts_with('/'))) return false;
+    if (directory.size() > kLongestDirectory || live.size() > kLongestDirectory) return false;
+    run.id = *id;
+    // In place, since a temporary Path would be 4 KB of someone's stack.
+    std::construct_at(&run.directory, directory);
+    std::construct_at(&run.live, live);
+    return true;
+}
+
+const char* error_text(int error) {
+    const char* text = strerrordesc_np(error);
+    return text != nullptr ? text : "Unknown error";
+}
+
+}  // namespace perfregion
