@@ -1,0 +1,24 @@
+find_package(fmt REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_library(PERFREGION_LIBELF elf REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
+
+add_library(perfregion_cli STATIC ${sources})
+target_compile_definitions(perfregion_cli PRIVATE PERFREGION_VERSION="${PROJECT_VERSION}")
+target_link_libraries(perfregion_cli
+  PUBLIC perfregion_options perfregion_common fmt::fmt nlohmann_json::nlohmann_json
+  PRIVATE CLI11::CLI11 ${PERFREGION_LIBELF})
+if(PERFREGION_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  target_compile_options(perfregion_cli PUBLIC ${sanitizers} -fno-omit-frame-pointer)
+  target_link_options(perfregion_cli PUBLIC ${sanitizers})
+endif()
+
+add_executable(perfregion main.cpp)
+target_link_libraries(perfregion PRIVATE perfregion_cli)
+target_link_options(perfregion PRIVATE LINKER:--as-needed)
+set_target_properties(perfregion PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PERFREGION_BIN_DIR})
+install(TARGETS perfregion RUNTIME DESTINATION bin)

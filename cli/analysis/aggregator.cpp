@@ -1,0 +1,172 @@
+#include "cli/analysis/aggregator.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "cli/analysis/saturating.hpp"
+
+namespace perfregion {
+namespace {
+
+// Owners come in order.
+Tally& tally_of(std::vector<Part>& parts, size_t owner) {
+    if (parts.empty() || parts.back().owner != owner) parts.push_back({owner, {}});
+    return parts.back().tally;
+}
+
+void add_children(std::vector<Part>& parents, const std::vector<Part>& children) {
+    for (const Part& child : children) {
+        const auto parent = std::ranges::lower_bound(parents, child.owner, {}, &Part::owner);
+        if (parent != parents.end() && parent->owner == child.owner) add_child(parent->tally, child.tally);
+    }
+}
+
+void link_children(std::vector<Region>& regions) {
+    for (Region& region : regions) {
+        const auto idle = [](const Part& part) { return !part.tally.entered(); };
+        std::erase_if(region.per_thread, idle);
+        std::erase_if(region.per_process, idle);
+        if (!region.parent) continue;
+        Region& parent = regions[*region.parent];
+        add_child(parent.tally, region.tally);
+        add_children(parent.per_thread, region.per_thread);
+        add_children(parent.per_process, region.per_process);
+    }
+}
+
+// Gives each subtree as many places as it has regions to show, which needs no recursion.
+std::vector<size_t> tree_order_of(const std::vector<Region>& regions) {
+    const size_t root = regions.size();
+    std::vector<size_t> shown(root + 1);
+    for (size_t i = root; i-- > 0;) {
+        if (shown[i] != 0 || regions[i].tally.entered()) ++shown[i];
+        shown[regions[i].parent.value_or(root)] += shown[i];
+    }
+    std::vector<size_t> order(shown[root]);
+    std::vector<size_t> next_place(root + 1);
+    for (size_t i = 0; i < root; ++i) {
+        if (shown[i] == 0) continue;
+        size_t& place = next_place[regions[i].parent.value_or(root)];
+        order[place] = i;
+        next_place[i] = place + 1;
+        place += shown[i];
+    }
+    return order;
+}
+
+}  // namespace
+
+void Aggregator::add(const recorded::Process& process) {
+    const std::vector<EventSource> sources = events_.add(process);
+    warnings_.add(process);
+    profile_.running = profile_.running || process.running;
+    if (process.header.began_run != 0 && process.header.exited != 0)
+        first_exit_code_ = process.header.exit_code;
+    if (process.threads.empty()) return;
+
+    profile_.processes.push_back({process.header.pid, process.name, process.running});
+    const std::vector<size_t> threads = add_threads(process);
+    add_nodes(process, threads, sources);
+    add_to_program(process, threads, sources);
+}
+
+std::vector<size_t> Aggregator::add_threads(const recorded::Process& process) {
+    std::unordered_map<uint64_t, size_t> by_serial;
+    std::vector<size_t> indices;
+    for (const recorded::ThreadPart& part : process.threads) {
+        const auto [entry, is_new] = by_serial.try_emplace(part.serial, profile_.threads.size());
+        if (is_new) profile_.threads.push_back({profile_.processes.size() - 1, part.tid, part.name});
+        indices.push_back(entry->second);
+    }
+    return indices;
+}
+
+std::vector<size_t> Aggregator::add_paths(const recorded::Process& process) {
+    std::vector<size_t> names;
+    for (const std::string& text : process.names) {
+        const auto [entry, is_new] = name_by_text_.try_emplace(text, profile_.names.size());
+        if (is_new) profile_.names.push_back(text);
+        names.push_back(entry->second);
+    }
+    std::vector<size_t> regions;
+    for (const recorded::Node& node : process.nodes) {
+        Region region;
+        region.name = names[node.name];
+        if (node.parent) {
+            region.parent = regions[*node.parent];
+            region.depth = profile_.regions[*region.parent].depth + 1;
+        }
+        const uint64_t key = (region.parent ? *region.parent + 1 : 0) << 32 | region.name;
+        const auto [entry, is_new] = region_by_parent_and_name_.try_emplace(key, profile_.regions.size());
+        if (is_new) profile_.regions.push_back(std::move(region));
+        regions.push_back(entry->second);
+    }
+    return regions;
+}
+
+void Aggregator::add_nodes(const recorded::Process& process, std::span<const size_t> threads,
+                           std::span<const EventSource> sources) {
+    const std::vector<recorded::Node>& nodes = process.nodes;
+    const std::vector<size_t> regions = add_paths(process);
+    std::vector<uint64_t> calls_below(nodes.size());
+    for (size_t i = nodes.size(); i-- > 0;) {
+        if (!nodes[i].parent) continue;
+        add_to(calls_below[*nodes[i].parent], calls_below[i]);
+        add_to(calls_below[*nodes[i].parent], nodes[i].calls);
+    }
+    std::vector<size_t> by_thread(nodes.size());
+    std::iota(by_thread.begin(), by_thread.end(), 0);
+    std::ranges::stable_sort(by_thread, {}, [&](size_t i) { return threads[nodes[i].thread]; });
+
+    for (const size_t i : by_thread) {
+        const recorded::Node& node = nodes[i];
+        const auto calibration = process.threads[node.thread].calibration;
+        const NodeInContext context{node, threads[node.thread],
+                                    calibration ? &process.calibrations[*calibration] : nullptr,
+                                    calls_below[i], sources};
+        Region& region = profile_.regions[regions[i]];
+        add_node(region.tally, context);
+        if (profile_.breakdown.per_thread) add_node(tally_of(region.per_thread, context.thread), context);
+        if (profile_.breakdown.per_process)
+            add_node(tally_of(region.per_process, profile_.processes.size() - 1), context);
+    }
+}
+
+void Aggregator::add_to_program(const recorded::Process& process, std::span<const size_t> threads,
+                                std::span<const EventSource> sources) {
+    for (size_t i = 0; i < threads.size() && program_; ++i) {
+        const recorded::ThreadPart& part = process.threads[i];
+        // A signal handler's counts are within those of the thread that it interrupted.
+        if (part.setback == layout::Setback::interrupted_marker) continue;
+        if (part.totals.size() < process.header.columns) return program_.reset();
+
+        Tally& tally = program_->tally;
+        ++tally.outer_calls;
+        if (part.from_start) ++program_->threads_from_start;
+        for (const EventSource& source : sources) {
+            add_reading(event_in(tally, source.event), source, {.raw = part.totals[source.column]},
+                        part.groups, 1);
+        }
+    }
+}
+
+Profile Aggregator::finish(Manifest run, const std::vector<Warning>& file_warnings) && {
+    link_children(profile_.regions);
+    profile_.tree_order = tree_order_of(profile_.regions);
+    events_.finish(profile_);
+    if (program_ && program_->tally.outer_calls != 0) profile_.program = std::move(program_);
+
+    profile_.run = std::move(run);
+    Ending& ending = profile_.run.ending;
+    if (!ending.code && !ending.signal) ending.code = first_exit_code_;
+    profile_.warnings = profile_.run.warnings;
+    profile_.warnings.insert(profile_.warnings.end(), file_warnings.begin(), file_warnings.end());
+    for (Warning& warning : warnings_.finish(profile_.events))
+        profile_.warnings.push_back(std::move(warning));
+    if (profile_.regions.empty() && profile_.run.warnings.empty() && file_warnings.empty()) {
+        profile_.warnings.push_back(no_markers_warning());
+    }
+    return std::move(profile_);
+}
+
+}  // namespace perfregion

@@ -1,0 +1,26 @@
+// The per-call values of one event in one region, from any number of threads.
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace perfregion {
+
+class Distribution {
+public:
+    void add(uint64_t value, uint64_t calls);
+
+    // Interpolates between the two calls nearest to the rank. `fraction` is from 0 to 1.
+    std::optional<uint64_t> percentile(double fraction) const;
+
+private:
+    struct Point {
+        uint64_t value;
+        uint64_t calls;
+    };
+    static void merge_equal_values(std::vector<Point>& points);
+
+    std::vector<Point> points_;
+};
+
+}  // namespace perfregion

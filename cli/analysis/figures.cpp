@@ -1,0 +1,114 @@
+#include "cli/analysis/figures.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "cli/analysis/saturating.hpp"
+
+namespace perfregion {
+namespace {
+
+std::string_view why_partial(Gaps gaps) {
+    if (gaps.scaled) return "some calls were not counted, and others were scaled for multiplexing";
+    if (gaps.core_type) return "one of the CPU's core types does not count it";
+    return gaps.unscheduled ? "its counters never got the hardware during some calls"
+                            : "some calls had no counters";
+}
+
+std::optional<double> ratio(uint64_t part, uint64_t whole) {
+    if (whole == 0) return std::nullopt;
+    return static_cast<double>(part) / static_cast<double>(whole);
+}
+
+bool is_complete(Status status) { return status == Status::measured || status == Status::estimated; }
+
+void set_per_call_figures(Count& count, const EventTally& sums) {
+    if (sums.gaps.scaled || sums.gaps.core_type || sums.min > sums.max) return;
+    count.min = at_least_zero(sums.min);
+    count.max = at_least_zero(sums.max);
+    if (!sums.samples_lost) count.median = sums.distribution.percentile(0.5);
+}
+
+std::optional<double> share_of_program(const Profile& profile, uint64_t value, size_t event) {
+    if (!profile.program || !is_complete(coverage_of(profile, profile.program->tally, event).status))
+        return {};
+    const auto share = ratio(value, at_least_zero(profile.program->tally.events[event].net));
+    return share ? std::optional(std::min(*share, 1.0)) : std::nullopt;
+}
+
+}  // namespace
+
+Count coverage_of(const Profile& profile, const Tally& tally, size_t event) {
+    Count count;
+    const EventTally* sums = event < tally.events.size() ? &tally.events[event] : nullptr;
+    if (!profile.events[event].available) {
+        count.status = profile.events[event].status;
+        count.reason = profile.events[event].reason;
+    } else if (tally.outer_calls == 0) {
+        count.reason = "no call has finished";
+    } else if (sums == nullptr || sums->calls == 0) {
+        count.reason = sums != nullptr && sums->gaps.unscheduled
+                           ? "its counters never got the hardware during the calls: ask for fewer events"
+                           : "none of the calls had counters";
+    } else {
+        count.coverage = std::min(1.0, sums->covered / static_cast<double>(tally.outer_calls));
+        if (sums->calls < tally.outer_calls || sums->gaps.core_type) {
+            count.status = Status::partial;
+            count.reason = why_partial(sums->gaps);
+        } else if (sums->gaps.scaled) {
+            count.status = Status::estimated;
+            count.reason = "it shared the hardware with other events, and is scaled by its running time";
+        } else {
+            count.status = Status::measured;
+        }
+    }
+    return count;
+}
+
+Count count_of(const Profile& profile, const Tally& tally, size_t event) {
+    Count count = coverage_of(profile, tally, event);
+    if (count.status > Status::partial) return count;
+
+    const EventTally& sums = tally.events[event];
+    const uint64_t value = at_least_zero(sums.net);
+    count.value = value;
+    count.raw = at_least_zero(sums.raw);
+    if (sums.children_known && !tally.children_stick_out) count.self = value - std::min(value, sums.children);
+    count.uncertainty = at_least_zero(rounded(sums.uncertainty));
+    count.verdict = verdict_of(value, *count.uncertainty);
+    set_per_call_figures(count, sums);
+    if (is_complete(count.status)) {
+        count.per_call = ratio(value, tally.calls);
+        count.per_op = ratio(value, tally.ops);
+        count.share = share_of_program(profile, value, event);
+    }
+    return count;
+}
+
+std::vector<Count> counts_of(const Profile& profile, const Tally& tally) {
+    std::vector<Count> counts;
+    counts.reserve(profile.events.size());
+    for (size_t event = 0; event < profile.events.size(); ++event)
+        counts.push_back(count_of(profile, tally, event));
+    return counts;
+}
+
+std::optional<double> imbalance_of(const Profile& profile, std::span<const Part> parts, size_t event) {
+    double sum = 0;
+    double largest = 0;
+    for (const Part& part : parts) {
+        if (!is_complete(coverage_of(profile, part.tally, event).status)) return std::nullopt;
+        const auto value = static_cast<double>(at_least_zero(part.tally.events[event].net));
+        sum += value;
+        largest = std::max(largest, value);
+    }
+    if (sum == 0) return std::nullopt;
+    return std::max(0.0, largest * static_cast<double>(parts.size()) / sum - 1);
+}
+
+std::string_view name_of(Status status) {
+    constexpr std::array kNames{"measured", "estimated", "partial", "not-counted", "unsupported", "denied"};
+    return kNames.at(static_cast<size_t>(status));
+}
+
+}  // namespace perfregion

@@ -1,0 +1,37 @@
+// The numbers that a report shows. What is not known is absent, never 0.
+#pragma once
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "cli/analysis/profile.hpp"
+#include "cli/analysis/uncertainty.hpp"
+
+namespace perfregion {
+
+// One event in one region.
+struct Count {
+    Status status = Status::not_counted;
+    std::string_view reason;
+    double coverage = 0;
+    std::optional<uint64_t> value, raw, self, min, median, max, uncertainty;
+    std::optional<Verdict> verdict;
+    std::optional<double> per_call, per_op;
+    std::optional<double> share;  // of the program's total
+};
+
+// Only the status, reason and coverage, which cost far less than the rest.
+Count coverage_of(const Profile& profile, const Tally& tally, size_t event);
+
+Count count_of(const Profile& profile, const Tally& tally, size_t event);
+
+// One for each of the profile's events.
+std::vector<Count> counts_of(const Profile& profile, const Tally& tally);
+
+// The largest part's value over the mean of the parts, less 1: 0 where they are even.
+std::optional<double> imbalance_of(const Profile& profile, std::span<const Part> parts, size_t event);
+
+std::string_view name_of(Status status);
+
+}  // namespace perfregion

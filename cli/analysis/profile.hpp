@@ -1,0 +1,81 @@
+// A run, summed: what every report is made from.
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/analysis/tally.hpp"
+#include "cli/recording/manifest.hpp"
+
+namespace perfregion {
+
+enum class Status { measured, estimated, partial, not_counted, unsupported, denied };
+
+inline constexpr size_t kTimeEvent = 0;
+
+struct ReportedEvent {
+    std::string name;
+    std::string canonical;
+    layout::Nature nature = layout::Nature::other;
+    bool available = true;  // some process had counters for it
+    Status status = Status::measured;
+    std::string reason;
+    std::string substitution;  // the cause and the fix, if it stands in for hardware events
+    std::optional<uint64_t> overhead;
+};
+
+struct ProfiledProcess {
+    int32_t pid = 0;
+    std::string name;
+    bool running = false;
+};
+
+struct ProfiledThread {
+    size_t process = 0;
+    int32_t tid = 0;
+    std::string name;
+};
+
+// What one thread, or one process, did in a region.
+struct Part {
+    size_t owner = 0;
+    Tally tally;
+};
+
+struct Region {
+    size_t name = 0;
+    std::optional<size_t> parent;
+    size_t depth = 0;
+    Tally tally;
+    std::vector<Part> per_thread;  // both in the order of their owners, and only on request
+    std::vector<Part> per_process;
+};
+
+// The whole lives of the threads that reached a marker. Each is one call of the tally.
+struct ProgramTotal {
+    Tally tally;
+    uint64_t threads_from_start = 0;  // the others are counted from their first marker
+};
+
+struct Breakdown {
+    bool per_thread = false;
+    bool per_process = false;
+};
+
+struct Profile {
+    Manifest run;
+    std::optional<layout::Mode> mode;
+    Breakdown breakdown;
+    std::vector<ReportedEvent> events;
+    std::vector<ProfiledProcess> processes;
+    std::vector<ProfiledThread> threads;
+    std::vector<std::string> names;
+    std::vector<Region> regions;  // a parent comes before its children
+    // The regions that were entered and their ancestors: depth first, in the order of their first calls.
+    std::vector<size_t> tree_order;
+    std::optional<ProgramTotal> program;
+    bool running = false;
+    std::vector<Warning> warnings;
+};
+
+}  // namespace perfregion

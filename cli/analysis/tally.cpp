@@ -1,0 +1,120 @@
+#include "cli/analysis/tally.hpp"
+
+#include <algorithm>
+
+#include "cli/analysis/saturating.hpp"
+#include "cli/analysis/scaling.hpp"
+#include "cli/analysis/uncertainty.hpp"
+
+namespace perfregion {
+namespace {
+
+// A bucket that wraps loses 2^32 calls. A process that is running or was killed is off by only a few.
+constexpr uint64_t kWrappedShortfall = uint64_t{1} << 31;
+
+void add_samples(EventTally& tally, const EventSource& source, const recorded::Node& node, uint64_t calls) {
+    const recorded::Column& column = node.columns[source.column];
+    if (column.min > column.max) return;
+    tally.min = std::min(tally.min, converted(column.min, source.rate));
+    tally.max = std::max(tally.max, converted(column.max, source.rate));
+
+    const auto add = [&](int64_t value, uint64_t count) {
+        tally.distribution.add(
+            at_least_zero(converted(std::clamp(value, column.min, column.max), source.rate)), count);
+    };
+    if (column.min == column.max) return add(column.min, calls);
+    if (calls == 2) {
+        add(column.min, 1);
+        return add(column.max, 1);
+    }
+    uint64_t sampled = 0;
+    auto sample = std::ranges::lower_bound(node.samples, source.column, {}, &recorded::Sample::column);
+    for (; sample != node.samples.end() && sample->column == source.column; ++sample) {
+        add(saturated(sample->value), sample->calls);
+        sampled += sample->calls;
+    }
+    const uint64_t shortfall = calls - std::min(calls, sampled);
+    if (shortfall >= (node.has_histogram ? kWrappedShortfall : 2)) tally.samples_lost = true;
+}
+
+void add_event(EventTally& tally, const EventSource& source, const NodeInContext& context) {
+    const recorded::Node& node = context.node;
+    const uint64_t missed = source.column == layout::kTimeColumn ? 0 : node.missed_calls;
+    const uint64_t calls = node.calls - node.inner_calls - missed;
+    if (calls == 0 || !add_reading(tally, source, node.columns[source.column], node.groups, calls)) return;
+
+    const auto calibration = context.calibration != nullptr ? context.calibration->columns[source.column]
+                                                            : layout::ColumnCalibration{};
+    const double unit = static_cast<double>(source.rate.nanoseconds) / static_cast<double>(source.rate.ticks);
+    uint64_t nested_calls = context.calls_below;
+    add_to(nested_calls, node.inner_calls);
+    tally.uncertainty += unit * correction_uncertainty(source.nature, calibration, calls, nested_calls);
+    add_samples(tally, source, node, calls);
+}
+
+bool is_whole(const EventTally& event, const Tally& tally) {
+    return event.calls == tally.outer_calls && !event.gaps.core_type;
+}
+
+}  // namespace
+
+bool add_reading(EventTally& tally, const EventSource& source, const recorded::Column& column,
+                 std::span<const recorded::GroupTimes> groups, uint64_t calls) {
+    const Running running = running_of(source.groups, groups, calls);
+    if (running.share == 0) {
+        tally.gaps.unscheduled = true;
+        return false;
+    }
+    add_to(tally.calls, calls);
+    tally.covered += static_cast<double>(calls) * running.share;
+    add_to(tally.raw, converted(saturated(column.raw), source.rate));
+    add_to(tally.net, converted(saturated(Wide{column.raw} - column.cost), source.rate));
+    if (running.share == 1) return true;
+
+    if (source.misses_a_core_type) {
+        tally.gaps.core_type = true;
+    } else {
+        const double unseen = static_cast<double>(column.raw) * (1 / running.share - 1);
+        add_to(tally.net, rounded(unseen));
+        tally.uncertainty += estimate_uncertainty(unseen, running);
+        tally.gaps.scaled = true;
+    }
+    return true;
+}
+
+EventTally& event_in(Tally& tally, size_t event) {
+    if (event >= tally.events.size()) tally.events.resize(event + 1);
+    return tally.events[event];
+}
+
+void add_node(Tally& tally, const NodeInContext& context) {
+    const recorded::Node& node = context.node;
+    const bool lacks_calls = node.unfinished != 0 || node.calls == 0;
+    if (node.outlived != 0 || (context.calls_below != 0 && lacks_calls)) tally.children_stick_out = true;
+    if (node.calls == 0 && node.unfinished == 0) return;
+
+    add_to(tally.calls, node.calls);
+    add_to(tally.outer_calls, node.calls - node.inner_calls);
+    add_to(tally.unfinished, node.unfinished);
+    add_to(tally.ops, node.ops);
+    if (tally.last_thread != context.thread) ++tally.threads;
+    tally.last_thread = context.thread;
+
+    tally.events.reserve(context.sources.size());
+    for (const EventSource& source : context.sources)
+        add_event(event_in(tally, source.event), source, context);
+}
+
+void add_child(Tally& parent, const Tally& child) {
+    if (child.outer_calls == 0) return;
+    for (size_t i = 0; i < parent.events.size(); ++i) {
+        EventTally& event = parent.events[i];
+        if (i < child.events.size() && is_whole(child.events[i], child) && is_whole(event, parent)) {
+            add_to(event.children, at_least_zero(child.events[i].net));
+        } else {
+            event.children_known = false;
+        }
+    }
+}
+
+}  // namespace perfregion

@@ -1,0 +1,78 @@
+// Running sums over the nodes that make up a region, or one thread's or process's part in it.
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "cli/analysis/distribution.hpp"
+#include "cli/recording/process.hpp"
+
+namespace perfregion {
+
+// Where one process keeps one of the profile's events.
+struct EventSource {
+    size_t event = 0;
+    uint32_t column = 0;
+    layout::Nature nature = layout::Nature::other;
+    layout::ClockRate rate{1, 1};
+    uint32_t groups = 0;
+    bool misses_a_core_type = false;
+};
+
+// Why an event's sum is not simply what the hardware counted in every call.
+struct Gaps {
+    bool scaled = false;       // for multiplexing
+    bool unscheduled = false;  // some calls had counters that never got the hardware
+    bool core_type = false;    // some time was spent on cores that do not count it
+};
+
+struct EventTally {
+    uint64_t calls = 0;  // that were counted, even in part
+    double covered = 0;  // the same, each weighted by its running share
+    int64_t raw = 0;
+    int64_t net = 0;  // scaled and corrected; may be negative
+    double uncertainty = 0;
+    int64_t min = INT64_MAX;
+    int64_t max = INT64_MIN;
+    Distribution distribution;
+    uint64_t children = 0;  // the sum of their values
+    bool children_known = true;
+    bool samples_lost = false;
+    Gaps gaps;
+};
+
+struct Tally {
+    uint64_t calls = 0;
+    uint64_t outer_calls = 0;  // those that carry counts: all but the recursive ones
+    uint64_t unfinished = 0;
+    uint64_t ops = 0;
+    uint64_t threads = 0;
+    std::optional<size_t> last_thread;
+    bool children_stick_out = false;  // some of their counts lie outside this region's finished calls
+    std::vector<EventTally> events;   // lacks the trailing events that were never counted here
+
+    bool entered() const { return calls != 0 || unfinished != 0; }
+};
+
+// A node, with what is needed to read it.
+struct NodeInContext {
+    const recorded::Node& node;
+    size_t thread;  // in the profile; a thread's nodes must be added one after the other
+    const recorded::Calibration* calibration;
+    uint64_t calls_below;  // of all its descendants
+    std::span<const EventSource> sources;
+};
+
+EventTally& event_in(Tally& tally, size_t event);
+
+void add_node(Tally& tally, const NodeInContext& context);
+
+// Adds one reading of an event, which stands for `calls` calls. False if its counters never ran.
+bool add_reading(EventTally& tally, const EventSource& source, const recorded::Column& column,
+                 std::span<const recorded::GroupTimes> groups, uint64_t calls);
+
+// Once both have all their nodes.
+void add_child(Tally& parent, const Tally& child);
+
+}  // namespace perfregion

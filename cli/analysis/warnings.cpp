@@ -1,0 +1,149 @@
+#include "cli/analysis/warnings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "cli/analysis/saturating.hpp"
+#include "common/recording/run.hpp"
+
+namespace perfregion {
+namespace {
+
+using layout::Setback;
+
+Warning unbalanced_warning(const std::string& name, const WarningCollector::Unbalanced& faults) {
+    std::string message = fmt::format("region \"{}\" has", name);
+    const char* separator = " ";
+    const auto tell = [&](uint64_t count, std::string_view noun, std::string_view what) {
+        if (count == 0) return;
+        message += fmt::format("{}{} {}", separator, counted_noun(count, noun), what);
+        separator = ", and ";
+    };
+    tell(faults.stray_ends, "end",
+         "with no begin (ignored: check the spelling, and that both are on one thread)");
+    tell(faults.crossed, "call",
+         "that crossed the end of the enclosing region (both are counted, and overlap)");
+    tell(faults.never_ended, "begin",
+         "with no end (not counted: look for a return, exit, longjmp or exception that skips the end)");
+    return {"unbalanced", message, name};
+}
+
+std::optional<Warning> setback_warning(Setback setback, WarningCollector::Occurrences seen) {
+    const auto warning = [&](const char* kind, const std::string& what) {
+        return Warning{kind, counted_noun(seen.count, "thread") + " " + what};
+    };
+    const std::string error = seen.error != 0 ? fmt::format(" ({})", error_text(seen.error)) : "";
+    switch (setback) {
+    case Setback::no_descriptors:
+        return warning("no-counters",
+                       "gave only calls and times, as counters would have taken file descriptors that "
+                       "the program needs: raise `ulimit -n`, or ask for fewer events");
+    case Setback::open_failed:
+        return warning("no-counters",
+                       "gave only calls and times, as the counters could not be opened" + error +
+                           ": check `ulimit -n`, kernel.perf_event_paranoid and any seccomp filter");
+    case Setback::map_failed:
+        return warning("fallback", "used read() in place of rdpmc, as the counters could not be mapped" +
+                                       error + ": raise `ulimit -l` or kernel.perf_event_mlock_kb");
+    case Setback::counters_shared:
+        return warning("fallback",
+                       "used read() in place of rdpmc, as other events needed the hardware: ask for "
+                       "fewer events, or stop other profilers and the NMI watchdog");
+    case Setback::descriptors_closed:
+        return warning("descriptors-closed",
+                       "lost the counts of the calls that were open when the program closed "
+                       "the counters' file descriptors: close descriptors outside regions");
+    case Setback::interrupted_marker:
+        return warning("signal-handler",
+                       "ran markers in a signal handler that interrupted a marker: those regions "
+                       "are shown at the top level. Block the signal around regions to nest them");
+    default: return std::nullopt;
+    }
+}
+
+// One for each cause, naming all the events that it affects.
+void add_event_warnings(std::span<const ReportedEvent> events, std::vector<Warning>& warnings) {
+    std::set<std::string_view> substitutions;
+    std::map<std::string_view, std::string> missing;
+    for (const ReportedEvent& event : events) {
+        if (!event.substitution.empty()) substitutions.insert(event.substitution);
+        if (event.status <= Status::partial) continue;
+        std::string& names = missing[event.reason];
+        names += (names.empty() ? "" : ", ") + event.name;
+    }
+    for (const std::string_view cause : substitutions) warnings.push_back({"no-pmu", std::string(cause)});
+    for (const auto& [reason, names] : missing) {
+        warnings.push_back({"not-counted", fmt::format("{} not counted: {}", names, reason)});
+    }
+}
+
+}  // namespace
+
+Warning no_markers_warning() {
+    return {
+        "no-markers",
+        "no marker was reached. Put region_begin(\"name\") and region_end(\"name\") from <perfregion.h> "
+        "around the "
+        "code, build without -DPERFREGION_DISABLE, and check that the code runs and that no wrapper, such as "
+        "sudo or env -i, drops LD_PRELOAD"};
+}
+
+std::string counted_noun(uint64_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : noun.ends_with('s') ? "es" : "s");
+}
+
+void WarningCollector::add(const recorded::Process& process) {
+    const layout::ProcessHeader& header = process.header;
+    add_to(null_names_, header.null_names);
+    add_to(past_limits_, header.past_limits);
+    add_to(too_reentrant_, header.too_reentrant);
+    add_to(out_of_space_.count, header.out_of_space);
+    if (header.space_error != 0) out_of_space_.error = header.space_error;
+
+    std::set<std::pair<uint64_t, Setback>> seen;
+    for (const recorded::ThreadPart& thread : process.threads) {
+        if (thread.setback == Setback::none || !seen.emplace(thread.serial, thread.setback).second) continue;
+        Occurrences& occurrences = setbacks_[thread.setback];
+        ++occurrences.count;
+        if (thread.setback_error != 0) occurrences.error = thread.setback_error;
+    }
+    for (const recorded::Node& node : process.nodes) {
+        // Regions that a signal or an exec left open are no fault of the markers.
+        const uint64_t never_ended = header.exited != 0 ? node.unfinished : 0;
+        if (node.stray_ends == 0 && node.crossed == 0 && never_ended == 0) continue;
+        Unbalanced& faults = unbalanced_[process.names[node.name]];
+        add_to(faults.stray_ends, node.stray_ends);
+        add_to(faults.crossed, node.crossed);
+        add_to(faults.never_ended, never_ended);
+    }
+}
+
+std::vector<Warning> WarningCollector::finish(std::span<const ReportedEvent> events) const {
+    std::vector<Warning> warnings;
+    add_event_warnings(events, warnings);
+    for (const auto& [setback, seen] : setbacks_) {
+        if (auto warning = setback_warning(setback, seen)) warnings.push_back(std::move(*warning));
+    }
+    const auto dropped = [&](const char* kind, uint64_t count, std::string_view noun,
+                             const std::string& why) {
+        if (count != 0)
+            warnings.push_back({kind, fmt::format("dropped {} {}", counted_noun(count, noun), why)});
+    };
+    dropped("null-name", null_names_, "marker", "whose name was NULL: pass a string");
+    dropped(
+        "limit", past_limits_, "call",
+        fmt::format("past the limits of {} levels, {} bytes in a name and {} regions in a process: use fewer "
+                    "distinct names, or end regions before beginning others",
+                    layout::kMaxDepth, layout::kMaxNameBytes, layout::kMaxNodes));
+    dropped("out-of-space", out_of_space_.count, "call",
+            fmt::format("as the recording could not grow ({}): free some space, or raise `ulimit -f` or `-v`",
+                        error_text(out_of_space_.error)));
+    dropped("signal-handler", too_reentrant_, "call",
+            "in signal handlers that were nested too deeply: block other signals in the handler");
+    for (const auto& [name, faults] : unbalanced_) warnings.push_back(unbalanced_warning(name, faults));
+    return warnings;
+}
+
+}  // namespace perfregion

@@ -1,0 +1,41 @@
+// Collects what went wrong in a run, and says each thing once.
+#pragma once
+#include <map>
+#include <string>
+#include <vector>
+
+#include "cli/analysis/profile.hpp"
+
+namespace perfregion {
+
+class WarningCollector {
+public:
+    void add(const recorded::Process& process);
+
+    std::vector<Warning> finish(std::span<const ReportedEvent> events) const;
+
+    struct Unbalanced {
+        uint64_t stray_ends = 0;
+        uint64_t crossed = 0;
+        uint64_t never_ended = 0;
+    };
+    struct Occurrences {
+        uint64_t count = 0;
+        int error = 0;
+    };
+
+private:
+    std::map<std::string, Unbalanced> unbalanced_;
+    std::map<layout::Setback, Occurrences> setbacks_;
+    uint64_t null_names_ = 0;
+    uint64_t past_limits_ = 0;
+    uint64_t too_reentrant_ = 0;
+    Occurrences out_of_space_;
+};
+
+Warning no_markers_warning();
+
+// "1 call", "2 calls"
+std::string counted_noun(uint64_t count, std::string_view noun);
+
+}  // namespace perfregion

@@ -1,0 +1,195 @@
+#include "cli/commands/command_line.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <span>
+
+#include "cli/render/text.hpp"
+#include "common/base/nearest.hpp"
+
+namespace perfregion {
+namespace {
+
+constexpr const char* kExamples = R"(Examples:
+  perfregion run ./app               profile the regions that ./app marks
+  perfregion report --format json    show the last recording again, as JSON
+  perfregion run --help              the options of a command
+
+Mark a region with region_begin("name") and region_end("name") from <perfregion.h>; link nothing.)";
+
+constexpr const char* kRunExamples =
+    R"(Options end at PROGRAM: all that follows is the program's. The report goes to standard error, and
+the exit status is the program's; perfregion's own failures are 125, 126 and 127.
+
+Examples:
+  perfregion run ./app input.txt
+  perfregion run -e instructions,cycles,LLC-load-misses ./app
+  perfregion run --per-thread -o before ./app --threads 8)";
+
+constexpr const char* kReportExamples =
+    R"(The program may still be running, or have crashed: every finished call is shown.
+
+Examples:
+  perfregion report
+  perfregion report before --per-thread
+  perfregion report --format csv > regions.csv)";
+
+[[noreturn]] void refuse_unknown(std::string_view what, std::string_view given,
+                                 const std::vector<std::string>& valid) {
+    const auto nearest = std::min_element(valid.begin(), valid.end(), [&](const auto& a, const auto& b) {
+        return edit_distance(given, a) < edit_distance(given, b);
+    });
+    throw CLI::ValidationError(fmt::format("unknown {} '{}': did you mean '{}'?", what, given, *nearest));
+}
+
+Format format_named(const std::string& name) {
+    std::vector<std::string> names;
+    for (const Format& format : kFormats) {
+        if (format.name == name) return format;
+        names.emplace_back(format.name);
+    }
+    refuse_unknown("format", name, names);
+}
+
+CLI::Option* add_setting(CLI::App& app, const std::string& names, const std::string& type,
+                         const std::string& help, const std::function<void(const std::string&)>& set) {
+    return app.add_option_function<std::string>(names, set, help)->type_name(type)->take_last();
+}
+
+void add_style(CLI::App& app, ReportStyle& style) {
+    add_setting(app, "--format", "FORMAT", "table (default), json or csv",
+                [&style](const std::string& name) { style.format = format_named(name); });
+    app.add_flag_callback(
+        "--per-thread", [&style] { style.breakdown.per_thread = true; },
+        "Show each thread's part, and the imbalance");
+    app.add_flag_callback(
+        "--per-process", [&style] { style.breakdown.per_process = true; },
+        "Show each process's part, and the imbalance");
+}
+
+void add_run(CLI::App& app, RunOptions& options) {
+    CLI::App& run =
+        *app.add_subcommand("run", "Run a program and report on its regions")->footer(kRunExamples);
+    LaunchOptions& launch = options.launch;
+    add_setting(run, "-e,--events", "LIST",
+                "Events, split at commas; time is always counted [PERFREGION_EVENTS]\n"
+                "Default: instructions,cycles,L1-dcache-load-misses,branch-misses",
+                [&launch](const std::string& list) { launch.events = list; })
+        ->join(',');
+    add_setting(run, "-m,--mode", "MODE", "auto (default), rdpmc, read or ioctl [PERFREGION_MODE]",
+                [&launch](const std::string& mode) { launch.mode = mode; });
+    add_setting(run, "-o,--output", "DIR", "Where to record; perfregion-out by default [PERFREGION_OUTPUT]",
+                [&launch](const std::string& directory) { launch.output = directory; });
+    add_style(run, options.style);
+}
+
+void add_report(CLI::App& app, ReportOptions& options) {
+    add_style(*app.add_subcommand("report", "Show a recording; DIR is perfregion-out by default")
+                   ->footer(kReportExamples),
+              options.style);
+}
+
+class HelpFormatter : public CLI::Formatter {
+    std::string make_usage(const CLI::App* app, std::string name) const override {
+        const std::string& command = app->get_name();
+        const char* operands = command == "run"      ? "[OPTIONS] [--] PROGRAM [ARGS...]"
+                               : command == "report" ? "[OPTIONS] [DIR]"
+                                                     : "COMMAND [OPTIONS]";
+        return fmt::format("Usage: {} {}\n", name, operands);
+    }
+};
+
+CLI::App& command_named(CLI::App& app, const std::string& name) {
+    std::vector<std::string> names;
+    for (CLI::App* command : app.get_subcommands({})) {
+        if (command->get_name() == name) return *command;
+        names.push_back(command->get_name());
+    }
+    refuse_unknown("command", name, names);
+}
+
+const CLI::Option& option_named(const CLI::App& app, const std::string& name, const std::string& argument) {
+    if (const CLI::Option* option = app.get_option_no_throw(name)) return *option;
+    std::vector<std::string> names;
+    for (const CLI::Option* option : app.get_options()) names.push_back(option->get_name());
+    refuse_unknown("option", argument.substr(0, argument.find('=')), names);
+}
+
+// Parses the options and returns the operands. CLI11 never sees an operand, since it would interpret some.
+std::vector<std::string> parse_options(CLI::App& app, std::span<const std::string> arguments,
+                                       bool end_at_operand) {
+    std::vector<std::string> options;
+    std::vector<std::string> operands;
+    bool ended = false;
+    for (size_t i = 0; i < arguments.size(); ++i) {
+        const std::string& argument = arguments[i];
+        if (ended || argument.size() < 2 || argument[0] != '-') {
+            operands.push_back(argument);
+            ended = ended || end_at_operand;
+        } else if (argument == "--") {
+            ended = true;
+        } else {
+            const bool is_long = argument[1] == '-';
+            const std::string name = argument.substr(0, is_long ? argument.find('=') : 2);
+            const bool takes_value = option_named(app, name, argument).get_items_expected_min() > 0;
+            const bool has_value = name.size() < argument.size();
+            if (has_value && !takes_value) throw CLI::ValidationError(name + " takes no value");
+            if (!has_value && takes_value && i + 1 == arguments.size())
+                throw CLI::ValidationError(name + " needs a value");
+            options.push_back(name);
+            if (takes_value)
+                options.push_back(has_value ? argument.substr(name.size() + (is_long ? 1 : 0))
+                                            : arguments[++i]);
+        }
+    }
+    std::reverse(options.begin(), options.end());
+    app.parse(options);
+    return operands;
+}
+
+}  // namespace
+
+Command parse_command_line(const std::vector<std::string>& arguments) {
+    RunOptions run;
+    ReportOptions report;
+    CLI::App app("Tells what the hardware did inside marked regions of a program.", "perfregion");
+    app.formatter(std::make_shared<HelpFormatter>());
+    app.get_formatter()->column_width(24);
+    app.set_version_flag("-V,--version", "perfregion " PERFREGION_VERSION, "Print the version and exit");
+    app.footer(kExamples);
+    add_run(app, run);
+    add_report(app, report);
+
+    CLI::App* command = &app;
+    try {
+        const std::vector<std::string> words = parse_options(app, arguments, true);
+        if (words.empty()) return Reply{app.help(), kCommandFailed};
+        if (words[0] == "help") {
+            if (words.size() > 1) command = &command_named(app, words[1]);
+            throw CLI::CallForHelp();
+        }
+        command = &command_named(app, words[0]);
+        const bool is_run = words[0] == "run";
+        std::vector<std::string> operands = parse_options(*command, std::span(words).subspan(1), is_run);
+        if (is_run) {
+            if (operands.empty()) throw CLI::ValidationError("no program to run: try `perfregion run ./app`");
+            run.launch.command = std::move(operands);
+            return run;
+        }
+        if (operands.size() > 1) throw CLI::ValidationError("report takes one directory");
+        if (!operands.empty()) report.directory = operands[0];
+        return report;
+    } catch (const CLI::CallForHelp&) {
+        return Reply{command->help(command == &app ? "" : app.get_name())};
+    } catch (const CLI::CallForVersion& version) {
+        return Reply{fmt::format("{}\n", version.what())};
+    } catch (const CLI::Error& error) {
+        return Reply{fmt::format("perfregion: {}\nSee `perfregion {}--help`.\n", as_printable(error.what()),
+                                 command == &app ? "" : command->get_name() + " "),
+                     command->get_name() == "run" ? kRunFailed : kCommandFailed};
+    }
+}
+
+}  // namespace perfregion

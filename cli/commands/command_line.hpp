@@ -1,0 +1,12 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "cli/commands/options.hpp"
+
+namespace perfregion {
+
+// `arguments` are those after the command's own name.
+Command parse_command_line(const std::vector<std::string>& arguments);
+
+}  // namespace perfregion

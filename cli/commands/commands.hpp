@@ -1,0 +1,11 @@
+// Carries out a command, and returns the exit status.
+#pragma once
+#include "cli/commands/options.hpp"
+
+namespace perfregion {
+
+int execute(const Reply& reply);
+int execute(const RunOptions& options);
+int execute(const ReportOptions& options);
+
+}  // namespace perfregion

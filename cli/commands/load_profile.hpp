@@ -1,0 +1,11 @@
+#pragma once
+#include <filesystem>
+
+#include "cli/analysis/profile.hpp"
+
+namespace perfregion {
+
+// Reads and sums a recording. Throws std::runtime_error if there is none.
+Profile load_profile(const std::filesystem::path& directory, Breakdown breakdown);
+
+}  // namespace perfregion

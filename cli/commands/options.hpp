@@ -1,0 +1,39 @@
+// What the command line asks for.
+#pragma once
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "cli/launch/launch.hpp"
+#include "cli/render/render.hpp"
+
+namespace perfregion {
+
+// The statuses of our own failures. Under `run`, the low ones are the program's.
+inline constexpr int kRunFailed = 125;
+inline constexpr int kCommandFailed = 2;
+
+struct ReportStyle {
+    Format format = kFormats[0];
+    Breakdown breakdown;
+};
+
+struct RunOptions {
+    LaunchOptions launch;
+    ReportStyle style;
+};
+
+struct ReportOptions {
+    std::optional<std::string> directory;
+    ReportStyle style;
+};
+
+// Help or the version if `status` is 0, and otherwise why the command line is refused.
+struct Reply {
+    std::string text;
+    int status = 0;
+};
+
+using Command = std::variant<Reply, RunOptions, ReportOptions>;
+
+}  // namespace perfregion

@@ -1,0 +1,38 @@
+// What a recording says about its run as a whole.
+#pragma once
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace perfregion {
+
+struct Warning {
+    std::string kind;
+    std::string message;
+    std::optional<std::string> region = std::nullopt;
+};
+
+// Both are absent where the end is not known.
+struct Ending {
+    std::optional<int> code;
+    std::optional<int> signal;
+};
+
+struct Manifest {
+    std::optional<uint64_t> run;  // absent only if the manifest is damaged
+    std::vector<std::string> command;
+    std::optional<std::string> cpu;
+    std::optional<std::string> kernel;
+    std::optional<std::string> host;
+    std::filesystem::path live;
+    Ending ending;
+    std::vector<Warning> warnings;
+};
+
+// Throws std::runtime_error, naming `file`, unless this is a manifest of a format that can be read.
+Manifest parse_manifest(std::string_view text, const std::filesystem::path& file);
+
+}  // namespace perfregion

@@ -1,0 +1,42 @@
+#include "cli/recording/mapped_file.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+namespace perfregion {
+
+MappedFile::MappedFile(const std::filesystem::path& path) {
+    // O_NONBLOCK, or a FIFO of this name would hang the report.
+    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    const int error = descriptor < 0 ? errno : map(descriptor);
+    if (descriptor >= 0) close(descriptor);
+    if (error != 0) throw std::system_error(error, std::generic_category(), "cannot read " + path.string());
+}
+
+MappedFile::~MappedFile() {
+    if (start_ != nullptr) munmap(start_, size_);
+}
+
+int MappedFile::map(int descriptor) {
+    // The lock is tried first, so that the size of a file without a writer is final.
+    has_writer_ = flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    flock(descriptor, LOCK_UN);
+
+    struct stat status {};
+    if (fstat(descriptor, &status) != 0) return errno;
+    if (!S_ISREG(status.st_mode)) return S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
+    if (status.st_size == 0) return 0;
+    void* start = mmap(nullptr, status.st_size, PROT_READ, MAP_SHARED, descriptor, 0);
+    if (start == MAP_FAILED) return errno;
+    start_ = start;
+    size_ = status.st_size;
+    return 0;
+}
+
+}  // namespace perfregion

@@ -1,0 +1,92 @@
+// One process of a recording, copied out of its file. Every index in here is in range.
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/recording/layout.hpp"
+
+namespace perfregion::recorded {
+
+struct Event {
+    std::string name;
+    std::string canonical;
+    std::string reason;
+    layout::Availability availability = layout::Availability::counted;
+    layout::Nature nature = layout::Nature::other;
+    uint32_t column = layout::kNoColumn;  // set if and only if it is counted
+    uint32_t groups = 0;
+    bool misses_a_core_type = false;
+    bool substitute = false;
+};
+
+struct Calibration {
+    layout::Mode mode = layout::Mode::read;
+    bool has_counters = false;
+    std::vector<layout::ColumnCalibration> columns;
+};
+
+struct GroupTimes {
+    uint64_t enabled = 0;
+    uint64_t running = 0;
+    uint64_t timed_calls = 0;
+};
+
+// Parts with the same serial make up one thread.
+struct ThreadPart {
+    uint64_t serial = 0;
+    int32_t tid = 0;
+    std::string name;
+    std::optional<size_t> calibration;
+    layout::Setback setback = layout::Setback::none;
+    int32_t setback_error = 0;
+    bool from_start = false;
+    std::vector<uint64_t> totals;  // of the leading columns that are known
+    std::vector<GroupTimes> groups;
+};
+
+struct Column {
+    uint64_t raw = 0;
+    int64_t cost = 0;
+    int64_t min = INT64_MAX;
+    int64_t max = INT64_MIN;
+};
+
+// So many calls gave this corrected value: their own, or the middle of their bucket.
+struct Sample {
+    uint64_t value = 0;
+    uint32_t calls = 0;
+    uint32_t column = 0;
+};
+
+struct Node {
+    size_t thread = 0;
+    size_t name = 0;
+    std::optional<size_t> parent;  // an earlier node
+    uint64_t calls = 0;
+    uint64_t unfinished = 0;
+    uint64_t ops = 0;
+    uint64_t inner_calls = 0;   // at most `calls`
+    uint64_t missed_calls = 0;  // at most `calls - inner_calls`
+    uint64_t stray_ends = 0;
+    uint64_t crossed = 0;
+    uint64_t outlived = 0;
+    std::vector<Column> columns;
+    std::vector<GroupTimes> groups;
+    std::vector<Sample> samples;  // in the order of their columns
+    bool has_histogram = false;
+};
+
+struct Process {
+    layout::ProcessHeader header{};
+    std::string name;
+    bool running = false;
+    std::vector<Event> events;
+    std::vector<Calibration> calibrations;
+    std::vector<ThreadPart> threads;
+    std::vector<std::string> names;
+    std::vector<Node> nodes;
+};
+
+}  // namespace perfregion::recorded

@@ -1,0 +1,255 @@
+#include "cli/recording/process_parser.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "cli/recording/live_memory.hpp"
+#include "cli/recording/node_reader.hpp"
+#include "common/recording/histogram.hpp"
+
+namespace perfregion {
+namespace {
+
+using layout::Kind;
+
+template <size_t Size>
+std::string text_of(const char (&field)[Size]) {
+    return {field, std::find(field, field + Size, '\0')};
+}
+
+// The records of one kind, in the file's order; a record's place here is its index in the Process.
+class Offsets {
+public:
+    void add(uint64_t offset) { offsets_.push_back(offset); }
+    std::optional<size_t> index_of(uint64_t offset) const {
+        const auto found = std::lower_bound(offsets_.begin(), offsets_.end(), offset);
+        if (found == offsets_.end() || *found != offset) return std::nullopt;
+        return found - offsets_.begin();
+    }
+
+private:
+    std::vector<uint64_t> offsets_;
+};
+
+struct Extent {
+    uint64_t offset;
+    uint32_t size;
+};
+
+class Parser {
+public:
+    Parser(std::string_view bytes, recorded::Process& process)
+        : bytes_(bytes),
+          process_(process),
+          header_(process.header),
+          end_(std::min<uint64_t>(header_.used, bytes.size() - bytes.size() % layout::kAlignment)) {}
+
+    // Returns the problem, if there is one.
+    std::string parse() {
+        scan();
+        for (const Extent& thread : thread_records_) expect(add_thread(thread));
+        process_.nodes.reserve(node_records_.size());
+        for (const Extent& node : node_records_) expect(add_node(node));
+
+        if (torn_)
+            return "changed too fast to be copied, so some totals may not match their calls: report again";
+        // A running process adds records behind the scan and beyond the mapping.
+        if (process_.running) return {};
+        if (header_.used > bytes_.size()) return "is cut short: regions may be missing";
+        return damaged_ ? "is damaged: regions may be missing" : "";
+    }
+
+private:
+    template <class Record>
+    const Record& at(uint64_t offset) const {
+        return *reinterpret_cast<const Record*>(bytes_.data() + offset);
+    }
+
+    void expect(bool sound) { damaged_ = damaged_ || !sound; }
+
+    // Skips space that a thread took and has not filled. A record may appear in it meanwhile, whose body
+    // must not pass for a record: its size is written first, so a second look finds it.
+    uint64_t next_record(uint64_t from) const {
+        for (uint64_t found = end_;;) {
+            uint64_t offset = from;
+            while (offset < found && load(at<layout::Record>(offset).size) == 0) offset += layout::kAlignment;
+            if (offset >= found || offset == from) return offset;
+            found = offset;
+        }
+    }
+
+    void scan() {
+        for (uint64_t offset = next_record(header_.first_record); offset < end_;) {
+            const Extent extent{offset, load(at<layout::Record>(offset).size)};
+            if (extent.size == 0 || extent.size > bytes_.size() - offset) return expect(false);
+            expect(add_record(load(at<layout::Record>(offset).kind), extent));
+            const uint64_t lines = (uint64_t{extent.size} + layout::kAlignment - 1) / layout::kAlignment;
+            offset = next_record(offset + lines * layout::kAlignment);
+        }
+    }
+
+    // Threads and nodes wait until the records that they refer to are known.
+    bool add_record(Kind kind, Extent extent) {
+        switch (kind) {
+        case Kind::event: return add_event(extent);
+        case Kind::calibration: return add_calibration(extent);
+        case Kind::name: return add_name(extent);
+        case Kind::histogram: return add_histogram(extent);
+        case Kind::thread: thread_records_.push_back(extent); return true;
+        case Kind::node: node_records_.push_back(extent); return true;
+        default: return true;
+        }
+    }
+
+    bool add_event(Extent extent) {
+        if (extent.size < sizeof(layout::EventRecord) || process_.events.size() >= layout::kMaxEvents)
+            return false;
+        const auto record = at<layout::EventRecord>(extent.offset);
+        const bool counted = record.availability == layout::Availability::counted;
+        if (record.availability > layout::Availability::never_scheduled) return false;
+        if (counted && (record.column == layout::kTimeColumn || record.column >= header_.columns))
+            return false;
+        process_.events.push_back({text_of(record.name), text_of(record.canonical), text_of(record.reason),
+                                   record.availability, std::min(record.nature, layout::Nature::other),
+                                   counted ? record.column : layout::kNoColumn, record.groups,
+                                   record.misses_a_core_type != 0, record.substitute != 0});
+        return true;
+    }
+
+    bool add_calibration(Extent extent) {
+        if (extent.size <
+            sizeof(layout::CalibrationRecord) + header_.columns * sizeof(layout::ColumnCalibration)) {
+            return false;
+        }
+        const auto& record = at<layout::CalibrationRecord>(extent.offset);
+        const layout::Mode mode = load(record.mode);
+        if (mode > layout::Mode::ioctl) return false;
+        const auto* columns = layout::tail_of<const layout::ColumnCalibration>(&record);
+        process_.calibrations.push_back(
+            {mode, record.has_counters != 0, {columns, columns + header_.columns}});
+        calibrations_.add(extent.offset);
+        return true;
+    }
+
+    bool add_name(Extent extent) {
+        if (extent.size < sizeof(layout::NameRecord)) return false;
+        const auto& record = at<layout::NameRecord>(extent.offset);
+        const uint64_t length = load(record.length);
+        if (length > extent.size - sizeof record || length > layout::kMaxNameBytes) return false;
+        process_.names.emplace_back(layout::tail_of<const char>(&record), length);
+        names_.add(extent.offset);
+        return true;
+    }
+
+    bool add_histogram(Extent extent) {
+        if (extent.size <
+            sizeof(layout::HistogramRecord) + sizeof(uint32_t) * header_.columns * histogram::kBuckets) {
+            return false;
+        }
+        histograms_.add(extent.offset);
+        histogram_taken_.push_back(false);
+        return true;
+    }
+
+    bool add_thread(Extent extent) {
+        const size_t totals_size = header_.columns * sizeof(uint64_t);
+        if (extent.size <
+            sizeof(layout::ThreadRecord) + totals_size + header_.groups * sizeof(layout::GroupTotal)) {
+            return false;
+        }
+        const auto& record = at<layout::ThreadRecord>(extent.offset);
+        const uint32_t totalled = std::min(load(record.totalled_columns), header_.columns);
+        const auto* totals = layout::tail_of<const uint64_t>(&record);
+        recorded::ThreadPart thread{record.serial,
+                                    record.tid,
+                                    text_of(record.name),
+                                    calibrations_.index_of(load(record.calibration)),
+                                    load(record.setback),
+                                    record.setback_error,
+                                    record.from_start != 0,
+                                    {totals, totals + totalled},
+                                    {}};
+        const auto* groups = layout::tail_of<const layout::GroupTotal>(&record, totals_size);
+        for (uint32_t i = 0; i < header_.groups; ++i)
+            thread.groups.push_back({groups[i].enabled, groups[i].running, 1});
+        process_.threads.push_back(std::move(thread));
+        threads_.add(extent.offset);
+        return true;
+    }
+
+    bool add_node(Extent extent) {
+        if (extent.size < least_node_size(header_)) return false;
+        const auto& record = at<layout::NodeRecord>(extent.offset);
+        const auto thread = threads_.index_of(record.thread);
+        const auto name = names_.index_of(record.name);
+        const auto parent = nodes_.index_of(record.parent);
+        if (!thread || !name || (record.parent != 0 && !parent)) return false;
+        const uint32_t depth = parent ? depths_[*parent] + 1 : 1;
+        if (depth > layout::kMaxDepth) return false;
+
+        recorded::Node& node = process_.nodes.emplace_back();
+        node.thread = *thread;
+        node.name = *name;
+        node.parent = parent;
+        nodes_.add(extent.offset);
+        depths_.push_back(depth);
+        if (!read_totals(record, header_, node)) torn_ = true;
+
+        const uint64_t histogram = load(record.histogram);
+        const auto index = histograms_.index_of(histogram);
+        if (!index || histogram_taken_[*index]) {
+            read_early_samples(record, extent.size, node);
+            return histogram == 0;
+        }
+        histogram_taken_[*index] = true;
+        read_histogram(at<layout::HistogramRecord>(histogram), node);
+        return true;
+    }
+
+    std::string_view bytes_;
+    recorded::Process& process_;
+    const layout::ProcessHeader& header_;
+    uint64_t end_;
+    std::vector<Extent> thread_records_, node_records_;
+    Offsets calibrations_, names_, histograms_, threads_, nodes_;
+    std::vector<bool> histogram_taken_;
+    std::vector<uint32_t> depths_;
+    bool damaged_ = false;
+    bool torn_ = false;
+};
+
+std::string problem_with(const layout::ProcessHeader& header) {
+    if (header.magic != layout::kMagic) return "is damaged, or is not a process file: it is left out";
+    if (header.format != layout::kFormat) {
+        return fmt::format(
+            "has format {}, and this perfregion reads format {}: use the version that recorded it",
+            header.format, layout::kFormat);
+    }
+    const bool sound = header.columns >= 1 && header.columns <= layout::kMaxColumns &&
+                       header.groups <= layout::kMaxGroups && header.first_record >= sizeof header &&
+                       header.first_record % layout::kAlignment == 0 && header.first_record <= header.used &&
+                       header.mode <= layout::Mode::ioctl;
+    return sound ? "" : "has a damaged header: it is left out";
+}
+
+}  // namespace
+
+ParsedProcess parse_process(std::string_view bytes, bool running) {
+    recorded::Process process;
+    if (bytes.size() < sizeof process.header)
+        return {std::nullopt, running ? "" : "is cut short: it is left out"};
+    const auto& header = *reinterpret_cast<const layout::ProcessHeader*>(bytes.data());
+    if (running && load(header.magic) == 0) return {};  // still being created
+    std::memcpy(&process.header, &header, sizeof header);
+    std::string problem = problem_with(process.header);
+    if (!problem.empty()) return {std::nullopt, problem};
+
+    process.name = text_of(process.header.name);
+    process.running = running;
+    problem = Parser(bytes, process).parse();
+    return {std::move(process), problem};
+}
+
+}  // namespace perfregion

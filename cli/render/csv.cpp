@@ -1,0 +1,113 @@
+// The report for spreadsheets and data frames: a row for each region and event.
+#include <fmt/core.h>
+
+#include "cli/analysis/metrics.hpp"
+#include "cli/render/path_text.hpp"
+#include "cli/render/render.hpp"
+#include "cli/render/text.hpp"
+
+namespace perfregion {
+namespace {
+
+template <class Number>
+std::string field(const std::optional<Number>& number) {
+    return number ? fmt::format("{}", *number) : "";
+}
+
+std::string path_step(std::string_view name) {
+    std::string step;
+    for (const char byte : name) {
+        if (byte == '/' || byte == '\\') step += '\\';
+        step += byte;
+    }
+    return step;
+}
+
+class Writer {
+public:
+    Writer(const Profile& profile, Output& out)
+        : profile_(profile),
+          out_(out),
+          metrics_(metrics_of(profile)),
+          has_parts_(profile.breakdown.per_thread || profile.breakdown.per_process) {}
+
+    void write() {
+        out_ << "name,path,calls,unfinished,ops,threads,event,status,coverage,value,raw,self,min,median,max,"
+                "uncertainty,verdict,share";
+        for (const Metric& metric : metrics_) out_ << "," << as_csv_field(metric.key);
+        out_ << (has_parts_ ? ",scope,process,process_name,thread,thread_name,imbalance\n" : "\n");
+
+        PathText paths('/');
+        for (const size_t index : profile_.tree_order) {
+            const Region& region = profile_.regions[index];
+            const std::string& name = profile_.names[region.name];
+            const std::string& path = paths.enter(region.depth, path_step(name));
+            if (region.tally.entered()) write_region(as_csv_field(name) + "," + as_csv_field(path), region);
+        }
+    }
+
+private:
+    void write_region(std::string_view names, const Region& region) {
+        write_rows(names, region.tally, "all,,,,", {});
+        const std::vector<std::string> process_imbalance = imbalances(region.per_process);
+        for (const Part& part : region.per_process) {
+            write_rows(names, part.tally, fmt::format("process,{},,", process_fields(part.owner)),
+                       process_imbalance);
+        }
+        const std::vector<std::string> thread_imbalance = imbalances(region.per_thread);
+        for (const Part& part : region.per_thread) {
+            const ProfiledThread& thread = profile_.threads[part.owner];
+            write_rows(names, part.tally,
+                       fmt::format("thread,{},{},{}", process_fields(thread.process), thread.tid,
+                                   as_csv_field(thread.name)),
+                       thread_imbalance);
+        }
+    }
+
+    std::string process_fields(size_t index) const {
+        return fmt::format("{},{}", profile_.processes[index].pid,
+                           as_csv_field(profile_.processes[index].name));
+    }
+
+    std::vector<std::string> imbalances(std::span<const Part> parts) const {
+        std::vector<std::string> fields(parts.empty() ? 0 : profile_.events.size());
+        for (size_t event = 0; event < fields.size(); ++event)
+            fields[event] = field(imbalance_of(profile_, parts, event));
+        return fields;
+    }
+
+    void write_rows(std::string_view names, const Tally& tally, std::string_view owner,
+                    std::span<const std::string> imbalance) {
+        const std::vector<Count> counts = counts_of(profile_, tally);
+        std::string metrics;
+        for (const Metric& metric : metrics_) {
+            const auto result = evaluate(metric, counts);
+            metrics += result ? fmt::format(",{}", result->value) : ",";
+        }
+        for (size_t event = 0; event < counts.size(); ++event) {
+            const Count& count = counts[event];
+            out_ << names
+                 << fmt::format(",{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}", tally.calls,
+                                tally.unfinished, tally.ops, tally.threads,
+                                as_csv_field(profile_.events[event].name), name_of(count.status),
+                                count.coverage, field(count.value), field(count.raw), field(count.self),
+                                field(count.min), field(count.median), field(count.max),
+                                field(count.uncertainty), count.verdict ? name_of(*count.verdict) : "",
+                                field(count.share))
+                 << metrics;
+            if (has_parts_) out_ << "," << owner << "," << (imbalance.empty() ? "" : imbalance[event]);
+            out_ << "\n";
+        }
+    }
+
+    const Profile& profile_;
+    Output& out_;
+    std::vector<Metric> metrics_;
+    bool has_parts_;
+};
+
+}  // namespace
+
+void render_csv(const Profile& profile, Output& out) { Writer(profile, out).write(); }
+
+}  // namespace perfregion

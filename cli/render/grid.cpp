@@ -1,0 +1,179 @@
+#include "cli/render/grid.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/render/text.hpp"
+
+namespace perfregion {
+namespace {
+
+constexpr size_t kGap = 2;
+constexpr size_t kGroupGap = 3;
+constexpr size_t kIndentedLevels = 8;
+// Labels up to the first width stay beside their figures; those up to the second do where there is room.
+constexpr size_t kLabelWidthKept = 24;
+constexpr size_t kLabelWidthMost = 48;
+constexpr size_t kTitleWidthMost = kPageWidth - kLabelWidthKept - kGroupGap;
+
+struct Column {
+    size_t cell;  // its place in a row
+    std::string_view heading;
+    size_t text_width = 0;
+    size_t note_width = 0;
+};
+
+struct Group {
+    const ColumnGroup* source;
+    std::string title;
+    std::vector<Column> columns;
+    size_t width = 0;
+};
+
+std::string indentation(size_t depth) {
+    const std::string spaces(2 * std::min(depth, kIndentedLevels), ' ');
+    return depth <= kIndentedLevels ? spaces : fmt::format("{}[{}] ", spaces, depth + 1);
+}
+
+void pad(std::string& line, size_t width, std::string_view text) {
+    line.append(width - std::min(width, width_of(text)), ' ');
+}
+
+void print_line(Output& out, std::string_view line) {
+    out << line.substr(0, line.find_last_not_of(' ') + 1) << "\n";
+}
+
+// Drops the empty columns, and widens the others for their headings and the title.
+void settle(Group& group) {
+    std::erase_if(group.columns,
+                  [](const Column& column) { return column.text_width + column.note_width == 0; });
+    if (group.columns.empty()) return;
+    for (Column& column : group.columns) {
+        size_t& width = group.source->is_prose ? column.note_width : column.text_width;
+        width = std::max(width, width_of(column.heading));
+        group.width += (group.width == 0 ? 0 : kGap) + column.text_width + column.note_width;
+    }
+    const size_t title_width = width_of(group.title);
+    if (title_width <= group.width) return;
+    group.columns.front().text_width += title_width - group.width;
+    group.width = title_width;
+}
+
+class Block {
+public:
+    Block(std::span<const Group> groups, size_t label_width) : groups_(groups), label_width_(label_width) {}
+
+    void print_headings(Output& out, std::string_view label_heading) const {
+        std::string titles(label_width_, ' ');
+        std::string rules(label_width_, '-');
+        for (const Group& group : groups_) {
+            titles.append(kGroupGap + group.width - width_of(group.title) - overhang(group), ' ');
+            titles.append(group.title).append(overhang(group), ' ');
+            rules.append(kGroupGap, ' ').append(group.width, '-');
+        }
+        if (titles.find_first_not_of(' ') != std::string::npos) print_line(out, titles);
+        print_cells(out, std::string(label_heading), [](const Group& group, const Column& column) {
+            const std::string heading(column.heading);
+            return group.source->is_prose ? Cell{"", heading} : Cell{heading};
+        });
+        print_line(out, rules);
+    }
+
+    void print_row(Output& out, const GridRow& row) const {
+        const std::string indent = indentation(row.depth);
+        std::string label = indent + row.label;
+        // A long label gets lines of its own: cutting it could make two labels look the same.
+        if (width_of(label) > label_width_) {
+            print_paragraph(out, indent, row.label);
+            label.clear();
+            if (row.cells.empty()) return;
+        }
+        print_cells(out, label, [&](const Group&, const Column& column) {
+            return column.cell < row.cells.size() ? row.cells[column.cell] : Cell{};
+        });
+    }
+
+private:
+    // A title ends over the last figure rather than over that figure's note, where it has the room.
+    static size_t overhang(const Group& group) {
+        return std::min(group.columns.back().note_width, group.width - width_of(group.title));
+    }
+
+    void print_cells(Output& out, std::string line, const auto& cell_of) const {
+        pad(line, label_width_, line);
+        for (const Group& group : groups_) {
+            for (const Column& column : group.columns) {
+                const Cell cell = cell_of(group, column);
+                line.append(&column == group.columns.data() ? kGroupGap : kGap, ' ');
+                pad(line, column.text_width, cell.text);
+                line.append(cell.text).append(cell.note);
+                pad(line, column.note_width, cell.note);
+            }
+        }
+        print_line(out, line);
+    }
+
+    std::span<const Group> groups_;
+    size_t label_width_;
+};
+
+// Returns the width of the widest label that may stand beside its figures.
+size_t measure(std::vector<Group>& groups, const RowSource& rows) {
+    size_t label_width = 0;
+    rows([&](const GridRow& row) {
+        const size_t width = indentation(row.depth).size() + width_of(row.label);
+        if (width <= kLabelWidthMost) label_width = std::max(label_width, width);
+        for (Group& group : groups) {
+            for (Column& column : group.columns) {
+                if (column.cell >= row.cells.size()) return;
+                column.text_width = std::max(column.text_width, width_of(row.cells[column.cell].text));
+                column.note_width = std::max(column.note_width, width_of(row.cells[column.cell].note));
+            }
+        }
+    });
+    for (Group& group : groups) settle(group);
+    std::erase_if(groups, [](const Group& group) { return group.columns.empty(); });
+    return label_width;
+}
+
+}  // namespace
+
+void print_grid(Output& out, std::string_view label_heading, std::span<const ColumnGroup> sources,
+                const RowSource& rows) {
+    std::vector<Group> groups;
+    size_t cells = 0;
+    for (const ColumnGroup& source : sources) {
+        groups.push_back({&source, shortened(source.title, kTitleWidthMost), {}});
+        for (const std::string& heading : source.headings)
+            groups.back().columns.push_back({cells++, heading});
+    }
+    const size_t label_width = std::max(measure(groups, rows), width_of(label_heading));
+    const size_t room = kPageWidth - std::min(label_width, kLabelWidthKept);
+
+    for (size_t first = 0; first < groups.size();) {
+        size_t end = first;
+        size_t width = 0;
+        do {
+            width += kGroupGap + groups[end++].width;
+        } while (end < groups.size() && !groups[end].source->starts_block &&
+                 width + kGroupGap + groups[end].width <= room);
+
+        const Block block(std::span<const Group>(groups).subspan(first, end - first),
+                          std::min(label_width, kPageWidth - std::min(width, room)));
+        out << "\n";
+        block.print_headings(out, label_heading);
+        rows([&](const GridRow& row) { block.print_row(out, row); });
+        first = end;
+    }
+}
+
+void print_paragraph(Output& out, std::string_view lead, std::string_view text) {
+    std::string start(lead);
+    for (const std::string_view line : wrapped(text, kPageWidth - lead.size())) {
+        print_line(out, start.append(line));
+        start.assign(lead.size(), ' ');
+    }
+}
+
+}  // namespace perfregion

@@ -1,0 +1,43 @@
+// Lays out labelled rows within a terminal's width. All text is printable already.
+#pragma once
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "cli/render/output.hpp"
+
+namespace perfregion {
+
+inline constexpr size_t kPageWidth = 100;
+
+struct Cell {
+    std::string text;       // aligned to the right,
+    std::string note = {};  // and followed by this, aligned to the left
+};
+
+// Columns that stay together under one title. A column that is empty in every row is left out.
+struct ColumnGroup {
+    std::string title;
+    std::vector<std::string> headings;
+    bool starts_block = false;
+    bool is_prose = false;  // its cells have only notes
+};
+
+struct GridRow {
+    size_t depth = 0;
+    std::string label;
+    std::vector<Cell> cells;  // of all groups, in order; may stop short
+};
+
+// Calls its argument for each row. It is run several times, so that rows need not be kept.
+using RowSource = std::function<void(const std::function<void(const GridRow&)>&)>;
+
+// Groups that do not fit go into further blocks, each of which repeats the labels.
+void print_grid(Output& out, std::string_view label_heading, std::span<const ColumnGroup> groups,
+                const RowSource& rows);
+
+// Wraps the text, with the lines after the first indented by the width of `lead`.
+void print_paragraph(Output& out, std::string_view lead, std::string_view text);
+
+}  // namespace perfregion

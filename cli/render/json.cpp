@@ -1,0 +1,210 @@
+// The report for programs. It is written one region at a time, each on a line of its own.
+#include <nlohmann/json.hpp>
+
+#include "cli/analysis/metrics.hpp"
+#include "cli/render/path_text.hpp"
+#include "cli/render/render.hpp"
+#include "cli/render/text.hpp"
+#include "common/settings/settings.hpp"
+
+namespace perfregion {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kReportFormat = 1;
+
+template <class Value>
+Json or_null(const std::optional<Value>& value) {
+    return value ? Json(*value) : Json();
+}
+
+Json text_or_null(std::string_view text) { return text.empty() ? Json() : Json(as_utf8(text)); }
+
+// Writes `"key": [`, the items and `]`.
+class List {
+public:
+    List(Output& out, std::string_view key) : out_(out) { out << ",\n \"" << key << "\": ["; }
+    Output& next() { return out_ << std::exchange(separator_, ",\n  "); }
+    void add(const Json& item) { next() << item.dump(); }
+    void close() { out_ << "]"; }
+
+private:
+    Output& out_;
+    std::string_view separator_ = "\n  ";
+};
+
+class Writer {
+public:
+    Writer(const Profile& profile, Output& out)
+        : profile_(profile), out_(out), metrics_(metrics_of(profile)) {
+        for (const ReportedEvent& event : profile.events) event_keys_.push_back(as_utf8(event.name));
+    }
+
+    void write() {
+        write_run();
+        write_events();
+        write_processes();
+        write_member("program", program());
+        write_regions();
+        List warnings(out_, "warnings");
+        for (const Warning& warning : profile_.warnings) {
+            Json entry{{"kind", as_utf8(warning.kind)}, {"message", as_utf8(warning.message)}};
+            if (warning.region) entry["region"] = as_utf8(*warning.region);
+            warnings.add(entry);
+        }
+        warnings.close();
+        out_ << "}\n";
+    }
+
+private:
+    void write_member(std::string_view key, const Json& value) {
+        out_ << ",\n \"" << key << "\": " << value.dump();
+    }
+
+    void write_run() {
+        const Manifest& run = profile_.run;
+        Json command = Json::array();
+        for (const std::string& argument : run.command) command.push_back(as_utf8(argument));
+        out_ << "{\"format\": " << std::to_string(kReportFormat);
+        write_member("command", command);
+        write_member("host", {{"cpu", text_or_null(run.cpu.value_or(""))},
+                              {"kernel", text_or_null(run.kernel.value_or(""))},
+                              {"name", text_or_null(run.host.value_or(""))}});
+        write_member("mode", profile_.mode ? Json(name_of(*profile_.mode)) : Json());
+        write_member("exit", {{"code", or_null(run.ending.code)}, {"signal", or_null(run.ending.signal)}});
+        write_member("running", profile_.running);
+    }
+
+    void write_events() {
+        List events(out_, "events");
+        for (const ReportedEvent& event : profile_.events) {
+            events.add({{"name", as_utf8(event.name)},
+                        {"canonical", as_utf8(event.canonical)},
+                        {"status", name_of(event.status)},
+                        {"reason", text_or_null(event.reason)},
+                        {"overhead", or_null(event.overhead)}});
+        }
+        events.close();
+    }
+
+    void write_processes() {
+        List processes(out_, "processes");
+        for (const ProfiledProcess& process : profile_.processes) {
+            processes.add(
+                {{"process", process.pid}, {"name", as_utf8(process.name)}, {"running", process.running}});
+        }
+        processes.close();
+    }
+
+    Json program() const {
+        if (!profile_.program) return {};
+        Json entry{{"threads", profile_.threads.size()},
+                   {"threads_from_start", profile_.program->threads_from_start}};
+        const std::vector<Count> counts = counts_of(profile_, profile_.program->tally);
+        for (size_t event = 0; event < counts.size(); ++event) {
+            const Count& count = counts[event];
+            entry["counts"][event_keys_[event]] = {{"status", name_of(count.status)},
+                                                   {"coverage", count.coverage},
+                                                   {"value", or_null(count.value)}};
+        }
+        return entry;
+    }
+
+    void write_regions() {
+        List regions(out_, "regions");
+        PathText paths(',');
+        for (const size_t index : profile_.tree_order) {
+            const Region& region = profile_.regions[index];
+            const std::string name = Json(as_utf8(profile_.names[region.name])).dump();
+            const std::string& path = paths.enter(region.depth, name);
+            if (!region.tally.entered()) continue;
+
+            regions.next() << "{\"name\":" << name << ",\"path\":[" << path << "],";
+            write_figures(region.tally);
+            if (profile_.breakdown.per_process)
+                write_parts("process", region.per_process, &Writer::process_identity);
+            if (profile_.breakdown.per_thread)
+                write_parts("thread", region.per_thread, &Writer::thread_identity);
+            out_ << "}";
+        }
+        regions.close();
+    }
+
+    Json process_identity(size_t owner) const {
+        const ProfiledProcess& process = profile_.processes[owner];
+        return {{"process", process.pid}, {"name", as_utf8(process.name)}};
+    }
+
+    Json thread_identity(size_t owner) const {
+        const ProfiledThread& thread = profile_.threads[owner];
+        return {{"process", profile_.processes[thread.process].pid},
+                {"thread", thread.tid},
+                {"name", as_utf8(thread.name)}};
+    }
+
+    void write_parts(std::string_view kind, std::span<const Part> parts,
+                     Json (Writer::*identity)(size_t) const) {
+        Json imbalance;
+        for (size_t event = 0; event < event_keys_.size(); ++event) {
+            imbalance[event_keys_[event]] = or_null(imbalance_of(profile_, parts, event));
+        }
+        out_ << ",\"" << kind << "_imbalance\":" << imbalance.dump() << ",\"per_" << kind << "\":[";
+        for (const Part& part : parts) {
+            out_ << (&part == parts.data() ? "\n   {" : ",\n   {");
+            write_members_of((this->*identity)(part.owner));
+            out_ << ",";
+            write_figures(part.tally);
+            out_ << "}";
+        }
+        out_ << "]";
+    }
+
+    void write_members_of(const Json& object) {
+        const std::string text = object.dump();
+        out_ << std::string_view(text).substr(1, text.size() - 2);
+    }
+
+    void write_figures(const Tally& tally) {
+        figures_["calls"] = tally.calls;
+        figures_["unfinished"] = tally.unfinished;
+        figures_["ops"] = tally.ops;
+        figures_["threads"] = tally.threads;
+        const std::vector<Count> counts = counts_of(profile_, tally);
+        for (size_t event = 0; event < counts.size(); ++event)
+            set_count(figures_["counts"][event_keys_[event]], counts[event]);
+        Json& metrics = figures_["metrics"] = Json::object();
+        for (const Metric& metric : metrics_) {
+            const auto result = evaluate(metric, counts);
+            metrics[metric.key] = result ? Json(result->value) : Json();
+        }
+        write_members_of(figures_);
+    }
+
+    static void set_count(Json& entry, const Count& count) {
+        entry["status"] = name_of(count.status);
+        entry["coverage"] = count.coverage;
+        entry["value"] = or_null(count.value);
+        entry["raw"] = or_null(count.raw);
+        entry["self"] = or_null(count.self);
+        entry["min"] = or_null(count.min);
+        entry["median"] = or_null(count.median);
+        entry["max"] = or_null(count.max);
+        entry["uncertainty"] = or_null(count.uncertainty);
+        entry["verdict"] = count.verdict ? Json(name_of(*count.verdict)) : Json();
+        entry["share"] = or_null(count.share);
+        entry["reason"] = text_or_null(count.reason);
+    }
+
+    const Profile& profile_;
+    Output& out_;
+    std::vector<Metric> metrics_;
+    std::vector<std::string> event_keys_;
+    Json figures_;  // reused, since every region has the same keys
+};
+
+}  // namespace
+
+void render_json(const Profile& profile, Output& out) { Writer(profile, out).write(); }
+
+}  // namespace perfregion

@@ -1,0 +1,13 @@
+// Numbers for people to read, whatever the locale. None of them takes a negative value.
+#pragma once
+#include <cstdint>
+#include <string>
+
+namespace perfregion {
+
+std::string format_count(uint64_t count);         // 1,234,567; from 10^12, 1.23T
+std::string format_mean(double mean);             // 0.0123, 6.10, 96, 1,234
+std::string format_duration(double nanoseconds);  // 12.3 us
+std::string format_percent(double share);         // 12.3%; never 0% or 100% for a share that is not
+
+}  // namespace perfregion

@@ -1,0 +1,25 @@
+// The formats of a report.
+#pragma once
+#include <array>
+#include <string_view>
+
+#include "cli/analysis/profile.hpp"
+#include "cli/render/output.hpp"
+
+namespace perfregion {
+
+void render_table(const Profile& profile, Output& out);
+void render_json(const Profile& profile, Output& out);
+void render_csv(const Profile& profile, Output& out);
+
+struct Format {
+    std::string_view name;
+    void (*render)(const Profile&, Output&);
+    bool holds_warnings;
+};
+
+// The first is the default.
+inline constexpr std::array kFormats{Format{"table", render_table, true}, Format{"json", render_json, true},
+                                     Format{"csv", render_csv, false}};
+
+}  // namespace perfregion

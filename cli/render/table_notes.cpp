@@ -1,0 +1,199 @@
+#include "cli/render/table_notes.hpp"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <map>
+#include <set>
+
+#include "cli/analysis/saturating.hpp"
+#include "cli/analysis/warnings.hpp"
+#include "cli/render/grid.hpp"
+#include "cli/render/numbers.hpp"
+#include "cli/render/text.hpp"
+#include "common/settings/settings.hpp"
+
+namespace perfregion {
+namespace {
+
+constexpr size_t kWarningsOfOneKind = 20;
+constexpr size_t kQuotedNameWidth = 40;
+
+std::string ending_of(const Profile& profile) {
+    const Ending& ending = profile.run.ending;
+    std::string text;
+    if (ending.signal) {
+        const char* name = sigabbrev_np(*ending.signal);
+        text = fmt::format("The program was killed by signal {}{}. ", *ending.signal,
+                           name != nullptr ? fmt::format(" (SIG{})", name) : "");
+    } else if (ending.code.value_or(0) != 0) {
+        text = fmt::format("The program exited with status {}. ", *ending.code);
+    } else if (!ending.code) {
+        return profile.running
+                   ? "The program is still running: these are its calls so far."
+                   : "How the program ended was not recorded: it may have been killed, or not have ended.";
+    }
+    return profile.running ? text + "Some of its processes are still running: these are their calls so far."
+                           : text;
+}
+
+// The figures that got one verdict, and the one of them that best shows what to do.
+struct Affected {
+    std::set<size_t> events;
+    bool by_markers = false;
+    bool by_multiplexing = false;
+    std::pair<bool, double> example_rank{false, 0};
+    std::string example;
+};
+
+struct Survey {
+    std::map<Verdict, Affected> verdicts;
+    std::set<Status> statuses;
+    bool unfinished = false;
+    bool recursive = false;
+};
+
+void add_figure(Affected& affected, const Profile& profile, const Region& region, size_t event,
+                const Count& count, bool is_leading) {
+    affected.events.insert(event);
+    (count.status == Status::estimated ? affected.by_multiplexing : affected.by_markers) = true;
+    // More work makes rare events such as misses no more common, so they give no example.
+    const ReportedEvent& described = profile.events[event];
+    if (count.status == Status::estimated || (!is_leading && event != kTimeEvent)) return;
+
+    const double needed = static_cast<double>(*count.uncertainty) * kGoodRatio;
+    const std::pair rank(is_leading, needed / std::max(1.0, static_cast<double>(*count.value)));
+    if (rank <= affected.example_rank) return;
+    affected.example_rank = rank;
+    const double per_call = needed / static_cast<double>(region.tally.outer_calls);
+    affected.example =
+        fmt::format(": \"{}\" needs about {} a call",
+                    shortened(as_printable(profile.names[region.name]), kQuotedNameWidth),
+                    event == kTimeEvent ? format_duration(per_call)
+                                        : format_mean(per_call) + " " + as_printable(described.name));
+    if (*count.value >= *count.uncertainty)
+        affected.example += fmt::format(", {:.0f} times as much", std::ceil(rank.second));
+}
+
+Survey survey_of(const Profile& profile) {
+    Survey survey;
+    for (const Region& region : profile.regions) {
+        survey.unfinished = survey.unfinished || region.tally.unfinished != 0;
+        survey.recursive = survey.recursive || region.tally.outer_calls != region.tally.calls;
+        const std::vector<Count> counts = counts_of(profile, region.tally);
+        const size_t leading = leading_event(profile, counts);
+        for (size_t event = 0; event < counts.size(); ++event) {
+            const Count& count = counts[event];
+            survey.statuses.insert(count.status);
+            if (count.verdict.value_or(Verdict::good) == Verdict::good) continue;
+            add_figure(survey.verdicts[*count.verdict], profile, region, event, count, event == leading);
+        }
+    }
+    return survey;
+}
+
+std::string advice_for(const Profile& profile, Verdict verdict, const Affected& affected) {
+    std::string events;
+    for (const size_t event : affected.events)
+        events += (events.empty() ? "" : ", ") + as_printable(profile.events[event].name);
+    std::string text = fmt::format("{}: may be off by over {}% ({}).", name_of(verdict),
+                                   100 / (verdict == Verdict::noisy ? kGoodRatio : kNoisyRatio), events);
+    if (affected.by_markers) text += " Put more work between the markers" + affected.example + ".";
+    if (affected.by_multiplexing) text += " For estimates, run longer or ask for fewer events.";
+    return text;
+}
+
+std::string coverage_of_program(const Profile& profile) {
+    const uint64_t threads = profile.threads.size();
+    const uint64_t from_start = std::min(profile.program->threads_from_start, threads);
+    if (threads == 1) {
+        return fmt::format("(program) is the one thread that reached a marker, from {}.",
+                           from_start == 1 ? "the start of its process" : "its first marker");
+    }
+    return fmt::format(
+        "(program) adds up the {} threads that reached a marker: {} from process start, {} from a first "
+        "marker.",
+        threads, from_start, threads - from_start);
+}
+
+}  // namespace
+
+std::string_view mark_of(Verdict verdict) {
+    return verdict == Verdict::good ? "" : verdict == Verdict::noisy ? "?" : "!";
+}
+
+size_t leading_event(const Profile& profile, std::span<const Count> counts) {
+    std::optional<size_t> leading;
+    for (size_t event = 0; event < counts.size(); ++event) {
+        if (profile.events[event].nature != layout::Nature::retired || !counts[event].value) continue;
+        if (!leading || counts[event].value > counts[*leading].value) leading = event;
+    }
+    return leading.value_or(kTimeEvent);
+}
+
+void print_heading(const Profile& profile, Output& out) {
+    std::string command = "perfregion:";
+    for (const std::string& argument : profile.run.command) {
+        const bool quoted = argument.empty() || argument.find(' ') != std::string::npos;
+        command += fmt::format(" {0}{1}{0}", quoted ? "'" : "", as_printable(argument));
+    }
+    out << shortened(command, kPageWidth) << "\n";
+
+    std::string facts;
+    const auto add = [&](const std::string& fact) { facts += (facts.empty() ? "" : ", ") + fact; };
+    if (profile.mode) add(fmt::format("{} mode", name_of(*profile.mode)));
+    if (!profile.threads.empty()) add(counted_noun(profile.threads.size(), "thread"));
+    if (profile.processes.size() > 1) add(counted_noun(profile.processes.size(), "process"));
+    if (profile.run.cpu) add(as_printable(*profile.run.cpu));
+    if (!facts.empty()) out << shortened(facts, kPageWidth) << "\n";
+
+    const std::string ending = ending_of(profile);
+    if (!ending.empty()) print_paragraph(out, "", ending);
+}
+
+void print_notes(const Profile& profile, Output& out) {
+    const Survey survey = survey_of(profile);
+    std::vector<std::pair<std::string, std::string>> notes;
+    for (const auto& [verdict, affected] : survey.verdicts) {
+        notes.emplace_back(std::string(mark_of(verdict)) + " ", advice_for(profile, verdict, affected));
+    }
+    if (survey.statuses.contains(Status::estimated)) {
+        notes.emplace_back("~ ",
+                           "estimated: scaled up from the share of the time (in brackets) for which it had a "
+                           "counter. Ask for fewer events to get exact counts.");
+    }
+    if (survey.statuses.contains(Status::partial)) {
+        notes.emplace_back("> ", "partial: only the share in brackets was counted, and the rest is missing.");
+    }
+    if (survey.unfinished)
+        notes.emplace_back("", "Unfinished calls began and did not end: they add to no figure.");
+    if (survey.recursive)
+        notes.emplace_back("", "A recursive call adds to the calls; its counts are in the outer call's.");
+    if (profile.threads.size() > 1) {
+        notes.emplace_back("",
+                           "A region counts only its own thread. Its figures, time too, are sums over the "
+                           "threads that ran it.");
+    }
+    if (profile.program) notes.emplace_back("", coverage_of_program(profile));
+
+    if (!notes.empty()) out << "\n";
+    for (const auto& [lead, text] : notes) print_paragraph(out, lead, text);
+}
+
+void print_warnings(const Profile& profile, Output& out) {
+    if (!profile.warnings.empty()) out << "\n";
+    std::map<std::string_view, size_t> seen;
+    for (const Warning& warning : profile.warnings) {
+        if (++seen[warning.kind] > kWarningsOfOneKind) continue;
+        print_paragraph(out,
+                        warning.kind == "no-pmu" ? "note: " : "warning: ", as_printable(warning.message));
+    }
+    for (const auto& [kind, count] : seen) {
+        if (count <= kWarningsOfOneKind) continue;
+        print_paragraph(out, "warning: ",
+                        fmt::format("{} more of the kind \"{}\": --format json lists them all",
+                                    count - kWarningsOfOneKind, as_printable(kind)));
+    }
+}
+
+}  // namespace perfregion
