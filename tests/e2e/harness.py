@@ -69,14 +69,25 @@ def build(source, *flags, compiler="gcc"):
     if source.suffix == ".cpp":
         compiler = compiler.replace("gcc", "g++").replace("clang", "clang++")
     need(shutil.which(compiler), compiler)
-    command = [compiler, "-O2", "-Wall", "-Wextra", "-Werror", "-pthread", "-D_GNU_SOURCE", f"-I{ROOT}/markers"]
+    command = [
+        compiler,
+        "-O2",
+        "-Wall",
+        "-Wextra",
+        "-Werror",
+        "-pthread",
+        "-D_GNU_SOURCE",
+        f"-I{ROOT}/markers",
+    ]
     inputs = [source, *sorted(PROGRAMS.glob("*.h")), ROOT / "markers/perfregion.h"]
     key = hashlib.sha256(repr((command, flags, [path.read_bytes() for path in inputs])).encode())
     program = BUILD / "tests/programs" / key.hexdigest()[:16] / source.stem
     if not program.exists():
         program.parent.mkdir(parents=True, exist_ok=True)
         draft = program.with_suffix(f".{os.getpid()}")  # another worker may be building it too
-        succeed(*command, source, *flags, "-o", draft)
+        # A language applies to the files after it, and a library to those before.
+        language = [flag for flag in flags if str(flag).startswith("-x")]
+        succeed(*command, *language, source, *(flag for flag in flags if flag not in language), "-o", draft)
         draft.rename(program)
     return program
 

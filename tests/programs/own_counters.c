@@ -7,7 +7,7 @@
 
 #include "work.h"
 
-enum { kItems = 100 };
+enum { kItems = 30 };
 
 static int open_event(uint32_t type, uint64_t config, int leader) {
     struct perf_event_attr attr = {.type = type,

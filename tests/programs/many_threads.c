@@ -1,0 +1,24 @@
+/* n threads are alive at once, each past its first marker, while main opens 100 files. */
+#include <fcntl.h>
+#include <pthread.h>
+
+#include "work.h"
+
+static pthread_barrier_t measured;
+
+static void* worker(void* unused) {
+    measure("worker", 1);
+    pthread_barrier_wait(&measured);
+    pause();
+    return unused;
+}
+
+int main(int argc, char** argv) {
+    const long count = argument(argc, argv, 1);
+    pthread_barrier_init(&measured, NULL, count + 1);
+    pthread_t thread;
+    for (long i = 0; i < count; ++i) CHECK(pthread_create(&thread, NULL, worker, NULL) == 0);
+    pthread_barrier_wait(&measured);
+    for (int i = 0; i < 100; ++i) CHECK(open("/dev/null", O_RDONLY) >= 0);
+    return 0;
+}
