@@ -16,7 +16,12 @@ struct LaunchOptions {
     std::vector<std::string> command;
 };
 
-// The program did not start. `status` is 125, 126 or 127, as with env.
+// As with env.
+inline constexpr int kLauncherFailed = 125;
+inline constexpr int kCannotRun = 126;
+inline constexpr int kNotFound = 127;
+
+// The program did not start. `status` is one of the three above.
 struct LaunchError : std::runtime_error {
     LaunchError(int exit_status, const std::string& message) : runtime_error(message), status(exit_status) {}
     int status;

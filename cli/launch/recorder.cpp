@@ -1,0 +1,159 @@
+#include "cli/launch/recorder.hpp"
+
+#include <fmt/core.h>
+#include <linux/magic.h>
+#include <sys/file.h>
+#include <sys/random.h>
+#include <sys/vfs.h>
+#include <sys/wait.h>
+
+#include "cli/launch/launch.hpp"
+#include "cli/live/collect.hpp"
+#include "common/base/files.hpp"
+#include "common/base/strings.hpp"
+#include "common/recording/live.hpp"
+
+namespace perfregion {
+namespace {
+
+bool has_roomy_tmpfs() {
+    constexpr uint64_t kLeastFreeBytes = 16 << 20;
+    struct statfs mount {};
+    if (statfs(kLiveRoot, &mount) != 0 || mount.f_type != TMPFS_MAGIC) return false;
+    return mount.f_blocks == 0 || mount.f_bavail * mount.f_bsize >= kLeastFreeBytes;  // 0: no limit
+}
+
+// The umask has no say.
+bool make_folder(const char* path, mode_t mode) { return mkdir(path, 0700) == 0 && chmod(path, mode) == 0; }
+
+template <class Record>
+void append_padded(std::string& bytes, const Record& record) {
+    bytes.append(reinterpret_cast<const char*>(&record), sizeof record);
+    bytes.resize((bytes.size() + layout::kAlignment - 1) / layout::kAlignment * layout::kAlignment);
+}
+
+// A process file without regions, so that the events and the mode are known where no marker is reached.
+int write_plan(const Run& run, const Plan& plan) {
+    std::string records;
+    for (const layout::EventRecord& event : std::span(plan.events, plan.event_count))
+        append_padded(records, event);
+    layout::ProcessHeader header{};
+    header.magic = layout::kMagic;
+    header.format = layout::kFormat;
+    header.first_record = sizeof header;
+    header.run = run.id;
+    header.used = sizeof header + records.size();
+    header.columns = plan.columns;
+    header.groups = plan.group_count;
+    header.mode = plan.mode == Mode::automatic ? Mode::rdpmc : plan.mode;
+    std::string bytes;
+    append_padded(bytes, header);
+
+    const std::string path =
+        fmt::format("{}/plan-{:x}{}", run.directory.view(), run.id, layout::kProcessSuffix);
+    const std::string unfinished = path + kUnfinishedSuffix;
+    const int error =
+        append_all(sys::File(unfinished.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0666), bytes + records);
+    if (error != 0) return error;
+    return rename(unfinished.c_str(), path.c_str()) == 0 ? 0 : errno;
+}
+
+}  // namespace
+
+Recorder::Recorder(std::string_view output, const std::vector<std::string>& command, const Plan& plan,
+                   std::vector<LaunchWarning> warnings)
+    : plan_(plan), warnings_(std::move(warnings)) {
+    for (const std::string& argument : command) (command_ += argument) += '\0';
+    // Of runs that start together, one that finds a later one there already begins again.
+    constexpr int kAttempts = 64;
+    for (int attempt = 1;; ++attempt) {
+        Problem problem = begin_run(output, run_);
+        if (!problem.empty()) throw LaunchError(kLauncherFailed, problem.c_str());
+        make_live_folder();
+        displaced_ = run_recorded_in(run_.directory.c_str());
+        problem = claim();
+        if (problem.empty()) return;
+        drop_live_folder();
+        withdraw_claim(run_, displaced_);
+        if (attempt == kAttempts || run_recorded_in(run_.directory.c_str()) <= run_.id) {
+            throw LaunchError(kLauncherFailed, problem.c_str());
+        }
+    }
+}
+
+Recorder::~Recorder() {
+    if (finished_) return;
+    drop_live_folder();
+    withdraw_claim(run_, displaced_);
+}
+
+// Root's children may drop privileges. They get in by knowing the name, which no listing shows.
+void Recorder::make_live_folder() {
+    uint64_t secret = 0;
+    if (!has_roomy_tmpfs() || getrandom(&secret, sizeof secret, GRND_NONBLOCK) != sizeof secret) return;
+    const bool is_root = geteuid() == 0;
+    const auto parent = live_parent_of(run_.id);
+    const Path live(parent, '/', Hex{secret});
+    if (!make_folder(parent.c_str(), is_root ? 0711 : 0700)) return;
+    if (!make_folder(live.c_str(), is_root ? 01733 : 0700)) {
+        rmdir(parent.c_str());
+        return;
+    }
+    run_.live = live;
+    flock(live_lock_.emplace(live.c_str(), kOpenFolder).fd(), LOCK_SH);
+}
+
+void Recorder::drop_live_folder() {
+    live_lock_.reset();
+    remove_live_folder({run_.id, Text<128>(run_.live), geteuid()}, Leftovers::discard);
+}
+
+Problem Recorder::claim() {
+    if (const Problem problem = claim_directory(run_, command_); !problem.empty()) return problem;
+    if (const int error = write_plan(run_, plan_); error != 0) {
+        return Problem("cannot write to ", in_quotes(run_.directory.view()), ": ", error_text(error),
+                       "; free some space, or choose another folder with -o");
+    }
+    for (const LaunchWarning& warning : warnings_) warn(warning);
+    return {};
+}
+
+void Recorder::warn(const LaunchWarning& warning) const {
+    append_to_manifest(run_, "warning", warning.kind + ' ' + warning.message);
+}
+
+// The program may have removed the folder, or later runs may have rotated it. The totals are still live.
+void Recorder::find_recording() {
+    const Path asked = run_.directory;
+    const uint64_t occupant = run_recorded_in(asked.c_str());
+    if (occupant == run_.id || (occupant == 0 && claim().empty())) return;
+    run_.directory = Path(asked, kOldSuffix);
+    if (run_recorded_in(run_.directory.c_str()) != run_.id) {
+        run_.directory = Path(asked, '.', Hex{run_.id});
+        claim();
+    }
+    warn(
+        {"moved", fmt::format("'{}' was taken over while the program ran, so this recording is in '{}'; give "
+                              "runs that overlap a folder each with -o",
+                              asked.view(), run_.directory.view())});
+}
+
+std::filesystem::path Recorder::finish(int wait_status) {
+    finished_ = true;
+    find_recording();
+    if (WIFSIGNALED(wait_status)) {
+        append_to_manifest(run_, "exit_signal", std::to_string(WTERMSIG(wait_status)));
+    } else {
+        append_to_manifest(run_, "exit_code", std::to_string(WEXITSTATUS(wait_status)));
+    }
+    // The witness has inherited the descriptor, so closing it would not be enough.
+    if (live_lock_) flock(live_lock_->fd(), LOCK_UN);
+    if (const int error = collect_live_files(run_.directory.view()); error != 0) {
+        warn({"not-saved", fmt::format("the counts could not be moved out of {}, which a reboot empties: {}; "
+                                       "once there is room, perfregion report moves them",
+                                       run_.live.view(), error_text(error))});
+    }
+    return run_.directory.view();
+}
+
+}  // namespace perfregion

@@ -1,0 +1,46 @@
+// The launcher's part of a recording: the folders, the plan, its warnings and how the program ended.
+#pragma once
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/launch/program.hpp"
+#include "common/base/sys.hpp"
+#include "common/events/plan.hpp"
+#include "common/recording/run.hpp"
+
+namespace perfregion {
+
+class Recorder {
+public:
+    // Claims the folder, or throws a LaunchError and leaves it as it was.
+    Recorder(std::string_view output, const std::vector<std::string>& command, const Plan& plan,
+             std::vector<LaunchWarning> warnings);
+    Recorder(const Recorder&) = delete;
+    Recorder& operator=(const Recorder&) = delete;
+    // Unless finished, brings the earlier recording back.
+    ~Recorder();
+
+    const Run& run() const { return run_; }
+
+    // Returns where the recording is: another run may have taken its folder meanwhile.
+    std::filesystem::path finish(int wait_status);
+
+private:
+    void make_live_folder();
+    void drop_live_folder();
+    Problem claim();
+    void find_recording();
+    void warn(const LaunchWarning& warning) const;
+
+    Run run_;
+    std::string command_;
+    const Plan& plan_;
+    std::vector<LaunchWarning> warnings_;
+    std::optional<sys::File> live_lock_;
+    uint64_t displaced_ = 0;
+    bool finished_ = false;
+};
+
+}  // namespace perfregion

@@ -1,0 +1,44 @@
+// Starts the program, and stands in for it towards the shell and whoever sends signals.
+#pragma once
+#include <sys/types.h>
+
+#include <csignal>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/launch/program.hpp"
+#include "cli/launch/witness.hpp"
+
+namespace perfregion {
+
+class Supervisor {
+public:
+    // From here on signals wait, and go to the program once it runs.
+    Supervisor();
+    Supervisor(const Supervisor&) = delete;
+    Supervisor& operator=(const Supervisor&) = delete;
+    // Signals that came during the run stay blocked: a repeat of one must not cost the report.
+    ~Supervisor();
+
+    // Throws a LaunchError if the program did not start.
+    void start(const Program& program, const std::vector<std::string>& arguments,
+               const std::vector<std::string>& environment);
+
+    // Returns the wait status.
+    int wait();
+
+private:
+    void pass_on(const siginfo_t& signal);
+
+    sigset_t inherited_mask_{};
+    sigset_t mask_afterwards_{};
+    struct sigaction inherited_child_action_ {};
+    pid_t child_ = -1;
+    std::optional<Witness> witness_;
+};
+
+// Takes the signal's default action, whatever we inherited. Returns if that is not to die.
+void act_on(int signal);
+
+}  // namespace perfregion
