@@ -58,6 +58,19 @@ inline constexpr size_t kMaxPageSize = 65536;
     return value;
 }
 
+[[gnu::always_inline]] inline void store_ticks(uint64_t& to) {
+    *static_cast<volatile uint64_t*>(&to) = ticks();
+}
+
+[[gnu::always_inline]] inline bool equals(const volatile uint32_t& word, uint32_t value) {
+    return word == value;
+}
+
+[[gnu::always_inline]] inline bool subtract(uint32_t& from, const volatile uint32_t& word) {
+    from -= word;
+    return from == 0;
+}
+
 // A signal handler that runs between the load and the store leaves the flag as it found it.
 [[gnu::always_inline]] inline bool take_flag(uint8_t& flag) {
     volatile uint8_t& shared = flag;
@@ -67,4 +80,40 @@ inline constexpr size_t kMaxPageSize = 65536;
     return was_set;
 }
 
+[[gnu::always_inline]] inline int64_t larger(int64_t kept, int64_t value) {
+    asm("cmp %0, %1; csel %0, %0, %1, gt" : "+r"(kept) : "r"(value) : "cc");
+    return kept;
+}
+
+[[gnu::always_inline]] inline int64_t smaller(int64_t kept, int64_t value) {
+    asm("cmp %0, %1; csel %0, %0, %1, lt" : "+r"(kept) : "r"(value) : "cc");
+    return kept;
+}
+
+template <unsigned Bits>
+[[gnu::always_inline]] inline uint64_t log_linear(uint64_t value) {
+    const auto top = static_cast<uint64_t>(63 - __builtin_clzll(value));
+    return top << Bits | value << (63 - top) << 1 >> (64 - Bits);
+}
+
+inline void call_on_stack(void* top, void (*function)(void*), void* argument) {
+    register void* x0 asm("x0") = argument;
+    register void (*x1)(void*) asm("x1") = function;
+    register void* x2 asm("x2") = top;
+    asm volatile("mov x19, sp; mov sp, x2; blr x1; mov sp, x19"
+                 : "+r"(x0), "+r"(x1), "+r"(x2)
+                 :
+                 : "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14", "x15", "x16",
+                   "x17", "x18", "x19", "x30", "cc", "memory");
+}
+
 }  // namespace perfregion::arch
+
+#define PERFREGION_DEFINE_VFORK(before, after)                                          \
+    asm(".pushsection .text; .balign 4; .globl vfork; .type vfork, %function; vfork:\n" \
+        "hint 34; mov x0, x30; str x30, [sp, -16]!; bl " #before                        \
+        "; ldr x30, [sp], 16\n"                                                         \
+        "mov x16, x0; cbnz x1, 1f; br x16\n"                                            \
+        "1: blr x16; bl " #after                                                        \
+        "\n"                                                                            \
+        "mov x30, x1; ret; .size vfork, . - vfork; .popsection")

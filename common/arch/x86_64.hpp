@@ -53,6 +53,24 @@ inline constexpr size_t kMaxPageSize = 4096;
     return low + (high << 32);
 }
 
+[[gnu::always_inline]] inline void store_ticks(uint64_t& to) {
+    asm volatile("rdtsc; movl %%eax, %0; movl %%edx, %H0" : "=o"(to) : : "rax", "rdx");
+}
+
+// Compilers load a volatile word with an instruction of its own. These two do not.
+[[gnu::always_inline]] inline bool equals(const volatile uint32_t& word, uint32_t value) {
+    bool equal = false;
+    asm volatile("cmp %1, %2" : "=@ccz"(equal) : "m"(word), "r"(value));
+    return equal;
+}
+
+// Tells if the result is 0.
+[[gnu::always_inline]] inline bool subtract(uint32_t& from, const volatile uint32_t& word) {
+    bool zero = false;
+    asm volatile("sub %2, %0" : "+r"(from), "=@ccz"(zero) : "m"(word));
+    return zero;
+}
+
 // Clears a flag of 0 or 1 and tells if it was set. One instruction, so no signal can come between.
 [[gnu::always_inline]] inline bool take_flag(uint8_t& flag) {
     bool was_set = false;
@@ -60,4 +78,44 @@ inline constexpr size_t kMaxPageSize = 4096;
     return was_set;
 }
 
+// Never a branch, so that the cost does not depend on the data.
+[[gnu::always_inline]] inline int64_t larger(int64_t kept, int64_t value) {
+    asm("cmp %1, %0; cmovl %1, %0" : "+r"(kept) : "r"(value) : "cc");
+    return kept;
+}
+
+[[gnu::always_inline]] inline int64_t smaller(const int64_t& kept, int64_t value) {
+    asm("cmp %1, %0; cmovg %1, %0" : "+r"(value) : "m"(kept) : "cc");
+    return value;
+}
+
+// The position of the top bit of `value`, which is not 0, followed by the `Bits` bits below that one.
+template <unsigned Bits>
+[[gnu::always_inline]] inline uint64_t log_linear(uint64_t value) {
+    uint64_t result = 0;
+    asm("bsr %1, %0; ror %%cl, %1; shld %2, %1, %0" : "=&c"(result), "+r"(value) : "i"(Bits) : "cc");
+    return result;
+}
+
+// Calls `function(argument)` on another stack.
+inline void call_on_stack(void* top, void (*function)(void*), void* argument) {
+    asm volatile("mov %%rsp, %%rbx; mov %2, %%rsp; call *%1; mov %%rbx, %%rsp"
+                 : "+D"(argument), "+S"(function), "+d"(top)
+                 :
+                 : "rax", "rbx", "rcx", "r8", "r9", "r10", "r11", "cc", "memory");
+}
+
 }  // namespace perfregion::arch
+
+// Defines vfork around the next one. Its child shares the stack, so `before` keeps the return address
+// elsewhere. before(return_address) gives {next vfork, whether to wrap it}, and after(result) gives
+// {result, return_address}.
+#define PERFREGION_DEFINE_VFORK(before, after)                                  \
+    asm(".pushsection .text; .globl vfork; .type vfork, @function; vfork:\n"    \
+        "mov (%rsp), %rdi; push %rax; call " #before                            \
+        "; pop %rcx\n"                                                          \
+        "test %edx, %edx; jnz 1f; jmp *%rax\n"                                  \
+        "1: pop %rcx; call *%rax; mov %eax, %edi; call " #after                 \
+        "\n"                                                                    \
+        "test %eax, %eax; jnz 2f; jmp *%rdx\n" /* the shadow stack is shared */ \
+        "2: push %rdx; ret; .size vfork, . - vfork; .popsection")

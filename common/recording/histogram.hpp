@@ -1,7 +1,8 @@
 // Buckets for per-call values: 8 to each power of two, found without a branch.
 #pragma once
-#include <bit>
 #include <cstdint>
+
+#include "common/arch/arch.hpp"
 
 namespace perfregion::histogram {
 
@@ -12,9 +13,7 @@ inline constexpr unsigned kFirstNegativeBucket = 63 << kFractionBits;
 
 // Buckets 2 * value + 1, which is never 0, by its top bit and the three below that.
 [[gnu::always_inline]] inline uint64_t bucket_of(int64_t value) {
-    const uint64_t odd = 2 * static_cast<uint64_t>(value) + 1;
-    const int top = 63 - __builtin_clzll(odd);
-    return static_cast<uint64_t>(top) << kFractionBits | std::rotr(odd, top) >> (64 - kFractionBits);
+    return arch::log_linear<kFractionBits>(2 * static_cast<uint64_t>(value) + 1);
 }
 
 struct Range {

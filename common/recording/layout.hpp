@@ -56,12 +56,12 @@ struct alignas(kAlignment) ProcessHeader {
     ClockRate rate;              // measured at the first marker
     ClockRate final_rate;        // over the whole life, so more precise; valid once `exited`
 
-    uint64_t null_names;      // markers called with NULL
-    uint64_t past_limits;     // begins dropped at kMaxDepth, kMaxNameBytes or kMaxNodes
-    uint64_t out_of_space;    // begins dropped because the file or memory could not grow
-    int32_t space_error;      // the errno behind out_of_space
+    uint64_t null_names;    // markers called with NULL
+    uint64_t past_limits;   // begins dropped at kMaxDepth, kMaxNameBytes or kMaxNodes
+    uint64_t out_of_space;  // begins dropped because the file or memory could not grow
+    int32_t space_error;    // the errno behind out_of_space
     uint32_t reserved;
-    uint64_t too_reentrant;   // begins dropped in signal handlers nested too deeply
+    uint64_t too_reentrant;  // begins dropped in signal handlers nested too deeply
 };
 
 // A reader skips kinds that it does not know.
@@ -78,11 +78,11 @@ enum class Availability : uint32_t { counted, unsupported, denied, never_schedul
 
 // How far the calibrated overhead can be trusted for this event.
 enum class Nature : uint32_t {
-    retired,    // instructions, branches, loads, stores: exact, but for the caller's own glue
-    kernel,     // page faults, context switches: markers cause none
-    duration,   // nanoseconds: overlaps the work
-    cycles,     // overlaps the work
-    other,      // misses and all that is not known better
+    retired,   // instructions, branches, loads, stores: exact, but for the caller's own glue
+    kernel,    // page faults, context switches: markers cause none
+    duration,  // nanoseconds: overlaps the work
+    cycles,    // overlaps the work
+    other,     // misses and all that is not known better
 };
 
 // One for each event that was asked for, in that order; `time` has none.

@@ -1,0 +1,217 @@
+// The hot path. Every call between these functions is a jump, so that start() returns straight to the
+// program and end() reads before it saves a register. docs/internals.md walks through the assembly.
+#include "preload/bracket/readers.hpp"
+
+#include <array>
+#include <utility>
+
+#include "preload/bracket/slow_path.hpp"
+#include "preload/regions/totals.hpp"
+
+namespace perfregion {
+namespace {
+
+template <uint32_t N, class Step>
+[[gnu::always_inline]] inline void unrolled(Step step) {
+    [&]<uint32_t... I>(std::integer_sequence<uint32_t, I...>) __attribute__((always_inline)) {
+        (step(I), ...);
+    }
+    (std::make_integer_sequence<uint32_t, N>{});
+}
+
+#define PERFREGION_STEP(index) [&](uint32_t index) __attribute__((always_inline))
+
+// Returns the cost of a call that ends, and charges its markers to the calls around it.
+[[gnu::always_inline]] inline uint64_t charge_pair(Ledger& ledger, uint32_t column, uint64_t spent_before) {
+    const uint64_t spent = ledger.spent[column];
+    ledger.spent[column] = spent + ledger.costs[column].pair;
+    return spent - spent_before;
+}
+
+// Time and N counters by rdpmc. While no page's lock changes, raw values can be subtracted as they are.
+template <uint32_t N>
+struct Tuned {
+    static constexpr Gate kGate = kTunedGate;
+    static constexpr uint32_t kWords = N == 0 ? word::kFirstGroup : word::kPageValues + N;
+
+    [[gnu::always_inline]] static void note_spent(Thread& thread, Call& call) {
+        unrolled<N + 1>(PERFREGION_STEP(c) {
+            call.spent_before(kWords)[c] = thread.ledger.spent[c] - thread.ledger.costs[c].overhead;
+        });
+    }
+
+    // An index from before a context switch might not exist on this core.
+    [[gnu::always_inline]] static bool indices_hold(const Thread& thread) {
+        return N == 0 || arch::equals(page_at(&thread, 0).lock, thread.view.leader_lock);
+    }
+
+    [[gnu::always_inline]] static void read(const Thread& thread, uint64_t* raw) {
+        if constexpr (N != 0) {
+            arch::fence();
+            unrolled<N>(PERFREGION_STEP(i) { arch::store_counter(thread.view.counters[i].index, raw[i]); });
+        }
+        arch::fence();
+    }
+
+    [[gnu::always_inline]] static bool locks_sum_to(const Thread& thread, uint32_t sum) {
+        bool zero = true;
+        unrolled<N>(PERFREGION_STEP(i) { zero = arch::subtract(sum, page_at(&thread, i).lock); });
+        return zero;
+    }
+
+    [[gnu::always_inline]] static bool start(Thread& thread, Call& call) {
+        arch::store_ticks(call.start()[word::kTime]);
+        const uint32_t lock_sum = thread.view.lock_sum;
+        if (!indices_hold(thread)) [[unlikely]]
+            return false;
+        read(thread, call.start() + word::kPageValues);
+        return locks_sum_to(thread, lock_sum);
+    }
+
+    [[gnu::always_inline]] static bool stop(Thread& thread) {
+        if (!indices_hold(thread)) [[unlikely]]
+            return false;
+        read(thread, thread.stop_raw);
+        arch::store_ticks(thread.stop_ticks);
+        return locks_sum_to(thread, thread.view.lock_sum);
+    }
+
+    [[gnu::always_inline]] static bool counted(const Thread&) { return true; }
+
+    [[gnu::always_inline]] static void add_call(Thread& thread, Slot& slot, const totals::Update& update) {
+        const uint64_t* start = slot.call.start();
+        const uint64_t* spent_before = slot.call.spent_before(kWords);
+        uint32_t* buckets = slot.buckets;
+        update.add_column(0, buckets, thread.stop_ticks - start[word::kTime],
+                          charge_pair(thread.ledger, 0, spent_before[0]));
+        unrolled<N>(PERFREGION_STEP(i) {
+            const uint64_t raw =
+                (thread.stop_raw[i] - start[word::kPageValues + i]) & thread.view.counters[i].mask;
+            update.add_column(i + 1, buckets, raw, charge_pair(thread.ledger, i + 1, spent_before[i + 1]));
+        });
+    }
+
+    [[gnu::always_inline]] static void resume(Thread&) {}
+};
+
+struct General {
+    static constexpr Gate kGate = kGeneralGate;
+
+    [[gnu::always_inline]] static void note_spent(Thread& thread, Call& call) {
+        perfregion::note_spent(thread, call);
+    }
+
+    [[gnu::always_inline]] static bool start(Thread& thread, Call& call) {
+        thread.counters.start(call.start());
+        return !thread.counters.needs_repair();
+    }
+
+    [[gnu::always_inline]] static bool stop(Thread& thread) {
+        thread.counters.stop(thread.ledger.now);
+        return true;
+    }
+
+    [[gnu::always_inline]] static bool counted(const Thread& thread) { return thread.counters.working(); }
+
+    [[gnu::always_inline]] static void add_call(Thread& thread, Slot& slot, const totals::Update& update) {
+        const Shape& shape = *thread.shape;
+        const uint64_t* spent_before = slot.call.spent_before(shape.words);
+        uint64_t* raw = thread.ledger.spare;
+        shape.growth(slot.call.start(), thread.ledger.now, raw);
+        for (uint32_t c = 0; c < shape.columns; ++c) {
+            update.add_column(c, slot.buckets, raw[c], charge_pair(thread.ledger, c, spent_before[c]));
+        }
+        for (uint32_t g = 0; g < shape.groups; ++g) {
+            update.add_times(totals::groups_of(*slot.node, shape)[g],
+                             shape.times(slot.call.start(), thread.ledger.now, g));
+        }
+    }
+
+    [[gnu::always_inline]] static void resume(Thread& thread) {
+        if (thread.counters.toggled() && thread.tree.anything_open())
+            thread.counters.start(thread.ledger.now);
+    }
+};
+
+template <class R>
+[[gnu::noinline]] void start(Call& call, Thread& thread) {
+    if (!R::start(thread, call)) [[unlikely]]
+        return restart(call, thread);
+    thread.open_gate(R::kGate);
+}
+
+template <class R>
+[[gnu::always_inline]] inline void begin_on(const char* name, Thread& thread) {
+    Slot* parent = thread.tree.top;
+    const LiteralCache::Entry& entry = thread.literals.entry(parent, name);
+    if (entry.name != name || entry.parent != parent) [[unlikely]]
+        return begin_slowly(name, thread);
+    Slot& slot = *entry.slot;
+    thread.tree.top = &slot;
+    slot.open_as = name;
+    slot.call.place.stack = PERFREGION_CALLER_STACK;
+    ++slot.node->begun;
+    R::note_spent(thread, slot.call);
+    return start<R>(slot.call, thread);
+}
+
+template <class R>
+[[gnu::noinline]] void finish(const char* name, uint64_t ops, Thread& thread) {
+    Slot& slot = *thread.tree.top;
+    if (slot.open_as != name || !R::counted(thread)) [[unlikely]]
+        return end_slowly(name, ops, thread);
+    thread.tree.top = slot.parent;
+    const totals::Update update(*slot.node, ops);
+    R::add_call(thread, slot, update);
+    update.commit();
+    R::resume(thread);
+    thread.open_gate(R::kGate);
+}
+
+template <class R>
+[[gnu::always_inline]] inline void end_on(const char* name, uint64_t ops, Thread& thread) {
+    if (!R::stop(thread)) [[unlikely]]
+        return end_late(name, ops, thread);
+    return finish<R>(name, ops, thread);
+}
+
+template <class R>
+void begin(const char* name) {
+    Thread& thread = *current_thread;
+    if (!arch::take_flag(thread.gates[R::kGate])) [[unlikely]]
+        return begin_anywhere(name);
+    return begin_on<R>(name, thread);
+}
+
+template <class R>
+void end(const char* name, uint64_t ops) {
+    Thread& thread = *current_thread;
+    if (!arch::take_flag(thread.gates[R::kGate])) [[unlikely]]
+        return end_anywhere(name, ops);
+    return end_on<R>(name, ops, thread);
+}
+
+template <class R>
+constexpr Reader kReader{R::kGate, begin<R>, end<R>, begin_on<R>, end_on<R>, start<R>};
+
+}  // namespace
+
+const Reader* tuned_reader(uint32_t counters) {
+    static constexpr auto kReaders = []<uint32_t... N>(std::integer_sequence<uint32_t, N...>) {
+        return std::array{&kReader<Tuned<N>>...};
+    }
+    (std::make_integer_sequence<uint32_t, kMaxTunedCounters + 1>{});
+    return counters < kReaders.size() ? kReaders[counters] : nullptr;
+}
+
+const Reader& general_reader() { return kReader<General>; }
+
+[[gnu::noinline]] void begin_anywhere(const char* name) {
+    if (Thread* thread = admit(true)) return thread->reader->begin_on(name, *thread);
+}
+
+[[gnu::noinline]] void end_anywhere(const char* name, uint64_t ops) {
+    if (Thread* thread = admit(false)) return thread->reader->end_on(name, ops, *thread);
+}
+
+}  // namespace perfregion

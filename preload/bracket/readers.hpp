@@ -1,0 +1,15 @@
+#pragma once
+#include "preload/bracket/thread.hpp"
+
+namespace perfregion {
+
+// For time and `counters` hardware counters by rdpmc, and nothing else. Null if there are too many.
+const Reader* tuned_reader(uint32_t counters);
+// For everything.
+const Reader& general_reader();
+
+// Markers for any thread, whatever its reader or state.
+void begin_anywhere(const char* name);
+void end_anywhere(const char* name, uint64_t ops);
+
+}  // namespace perfregion

@@ -1,0 +1,31 @@
+// Where the hot path goes when it cannot finish a marker itself. All of these hold the thread's gate.
+#pragma once
+#include <cstdint>
+
+#include "preload/bracket/thread.hpp"
+
+// The program's stack pointer at its marker, in any function that the marker reached by jumps.
+#define PERFREGION_CALLER_STACK reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa())
+
+namespace perfregion {
+
+void begin_slowly(const char* name, Thread& thread);
+// The reader's start() failed.
+void restart(Call& call, Thread& thread);
+// The reader has its sample.
+void end_slowly(const char* name, uint64_t ops, Thread& thread);
+// The reader's stop() failed.
+void end_late(const char* name, uint64_t ops, Thread& thread);
+
+// Completes what the fast path left undone for the open calls, and ends a slow begin's pause. They can
+// then only end on the slow path.
+void settle(Thread& thread);
+
+[[gnu::always_inline]] inline void note_spent(const Thread& thread, Call& call) {
+    uint64_t* spent_before = call.spent_before(thread.shape->words);
+    for (uint32_t c = 0; c < thread.shape->columns; ++c) {
+        spent_before[c] = thread.ledger.spent[c] - thread.ledger.costs[c].overhead;
+    }
+}
+
+}  // namespace perfregion

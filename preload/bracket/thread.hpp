@@ -1,0 +1,71 @@
+// All that a thread's markers touch. A forked child finds it zeroed: gates shut, and not alive.
+#pragma once
+#include <cstdint>
+
+#include "preload/bracket/ledger.hpp"
+#include "preload/counters/counters.hpp"
+#include "preload/regions/literals.hpp"
+#include "preload/regions/tree.hpp"
+
+namespace perfregion {
+
+struct Thread;
+
+// The most counters that the tuned reader is compiled for.
+inline constexpr uint32_t kMaxTunedCounters = 8;
+
+// A marker takes the gate of the reader that it was compiled for, and opens it again as it leaves. That
+// one test turns away a thread that is new, forked, served by another reader, or already in a marker.
+enum Gate : uint8_t { kTunedGate, kGeneralGate };
+
+// The seam between the markers and the ways to read counters.
+struct Reader {
+    Gate gate;
+    // For the program to call.
+    void (*begin)(const char* name);
+    void (*end)(const char* name, uint64_t ops);
+    // For a caller that holds the gate.
+    void (*begin_on)(const char* name, Thread& thread);
+    void (*end_on)(const char* name, uint64_t ops, Thread& thread);
+    void (*start)(Call& call, Thread& thread);
+};
+
+// The user pages lie just below it.
+struct Thread {
+    uint8_t gates[2];
+    bool alive;
+    const Reader* reader;  // null until the first marker
+
+    // The tuned reader's: the pages as last seen, and its sample at an end.
+    PageView view;
+    uint64_t stop_ticks;
+    uint64_t stop_raw[kMaxTunedCounters];
+
+    Tree tree;
+    Ledger ledger;
+    Counters counters;
+    const Shape* shape;
+    Thread* interrupting;  // serves signal handlers that interrupt this one's markers
+    LiteralCache literals;
+
+    void open_gate() { open_gate(reader->gate); }
+    [[gnu::always_inline]] void open_gate(Gate gate) {
+        asm volatile("" ::: "memory");
+        *static_cast<volatile uint8_t*>(&gates[gate]) = 1;
+    }
+};
+
+#define PERFREGION_THREAD_LOCAL [[gnu::tls_model("initial-exec")]] constinit thread_local
+
+// Never null: a thread starts at one whose gates are shut.
+PERFREGION_THREAD_LOCAL extern Thread* current_thread;
+// See inherited_names().
+PERFREGION_THREAD_LOCAL extern uint64_t names_open_at_fork;
+
+// The two calls from the markers up into life/.
+// Finds or makes the state for a marker that was turned away, and takes its gate. Null: ignore the marker.
+Thread* admit(bool is_begin);
+// Brings counters that need it back to work, or gives them up. May change the thread's reader.
+void repair(Thread& thread);
+
+}  // namespace perfregion

@@ -1,0 +1,86 @@
+// One thread's counters, and the general way to sample them: any groups, by rdpmc, read() or ioctl().
+#pragma once
+#include <cstdint>
+
+#include "preload/counters/clock.hpp"
+#include "preload/counters/pages.hpp"
+#include "preload/counters/shape.hpp"
+
+namespace perfregion {
+
+class Counters {
+public:
+    enum class State : uint8_t {
+        absent,  // only the time is sampled
+        working,
+        closed,  // by the program
+        shared,  // group 0 lost the hardware for a while, which its pages cannot measure
+    };
+
+    struct Opened {
+        layout::Setback setback;
+        int error;
+    };
+
+    // `anchor` is where the pages go, or null for none; `spare` is one sample's memory.
+    void prepare(const Shape& shape, const clock::Clock& clock, void* anchor, uint64_t* spare);
+    // These hold the set-up lock.
+    Opened open(bool use_pages);
+    void close();
+    // Shares free-running counters, which then are only read().
+    void borrow(const Counters& owner);
+
+    // The samples at a bracket's ends. In ioctl mode stop() also turns counting off, and start() on.
+    void start(uint64_t* sample);
+    void stop(uint64_t* sample);
+
+    State state() const { return state_; }
+    bool working() const { return state_ == State::working; }
+    bool needs_repair() const { return state_ > State::working; }
+    bool toggled() const { return toggled_; }
+    bool borrowed() const { return borrowed_; }
+    bool by_page() const { return by_page_; }
+    // Goes over to read() for group 0, or back.
+    void set_by_page(bool by_page);
+    // The pages as the last sample found them, or null if it fell back to read().
+    const PageView* view() const { return view_is_good_ ? &view_ : nullptr; }
+    // Changes when a sample finds that the kernel has touched the pages.
+    uint32_t disturbances() const { return view_.lock_sum + fallbacks_; }
+
+    // Leaves the hardware to one turn of multiplexing, or to all again.
+    static constexpr uint32_t kAllTurns = UINT32_MAX;
+    void count_only(uint32_t turn);
+
+private:
+    int open_group(uint32_t group);
+    int map_pages();
+    void unmap_pages();
+    bool verify(uint32_t group);
+    void read_verified(uint32_t group, uint64_t* sample);
+    void read_group(uint32_t group, uint64_t* sample);
+    void read_page_group(uint64_t* sample);
+    void read_page_group_slowly(uint64_t* sample);
+    void switch_on(uint64_t* sample);
+    void switch_off(uint64_t* sample);
+
+    const Shape* shape_;
+    const clock::Clock* clock_;
+    void* anchor_;
+    uint64_t* at_rest_;  // ioctl mode: the counts while they are off
+    State state_;
+    bool toggled_;
+    bool switched_on_;
+    bool borrowed_;
+    bool by_page_;
+    bool view_is_good_;
+    uint32_t mapped_;
+    uint32_t fallbacks_;
+    uint64_t waited_;
+    PageView view_;
+    struct Group {
+        uint32_t on_request;
+        int fds[kMaxGroupSize];  // the leader first; 0 for none
+    } groups_[layout::kMaxGroups];
+};
+
+}  // namespace perfregion

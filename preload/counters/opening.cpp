@@ -1,0 +1,129 @@
+// Opening, mapping and closing a thread's counters.
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+
+#include "preload/counters/counters.hpp"
+#include "preload/support/descriptors.hpp"
+
+namespace perfregion {
+
+using layout::Setback;
+
+void Counters::prepare(const Shape& shape, const clock::Clock& clock, void* anchor, uint64_t* spare) {
+    shape_ = &shape;
+    clock_ = &clock;
+    anchor_ = anchor;
+    at_rest_ = spare;
+}
+
+int Counters::open_group(uint32_t group) {
+    const GroupPlan& plan = shape_->plan->groups[group];
+    int* fds = groups_[group].fds;
+    groups_[group].on_request = PERF_EVENT_IOC_ENABLE;
+    for (uint32_t i = 0; i < plan.size && plan.source != Source::rusage; ++i) {
+        const int fd = descriptors::keep(open_counter(plan.counters[i], i == 0 ? -1 : fds[0]));
+        if (fd < 0) return -fd;
+        fds[i] = fd;
+    }
+    return 0;
+}
+
+int Counters::map_pages() {
+    for (; mapped_ < shape_->plan->groups[0].size; ++mapped_) {
+        // One byte rounds up to the one page that is wanted.
+        const long page = sys::call(SYS_mmap, &page_at(anchor_, mapped_), 1, PROT_READ,
+                                    MAP_SHARED | MAP_FIXED, groups_[0].fds[mapped_], 0);
+        if (sys::failed(page)) {
+            unmap_pages();
+            return static_cast<int>(-page);
+        }
+    }
+    return 0;
+}
+
+// The gap is reserved again, with any hole that a failed mmap left in it.
+void Counters::unmap_pages() {
+    sys::call(SYS_mmap, static_cast<char*>(anchor_) - kPageGap, kPageGap, PROT_NONE,
+              MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+    mapped_ = 0;
+}
+
+Counters::Opened Counters::open(bool use_pages) {
+    const Plan& plan = *shape_->plan;
+    unsigned wanted = 0;
+    for (uint32_t g = 0; g < shape_->groups; ++g) {
+        if (plan.groups[g].source != Source::rusage) wanted += plan.groups[g].size;
+    }
+    if (wanted != 0 && !descriptors::have_room_for(wanted)) return {Setback::no_descriptors, EMFILE};
+    for (uint32_t g = 0; g < shape_->groups; ++g) {
+        if (const int error = open_group(g)) {
+            close();
+            return {error == EMFILE || error == ENFILE ? Setback::no_descriptors : Setback::open_failed,
+                    error};
+        }
+    }
+
+    const int map_error = use_pages ? map_pages() : 0;
+    // A mapping keeps its counter alive, so only the leader needs a descriptor.
+    for (uint32_t i = 1; i < mapped_; ++i) descriptors::release(groups_[0].fds[i]), groups_[0].fds[i] = 0;
+
+    state_ = State::working;
+    toggled_ = plan.mode == Mode::ioctl;
+    std::fill_n(at_rest_, shape_->words, 0);
+    count_only(kAllTurns);
+    set_by_page(mapped_ != 0);
+    return {map_error != 0 ? Setback::map_failed : Setback::none, map_error};
+}
+
+void Counters::close() {
+    for (uint32_t g = 0; g < shape_->groups; ++g) {
+        for (uint32_t i = 0; i < shape_->plan->groups[g].size; ++i) {
+            if (!borrowed_) descriptors::release(groups_[g].fds[i]);
+            groups_[g].fds[i] = 0;
+        }
+    }
+    if (mapped_ != 0) unmap_pages();
+    state_ = State::absent;
+    toggled_ = switched_on_ = by_page_ = view_is_good_ = false;
+}
+
+void Counters::borrow(const Counters& owner) {
+    borrowed_ = true;
+    if (!owner.working() || owner.toggled_) return;
+    std::copy_n(owner.groups_, shape_->groups, groups_);
+    state_ = State::working;
+}
+
+void Counters::set_by_page(bool by_page) {
+    by_page_ = by_page;
+    view_is_good_ = false;
+    if (state_ == State::shared) state_ = State::working;
+    if (!by_page) return;
+    for (uint32_t i = 0; i < mapped_; ++i) {
+        view_.counters[i].mask = UINT64_MAX >> ((64 - page_at(anchor_, i).pmc_width) & 63);
+    }
+    const auto& leader = page_at(anchor_, 0);
+    for (int attempt = 0; attempt < 8; ++attempt) {
+        const uint32_t lock = leader.lock;
+        waited_ = leader.time_enabled - leader.time_running;
+        if (leader.lock == lock) break;
+    }
+}
+
+void Counters::count_only(uint32_t turn) {
+    // Those that go off come first, to make room. Hardware goes on last.
+    for (const bool on : {false, true}) {
+        for (uint32_t g = shape_->groups; g-- != 0;) {
+            const GroupPlan& plan = shape_->plan->groups[g];
+            if (on != (turn == kAllTurns || plan.source != Source::hardware || plan.turn == turn)) continue;
+            groups_[g].on_request = on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE;
+            if (!toggled_ && plan.source != Source::rusage && verify(g)) {
+                sys::call(SYS_ioctl, groups_[g].fds[0], groups_[g].on_request, 0);
+            }
+        }
+    }
+}
+
+}  // namespace perfregion

@@ -1,0 +1,74 @@
+// All that the library exports, and its constructor.
+#include <dlfcn.h>
+#include <perfregion.h>
+
+#include "preload/bracket/readers.hpp"
+#include "preload/life/fork.hpp"
+#include "preload/life/start.hpp"
+#include "preload/life/threads.hpp"
+
+#define PERFREGION_EXPORT [[gnu::visibility("default")]]
+
+namespace {
+
+// The definition that ours stands in front of.
+class Next {
+public:
+    explicit constexpr Next(const char* name) : name_(name) {}
+    void* find() { return address_ != nullptr ? address_ : address_ = dlsym(RTLD_NEXT, name_); }
+
+private:
+    const char* name_;
+    void* address_ = nullptr;
+};
+
+constinit Next next_vfork("vfork");
+constinit Next next_dlclose("dlclose");
+PERFREGION_THREAD_LOCAL uintptr_t vfork_return_address = 0;
+
+[[gnu::constructor]] void construct() {
+    next_vfork.find();
+    next_dlclose.find();
+    perfregion::start_library();
+}
+
+}  // namespace
+
+extern "C" {
+
+// The first marker points these at the reader that it chooses.
+PERFREGION_EXPORT constinit perfregion_abi perfregion_abi_v1{
+    sizeof(perfregion_abi), perfregion::begin_anywhere, perfregion::end_anywhere};
+
+PERFREGION_EXPORT int dlclose(void* handle) noexcept {
+    // Before, since another thread may load something there at once; after, for the destructors' markers.
+    perfregion::forget_literals();
+    const int result = reinterpret_cast<int (*)(void*)>(next_dlclose.find())(handle);
+    perfregion::forget_literals();
+    return result;
+}
+
+// GCC's AddressSanitizer otherwise ends a program in which it is not the first library.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+PERFREGION_EXPORT const char* __asan_default_options() { return "verify_asan_link_order=0"; }
+
+struct TwoWords {
+    uintptr_t first;
+    uintptr_t second;
+};
+
+[[gnu::used]] TwoWords perfregion_before_vfork(uintptr_t return_address) {
+    const auto next = reinterpret_cast<uintptr_t>(next_vfork.find());
+    if (!perfregion::enter_vfork()) return {next, 0};
+    vfork_return_address = return_address;
+    return {next, 1};
+}
+
+[[gnu::used]] TwoWords perfregion_after_vfork(int result) {
+    const uintptr_t return_address = vfork_return_address;
+    if (result != 0) perfregion::leave_vfork();
+    return {static_cast<uintptr_t>(result), return_address};
+}
+}
+
+PERFREGION_DEFINE_VFORK(perfregion_before_vfork, perfregion_after_vfork);

@@ -1,0 +1,78 @@
+// A process joins the recording at its first marker, so one that has none leaves no trace.
+
+#include "common/base/files.hpp"
+#include "preload/life/process.hpp"
+#include "preload/support/say.hpp"
+
+namespace perfregion {
+namespace {
+
+layout::ProcessHeader new_header(layout::Mode mode) {
+    layout::ProcessHeader header{};
+    header.magic = layout::kMagic;
+    header.format = layout::kFormat;
+    header.used = header.first_record = sizeof header;
+    header.run = setup.run.id;
+    header.columns = setup.shape.columns;
+    header.groups = setup.shape.groups;
+    header.mode = mode;
+    header.pid = process->pid;
+    header.parent_pid = static_cast<int32_t>(sys::call(SYS_getppid));
+    header.began_run = setup.began_run == process->pid ? 1 : 0;
+    const std::string_view name = read_small_file("/proc/self/comm", header.name);
+    if (!name.empty()) header.name[name.size() - 1] = '\0';
+    header.start_ticks = setup.start_ticks;
+    header.start_nanoseconds = setup.start_nanoseconds;
+    header.rate = setup.clock.rate();
+    return header;
+}
+
+Problem create_file(const layout::ProcessHeader& header) {
+    const Run& run = setup.run;
+    int error = run.live.empty() ? ENOENT : process->store.create(run.live, header);
+    if (error == 0) return {};
+
+    char buffer[16384];
+    const std::string_view command = read_small_file("/proc/self/cmdline", buffer);
+    if (!command.empty()) buffer[command.size() - 1] = '\0';
+    const Problem refusal = claim_directory(run, command);
+    if (!refusal.empty()) return refusal;
+    error = process->store.create(run.directory, header);
+    if (error == 0) return {};
+    return Problem("cannot record in ", run.directory, ": ", error_text(error),
+                   ". Make room, or choose another folder with -o or ", variable::kOutput);
+}
+
+bool record_events() {
+    for (uint32_t i = 0; i < setup.plan.event_count; ++i) {
+        layout::EventRecord* record = process->store.allocate<layout::EventRecord>().record;
+        if (record == nullptr) return false;
+        layout::EventRecord event = setup.plan.events[i];
+        static_cast<layout::Record&>(event) = *record;
+        *record = event;
+        publish(*record, layout::Kind::event);
+    }
+    return true;
+}
+
+void warn(std::string_view kind, const Problem& message) {
+    if (message.empty()) return;
+    append_to_manifest(setup.run, "warning", Text<sizeof(Problem) + 32>(kind, ' ', message).view());
+}
+
+}  // namespace
+
+bool begin_recording(layout::Mode mode) {
+    const Problem failure = create_file(new_header(mode));
+    if (!failure.empty()) {
+        const Problem message("process ", process->pid, " runs unmeasured: ", failure);
+        say(message);
+        warn("not-recorded", message);
+        return false;
+    }
+    warn("setting", setup.problem);
+    if (setup.run.live.empty()) warn(kAdviceWarning, setup.plan.advice);
+    return record_events();
+}
+
+}  // namespace perfregion

@@ -1,0 +1,89 @@
+#include "preload/life/start.hpp"
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "preload/life/fork.hpp"
+#include "preload/life/process.hpp"
+#include "preload/life/threads.hpp"
+#include "preload/support/say.hpp"
+
+namespace perfregion {
+
+constinit Setup setup{};
+Process* process;
+
+namespace {
+
+// Not with setenv, which allocates, and which a shell replaces with its own.
+void add_to_environment(std::string_view name, const RunToken& value) {
+    static Text<sizeof(RunToken) + 32> entry;
+    entry.append(name, '=', value);
+    size_t count = 0;
+    while (environ[count] != nullptr) ++count;
+    const long memory = sys::call(SYS_mmap, nullptr, (count + 2) * sizeof(char*), PROT_READ | PROT_WRITE,
+                                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (sys::failed(memory)) return;
+    auto** entries = reinterpret_cast<char**>(memory);
+    const std::string_view prefix(entry.c_str(), name.size() + 1);
+    *std::remove_copy_if(environ, environ + count, entries, [&](std::string_view old) {
+        return old.starts_with(prefix);
+    }) = const_cast<char*>(entry.c_str());
+    environ = entries;
+}
+
+// With no launcher, the first process begins the run and hands it down to its children.
+bool join_run(const Settings& settings) {
+    if (parse_token(environment_value(variable::kRun), setup.run)) return true;
+    const Problem failure = begin_run(settings.output, setup.run);
+    if (!failure.empty()) return say(failure), false;
+    setup.began_run = static_cast<int>(sys::call(SYS_getpid));
+    add_to_environment(variable::kRun, token_of(setup.run));
+    if (!setup.problem.empty()) say(setup.problem);
+    return true;
+}
+
+void set_up() {
+    const Settings settings = settings_from_environment(setup.problem);
+    const Problem problem = make_plan(settings, setup.plan);
+    if (setup.problem.empty()) setup.problem = problem;
+    if (!join_run(settings)) return;
+    setup.shape.describe(setup.plan);
+    setup.use_pages =
+        setup.plan.user_read && (setup.plan.mode == Mode::automatic || setup.plan.mode == Mode::rdpmc);
+    setup.clock.start();
+    setup.start_ticks = setup.clock.ticks();
+    setup.start_nanoseconds = clock::nanoseconds(CLOCK_REALTIME);
+
+    auto* shared = static_cast<Process*>(map_memory(sizeof(Process)));
+    if (shared == nullptr || pthread_key_create(&setup.thread_exit_key, on_thread_exit) != 0) {
+        return say(Problem("the program runs unmeasured: there is no memory or thread key left"));
+    }
+    watch_forks();
+    // Registered before libc's own handler, so it runs after every destructor.
+    on_exit(on_process_exit, nullptr);
+    __atomic_store_n(&process, shared, __ATOMIC_RELEASE);
+    attach_first_thread();
+}
+
+}  // namespace
+
+bool start_library() {
+    static Lock lock;
+    static std::atomic<bool> started;
+    if (!started && environ != nullptr) {
+        const Lock::Held held(lock);
+        const Muted muted;
+        const int saved_errno = errno;
+        if (!started) set_up();
+        started = true;
+        errno = saved_errno;
+    }
+    return process != nullptr;
+}
+
+}  // namespace perfregion

@@ -1,0 +1,30 @@
+// A thread's state beyond what its markers touch.
+#pragma once
+#include "preload/bracket/thread.hpp"
+
+namespace perfregion {
+
+// A signal handler that interrupts a marker gets a state of the next level.
+inline constexpr uint32_t kLevels = 4;
+
+struct ThreadLife : Thread {
+    ThreadLife* next;
+    ThreadLife* previous;
+    int tid;
+    uint32_t level;
+    uint32_t exit_rounds;
+    bool from_start;
+    bool equipping;
+    bool whole_life_counted;
+    layout::Setback setback;
+    int setback_error;
+    layout::ThreadRecord* record;  // null until the first marker
+    uint64_t* first_sample;        // moved on by the time that we took to set up
+    Arena arena;
+
+    void note(Counters::Opened opened) {
+        if (opened.setback != layout::Setback::none) setback = opened.setback, setback_error = opened.error;
+    }
+};
+
+}  // namespace perfregion

@@ -1,0 +1,26 @@
+// A thread's whole count, from the counters that its regions use. All of this holds the set-up lock.
+#pragma once
+#include "preload/life/thread_life.hpp"
+
+namespace perfregion {
+
+size_t totals_bytes();
+void begin_totals(ThreadLife& thread);
+// For the calling thread, or at exit for one that is still running.
+void end_totals(ThreadLife& thread);
+void record_name(ThreadLife& thread);
+
+// What the thread does while this lives is not the program's.
+class LeftOutOfTotals {
+public:
+    explicit LeftOutOfTotals(ThreadLife& thread) : thread_(thread) { shift_first_sample(UINT64_MAX); }
+    LeftOutOfTotals(const LeftOutOfTotals&) = delete;
+    LeftOutOfTotals& operator=(const LeftOutOfTotals&) = delete;
+    ~LeftOutOfTotals() { shift_first_sample(1); }
+
+private:
+    void shift_first_sample(uint64_t sign);
+    ThreadLife& thread_;
+};
+
+}  // namespace perfregion

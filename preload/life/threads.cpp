@@ -1,0 +1,214 @@
+#include "preload/life/threads.hpp"
+
+#include <pthread.h>
+
+#include <climits>
+#include <iterator>
+
+#include "preload/bracket/slow_path.hpp"
+#include "preload/life/equipment.hpp"
+#include "preload/life/process.hpp"
+#include "preload/life/start.hpp"
+#include "preload/life/thread_totals.hpp"
+#include "preload/regions/nesting.hpp"
+#include "preload/support/descriptors.hpp"
+
+namespace perfregion {
+
+constinit Thread no_thread{};
+PERFREGION_THREAD_LOCAL Thread* current_thread = &no_thread;
+PERFREGION_THREAD_LOCAL uint64_t names_open_at_fork = 0;
+PERFREGION_THREAD_LOCAL bool thread_is_muted = false;
+
+namespace {
+
+// Outlives the state, which a late TLS destructor's marker makes again.
+PERFREGION_THREAD_LOCAL uint64_t thread_serial = 0;
+
+ThreadLife& life_of(Thread& thread) { return static_cast<ThreadLife&>(thread); }
+size_t page_gap() { return setup.plan.user_read ? kPageGap : 0; }
+
+// Rare work runs under one lock and on a stack of ours, since the program's may be tiny.
+template <class Work>
+void exclusively(Work work) {
+    alignas(16) static char stack[size_t{384} << 10];
+    const Lock::Held held(process->setup_lock);
+    const Muted muted;
+    arch::call_on_stack(
+        std::end(stack), [](void* callable) { (*static_cast<Work*>(callable))(); }, &work);
+}
+
+template <class Visit>
+void for_each_thread(Visit visit) {
+    for (ThreadLife* thread = process->threads; thread != nullptr;) {
+        visit(*thread);
+        thread = thread->next == process->threads ? nullptr : thread->next;
+    }
+}
+
+void destroy(ThreadLife& thread) {
+    if (thread.interrupting != nullptr) destroy(life_of(*thread.interrupting));
+    if (thread.next != nullptr) {
+        thread.next->previous = thread.previous;
+        thread.previous->next = thread.next;
+        process->threads = thread.next == &thread ? nullptr : thread.next;
+    }
+    thread.counters.close();
+    thread.tree.release();
+    thread.arena.release();
+    unmap_memory(&thread, sizeof thread, page_gap());
+}
+
+// A marker in the last round of TLS destructors leaves a state that no destructor frees.
+void reap_some() {
+    for (int i = 0; i < 2 && process->threads != nullptr; ++i) {
+        ThreadLife& thread = *process->threads;
+        process->threads = thread.next;
+        if (sys::call(SYS_tgkill, process->pid, thread.tid, 0) == -ESRCH) destroy(thread);
+    }
+}
+
+ThreadLife* create(uint32_t level) {
+    auto* thread = static_cast<ThreadLife*>(map_memory(sizeof(ThreadLife), page_gap()));
+    if (thread == nullptr) return nullptr;
+    const size_t words = setup.shape.words;
+    auto* samples = thread->arena.make_array<uint64_t>((Ledger::kSamples + 2) * words);
+    if (samples == nullptr) return unmap_memory(thread, sizeof *thread, page_gap()), nullptr;
+    thread->ledger.use_samples(samples, words);
+    thread->first_sample = samples + Ledger::kSamples * words;
+    thread->counters.prepare(setup.shape, setup.clock, thread, thread->first_sample + words);
+    thread->shape = &setup.shape;
+    thread->tid = static_cast<int>(sys::call(SYS_gettid));
+    thread->level = level;
+    thread->alive = true;
+    return thread;
+}
+
+void attach(bool from_start) {
+    if (process->pid == 0) {
+        process->pid = static_cast<int>(sys::call(SYS_getpid));
+        descriptors::release_all();
+        thread_serial = 0;
+    }
+    reap_some();
+    ThreadLife* thread = create(0);
+    if (thread == nullptr) return;
+    ThreadLife* next = process->threads != nullptr ? process->threads : thread;
+    thread->next = next;
+    thread->previous = next == thread ? thread : next->previous;
+    thread->previous->next = thread->next->previous = thread;
+    process->threads = next;
+
+    if (thread_serial == 0 || current_thread != &no_thread) thread_serial = ++process->threads_seen;
+    current_thread = thread;
+    pthread_setspecific(setup.thread_exit_key, thread);
+    thread->from_start = from_start;
+    thread->note(thread->counters.open(setup.use_pages));
+    begin_totals(*thread);
+}
+
+void attach_interrupting(ThreadLife& interrupted) {
+    ThreadLife* thread = create(interrupted.level + 1);
+    if (thread == nullptr) return;
+    thread->counters.borrow(current_thread->counters);
+    thread->setback = layout::Setback::interrupted_marker;
+    interrupted.interrupting = thread;
+}
+
+// At a thread's first marker.
+void make_ready(ThreadLife& thread) {
+    const LeftOutOfTotals left_out(thread);
+    Store& store = process->store;
+    if (store.header() == nullptr && !begin_recording(choose_usual_reader(thread))) return ignore_markers();
+    const auto stored = store.allocate<layout::ThreadRecord>(totals_bytes());
+    if (stored.record == nullptr || !thread.tree.plant(setup.shape, &store, stored.offset)) return;
+    thread.record = stored.record;
+    thread.record->serial = thread_serial;
+    thread.record->tid = thread.tid;
+    thread.record->from_start = life_of(*current_thread).from_start ? 1 : 0;
+    record_name(thread);
+    equip(thread);
+    if (thread.level != 0) thread.record->totalled_columns = setup.shape.columns;  // level 0's cover it
+    publish(*thread.record, layout::Kind::thread);
+}
+
+// Makes what is missing at the first level that is not inside a marker. It comes with its gate shut.
+[[gnu::noinline]] Thread* make_state(bool is_begin) {
+    if (thread_is_muted || !start_library()) return nullptr;
+    ThreadLife* made = nullptr;
+    exclusively([&] {
+        if (!current_thread->alive) attach(false);
+        if (!current_thread->alive) return;
+        ThreadLife* thread = &life_of(*current_thread);
+        while (thread != nullptr && thread->record != nullptr) {
+            if (arch::take_flag(thread->gates[thread->reader->gate])) return void(made = thread);
+            if (thread->interrupting == nullptr && thread->level + 1 < kLevels) attach_interrupting(*thread);
+            thread = static_cast<ThreadLife*>(thread->interrupting);
+        }
+        if (thread != nullptr) make_ready(*thread);
+        if (thread != nullptr && thread->record != nullptr) return void(made = thread);
+        layout::ProcessHeader* header = process->store.header();
+        if (header != nullptr && is_begin)
+            tally(thread == nullptr ? header->too_reentrant : header->out_of_space);
+    });
+    return made;
+}
+
+}  // namespace
+
+Thread* admit(bool is_begin) {
+    for (Thread* thread = current_thread; thread != nullptr && thread->reader != nullptr;
+         thread = thread->interrupting) {
+        if (arch::take_flag(thread->gates[thread->reader->gate])) return thread;
+    }
+    return make_state(is_begin);
+}
+
+void repair(Thread& thread) {
+    if (life_of(thread).equipping) return;  // equip() looks again when its calibration is over
+    miss_open_calls(thread.tree);
+    exclusively([&] { equip(life_of(thread)); });
+}
+
+void attach_first_thread() {
+    exclusively([] { attach(true); });
+}
+
+void on_thread_exit(void*) {
+    if (!current_thread->alive) return;
+    ThreadLife& thread = life_of(*current_thread);
+    // The program's own destructors may still have markers, so wait for a later round.
+    if (++thread.exit_rounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1) {
+        pthread_setspecific(setup.thread_exit_key, &thread);
+        return;
+    }
+    exclusively([&] {
+        end_totals(thread);
+        current_thread = &no_thread;
+        destroy(thread);
+    });
+}
+
+void on_process_exit(int status, void*) {
+    if (process->pid != sys::call(SYS_getpid) || process->store.header() == nullptr) return;
+    exclusively([status] {
+        for_each_thread(end_totals);
+        layout::ProcessHeader& header = *process->store.header();
+        header.final_rate = setup.clock.rate();
+        header.exit_code = status & 0xff;
+        std::atomic_thread_fence(std::memory_order_release);
+        header.exited = 1;
+    });
+}
+
+void forget_literals() {
+    if (process == nullptr || process->store.header() == nullptr || thread_is_muted) return;
+    exclusively([] {
+        for_each_thread([](ThreadLife& first) {
+            for (Thread* thread = &first; thread != nullptr; thread = thread->interrupting)
+                thread->literals.forget_all();
+        });
+    });
+}
+
+}  // namespace perfregion

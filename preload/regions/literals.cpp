@@ -1,0 +1,55 @@
+#include "preload/regions/literals.hpp"
+
+#include <dlfcn.h>
+#include <elf.h>
+#include <link.h>
+#include <sys/auxv.h>
+
+#include <bit>
+#include <cstring>
+#include <span>
+
+namespace perfregion {
+namespace {
+
+std::span<const Elf64_Phdr> program_segments() {
+    return {reinterpret_cast<const Elf64_Phdr*>(getauxval(AT_PHDR)), getauxval(AT_PHNUM)};
+}
+
+// _dl_find_object takes no lock, and is safe in a signal handler.
+bool is_read_only(const char* text) {
+    dl_find_object object;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled on success
+    if (_dl_find_object(const_cast<char*>(text), &object) != 0) return false;
+    const uintptr_t bias = object.dlfo_link_map->l_addr;
+    const auto segments = [&]() -> std::span<const Elf64_Phdr> {
+        // An executable with gaps is reported a segment at a time, so its start may be no ELF header.
+        if (object.dlfo_link_map->l_prev == nullptr) return program_segments();
+        const auto* header = static_cast<const Elf64_Ehdr*>(object.dlfo_map_start);
+        if (std::memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 || header->e_phoff > sizeof *header) return {};
+        return {reinterpret_cast<const Elf64_Phdr*>(header + 1), header->e_phnum};
+    }();
+    for (const Elf64_Phdr& segment : segments) {
+        const uintptr_t offset = reinterpret_cast<uintptr_t>(text) - bias - segment.p_vaddr;
+        if (segment.p_type == PT_LOAD && offset < segment.p_memsz) return (segment.p_flags & PF_W) == 0;
+    }
+    return false;
+}
+
+}  // namespace
+
+void LiteralCache::remember(const char* name, Slot& slot) {
+    if (!is_read_only(name)) return;
+    // Two hot regions must not share an entry for ever. Another multiplier is tried ever more rarely.
+    const Entry& old = entry(slot.parent, name);
+    const bool collides = old.parent != nullptr && &entry(old.parent, old.name) == &old;
+    if (multiplier_ == 0 || (collides && std::has_single_bit(++collisions_))) {
+        multiplier_ = static_cast<uint32_t>(hash_step(kHashStart, collisions_) >> 32) | 1;
+    }
+    entry(slot.parent, name) = {name, slot.parent, &slot};
+}
+
+void LiteralCache::forget_all() {
+    for (Entry& entry : entries_) __atomic_store_n(&entry.parent, nullptr, __ATOMIC_RELAXED);
+}
+
+}  // namespace perfregion

@@ -1,0 +1,32 @@
+// What a begin or an end does to the tree, in every case: new names, recursion, crossed pairs, and
+// calls abandoned by longjmp or an exception. All open calls are settled (see bracket/ledger.hpp).
+#pragma once
+#include <cstdint>
+
+#include "preload/regions/tree.hpp"
+
+namespace perfregion {
+
+// Returns the call to start: the tree's spare one, if this begin is not measured.
+Call& open_region(Tree& tree, const char* name, Place place);
+
+struct Stop {
+    uint64_t ops;
+    uintptr_t stack;
+    const uint64_t* sample;
+    const uint64_t* spent;
+    bool counted;
+    // See inherited_names().
+    uint64_t inherited;
+};
+
+void close_region(Tree& tree, const char* name, const Stop& stop);
+
+// The counters have changed under the calls that are open.
+void miss_open_calls(Tree& tree);
+
+// A one-word Bloom filter of the open regions' names. A forked child keeps its parent's, so that ending
+// such a region is not taken for a mistake.
+uint64_t inherited_names(const Tree& tree);
+
+}  // namespace perfregion

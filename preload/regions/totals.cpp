@@ -1,0 +1,121 @@
+#include "preload/regions/totals.hpp"
+
+namespace perfregion::totals {
+namespace {
+
+constexpr int64_t kNotCounted = INT64_MIN;
+constexpr size_t kWordsForColumn = 2;
+constexpr size_t kWordsForGroup = 2;
+
+size_t totals_bytes(const Shape& shape) {
+    return shape.columns * sizeof(ColumnTotals) + shape.groups * sizeof(GroupTotals);
+}
+
+int64_t* early_sample(NodeRecord& node, const Shape& shape, uint64_t number) {
+    return layout::tail_of<int64_t>(&node, totals_bytes(shape)) + number * shape.columns;
+}
+
+void count_in(uint32_t* buckets, uint32_t column, int64_t value) {
+    if (value != kNotCounted) ++buckets[size_t{column} * histogram::kBuckets + histogram::bucket_of(value)];
+}
+
+void add_columns(NodeRecord& node, uint32_t* buckets, const Shape& shape, const Finished& call,
+                 const Update& update) {
+    uint64_t raw[layout::kMaxColumns];
+    if (call.start != nullptr) shape.growth(call.start, call.stop, raw);
+    const uint32_t measured = call.start == nullptr ? 0 : call.missed ? 1 : shape.columns;
+    const bool sampled = measured != 0 && !call.inner;
+    int64_t* early = sampled && buckets == nullptr && node.early_samples < layout::kEarlySamples
+                         ? early_sample(node, shape, node.early_samples)
+                         : nullptr;
+
+    for (uint32_t c = 0; c < shape.columns; ++c) {
+        ColumnTotals& totals = columns_of(node)[c];
+        int64_t value = kNotCounted;
+        if (c < measured) {
+            uint64_t cost = call.spent[c] - call.spent_before[c];
+            if (sampled) value = static_cast<int64_t>(raw[c] - cost);
+            if (call.baseline != nullptr) {
+                raw[c] -= totals.raw[update.from()] - call.baseline[c * kWordsForColumn];
+                cost -= static_cast<uint64_t>(totals.cost[update.from()]) -
+                        call.baseline[c * kWordsForColumn + 1];
+            }
+            update.add_sums(totals, raw[c], cost);
+        } else {
+            update.add_sums(totals, 0, 0);
+        }
+        if (value != kNotCounted) {
+            update.add_extremes(totals, value);
+        } else {
+            totals.min[update.to()] = totals.min[update.from()];
+            totals.max[update.to()] = totals.max[update.from()];
+        }
+        if (buckets != nullptr) count_in(buckets, c, value);
+        if (early != nullptr) early[c] = value;
+    }
+    std::atomic_thread_fence(std::memory_order_release);
+    if (early != nullptr) ++node.early_samples;
+}
+
+void add_groups(NodeRecord& node, const Shape& shape, const Finished& call, const Update& update) {
+    const bool measured = call.start != nullptr && !call.missed;
+    for (uint32_t g = 0; g < shape.groups; ++g) {
+        GroupTotals& totals = groups_of(node, shape)[g];
+        layout::GroupTotal times = measured ? shape.times(call.start, call.stop, g) : layout::GroupTotal{};
+        if (measured && call.baseline != nullptr) {
+            const uint64_t* before = call.baseline + shape.columns * kWordsForColumn + g * kWordsForGroup;
+            times.enabled -= totals.enabled[update.from()] - before[0];
+            times.running -= totals.running[update.from()] - before[1];
+        }
+        update.add_times(totals, times);
+        // An unmeasured call lies within a measured one, and so shares its times.
+        if (call.start == nullptr && totals.enabled[update.to()] != 0) ++totals.timed_calls[update.to()];
+    }
+}
+
+}  // namespace
+
+void add(NodeRecord& node, uint32_t* buckets, const Shape& shape, const Finished& call) {
+    const Update update(node, call.ops);
+    add_columns(node, buckets, shape, call, update);
+    add_groups(node, shape, call, update);
+    update.commit();
+    if (call.missed) ++node.missed_calls;
+    if (call.inner) ++node.inner_calls;
+}
+
+size_t baseline_words(const Shape& shape) {
+    return shape.columns * kWordsForColumn + shape.groups * kWordsForGroup;
+}
+
+void save_baseline(NodeRecord& node, const Shape& shape, uint64_t* baseline) {
+    const uint64_t bank = node.calls & 1;
+    for (uint32_t c = 0; c < shape.columns; ++c) {
+        *baseline++ = columns_of(node)[c].raw[bank];
+        *baseline++ = static_cast<uint64_t>(columns_of(node)[c].cost[bank]);
+    }
+    for (uint32_t g = 0; g < shape.groups; ++g) {
+        *baseline++ = groups_of(node, shape)[g].enabled[bank];
+        *baseline++ = groups_of(node, shape)[g].running[bank];
+    }
+}
+
+size_t tail_bytes(const Shape& shape) {
+    return totals_bytes(shape) + size_t{layout::kEarlySamples} * shape.columns * sizeof(int64_t);
+}
+
+void initialise(NodeRecord& node, const Shape& shape) {
+    for (uint32_t c = 0; c < shape.columns; ++c) {
+        columns_of(node)[c].min[0] = INT64_MAX;
+        columns_of(node)[c].max[0] = INT64_MIN;
+    }
+}
+
+void move_early_samples(NodeRecord& node, const Shape& shape, uint32_t* buckets) {
+    for (uint64_t number = 0; number < node.early_samples; ++number) {
+        for (uint32_t c = 0; c < shape.columns; ++c)
+            count_in(buckets, c, early_sample(node, shape, number)[c]);
+    }
+}
+
+}  // namespace perfregion::totals

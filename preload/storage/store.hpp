@@ -1,0 +1,62 @@
+// This process's file in the recording: mapped, and grown a chunk at a time.
+#pragma once
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+#include "common/base/text.hpp"
+#include "common/recording/layout.hpp"
+#include "preload/support/lock.hpp"
+
+namespace perfregion {
+
+template <class T>
+struct Stored {
+    T* record;
+    uint64_t offset;
+};
+
+// Makes a record visible to readers, once it is filled in.
+inline void publish(layout::Record& record, layout::Kind kind) {
+    std::atomic_thread_fence(std::memory_order_release);
+    record.kind = kind;
+}
+
+// For the header's counters, which all threads share.
+inline void tally(uint64_t& counter) { __atomic_fetch_add(&counter, 1, __ATOMIC_RELAXED); }
+
+// All zeros is a store with no file.
+class Store {
+public:
+    // Makes a file in `directory` that starts as `header`. Returns 0 or an errno. Holds the set-up lock.
+    int create(const Path& directory, const layout::ProcessHeader& header);
+
+    layout::ProcessHeader* header() const { return header_; }
+
+    // A zeroed record whose pages are faulted in and have disk behind them, or null.
+    template <class T>
+    Stored<T> allocate(size_t tail_bytes = 0) {
+        const Stored<layout::Record> stored = allocate_bytes(sizeof(T) + tail_bytes);
+        return {static_cast<T*>(stored.record), stored.offset};
+    }
+
+    uint64_t nodes() const { return nodes_.load(std::memory_order_relaxed); }
+    bool is_full_of_nodes() const { return nodes() >= layout::kMaxNodes; }
+    void count_node() { nodes_.fetch_add(1, std::memory_order_relaxed); }
+
+private:
+    Stored<layout::Record> allocate_bytes(size_t size);
+    int grow(size_t needed);
+    int add_chunk(int fd, size_t size);
+
+    Lock lock_;
+    layout::ProcessHeader* header_;
+    char* chunk_;
+    uint64_t chunk_start_;
+    uint64_t file_size_;
+    std::atomic<uint64_t> nodes_;
+    int fd_;
+    Path path_;
+};
+
+}  // namespace perfregion
