@@ -34,16 +34,15 @@ inline constexpr size_t kMaxPageSize = 4096;
 // Earlier instructions finish before later ones start.
 [[gnu::always_inline]] inline void fence() { asm volatile("lfence" ::: "memory"); }
 
+using Half [[gnu::may_alias]] = uint32_t;
+
 // Reads hardware counter `index` into `to`. Storing the halves is an instruction less than joining them.
 [[gnu::always_inline]] inline void store_counter(uint32_t index, uint64_t& to) {
-    asm volatile("rdpmc; movl %%eax, %0; movl %%edx, %H0" : "=o"(to) : "c"(index) : "rax", "rdx");
-}
-
-[[gnu::always_inline]] inline uint64_t counter(uint32_t index) {
-    uint64_t low = 0;
-    uint64_t high = 0;
-    asm volatile("rdpmc" : "=a"(low), "=d"(high) : "c"(index));
-    return low + (high << 32);
+    auto* halves = reinterpret_cast<Half*>(&to);
+    asm volatile("rdpmc; mov %%eax, %0; mov %%edx, %1"
+                 : "=m"(halves[0]), "=m"(halves[1])
+                 : "c"(index)
+                 : "rax", "rdx");
 }
 
 [[gnu::always_inline]] inline uint64_t ticks() {
@@ -54,7 +53,8 @@ inline constexpr size_t kMaxPageSize = 4096;
 }
 
 [[gnu::always_inline]] inline void store_ticks(uint64_t& to) {
-    asm volatile("rdtsc; movl %%eax, %0; movl %%edx, %H0" : "=o"(to) : : "rax", "rdx");
+    auto* halves = reinterpret_cast<Half*>(&to);
+    asm volatile("rdtsc; mov %%eax, %0; mov %%edx, %1" : "=m"(halves[0]), "=m"(halves[1]) : : "rax", "rdx");
 }
 
 // Compilers load a volatile word with an instruction of its own. These two do not.

@@ -25,7 +25,9 @@ template <uint32_t N, class Step>
 [[gnu::always_inline]] inline uint64_t charge_pair(Ledger& ledger, uint32_t column, uint64_t spent_before) {
     const uint64_t spent = ledger.spent[column];
     ledger.spent[column] = spent + ledger.costs[column].pair;
-    return spent - spent_before;
+    uint64_t cost = spent - spent_before;
+    asm("" : "+r"(cost));  // or the compiler subtracts twice
+    return cost;
 }
 
 // Time and N counters by rdpmc. While no page's lock changes, raw values can be subtracted as they are.

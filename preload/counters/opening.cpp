@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "preload/counters/counters.hpp"
 #include "preload/support/descriptors.hpp"
@@ -66,8 +67,11 @@ Counters::Opened Counters::open(bool use_pages) {
     }
 
     const int map_error = use_pages ? map_pages() : 0;
-    // A mapping keeps its counter alive, so only the leader needs a descriptor.
-    for (uint32_t i = 1; i < mapped_; ++i) descriptors::release(groups_[0].fds[i]), groups_[0].fds[i] = 0;
+    // A mapping keeps its counter alive, so siblings can do without descriptors. Not every model of the
+    // kernel knows that, so they only do when it matters.
+    if (descriptors::are_scarce()) {
+        for (uint32_t i = 1; i < mapped_; ++i) descriptors::release(std::exchange(groups_[0].fds[i], 0));
+    }
 
     state_ = State::working;
     toggled_ = plan.mode == Mode::ioctl;

@@ -44,6 +44,8 @@ long duplicate_to_unreserved(long fd) {
 
 bool have_room_for(unsigned count) { return reserved_count + count <= room().count; }
 
+bool are_scarce() { return reserved_count > room().count / 4; }
+
 int keep(long fd) {
     const sys::File original(fd);
     if (!original) return static_cast<int>(fd);

@@ -19,6 +19,7 @@ inline constexpr long kMark = 32;
 // Takes `fd` over and returns its new number, or closes it and returns -errno. Passes a -errno through.
 int keep(long fd);
 bool have_room_for(unsigned count);
+bool are_scarce();
 void release(int fd);
 // In a forked child, whose copies still refer to its parent's counters.
 void release_all();
