@@ -71,3 +71,13 @@ def test_the_figures_of_a_region_agree_with_each_other():
     assert report.region("1000")["metrics"]["ipc"] == pytest.approx(1, abs=0.01)
     assert loop["verdict"] == "good"
     assert report.count("empty", "instructions")["verdict"] != "good"
+
+
+@compilers
+@pytest.mark.parametrize("kib", [1, 64])
+def test_the_example_is_6_instructions_2_loads_and_1_branch_an_access(compiler, kib):
+    program = build(ROOT / "examples/random-access/random-access.c", compiler=compiler)
+    region = model().profile(program, kib, events=FOUR_EVENTS).report.region("random-access")
+    assert region["ops"] == 16 * kib
+    for event, each in {"instructions": 6, "L1-dcache-loads": 2, "branches": 1}.items():
+        assert region["counts"][event]["value"] == pytest.approx(each * region["ops"], abs=4)

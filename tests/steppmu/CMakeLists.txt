@@ -1,3 +1,10 @@
+# Also a project of its own, for those who want the model and not the tests.
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  cmake_minimum_required(VERSION 3.22)
+  project(steppmu CXX)
+  include(../../cmake/compiler.cmake)
+endif()
+
 find_path(ZYDIS_INCLUDE_DIR Zydis/Zydis.h)
 find_library(ZYDIS_LIBRARY Zydis)
 if(ZYDIS_INCLUDE_DIR AND ZYDIS_LIBRARY)
@@ -9,7 +16,8 @@ if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 OR NOT zydis_4)
 endif()
 
 add_executable(steppmu main.cpp)
+target_include_directories(steppmu PRIVATE ../..)
 target_include_directories(steppmu SYSTEM PRIVATE ${ZYDIS_INCLUDE_DIR})
 target_link_libraries(steppmu PRIVATE perfregion_options ${ZYDIS_LIBRARY})
 target_compile_options(steppmu PRIVATE -O2)
-set_target_properties(steppmu PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PERFREGION_BIN_DIR})
+set_target_properties(steppmu PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -1,7 +1,8 @@
 find_package(Catch2 REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
-add_executable(unit_tests ${sources} main.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(unit_tests ${sources})
+# PERFREGION_SANITIZE arrives with perfregion_cli.
 target_link_libraries(unit_tests PRIVATE perfregion_cli perfregion_common perfregion_options)
 
 # Compiling Catch2's runner takes longer than all the tests do, so take the distribution's if it has one.
@@ -14,9 +15,5 @@ endif()
 
 # The code under test is optimised in its libraries; optimising the assertions only slows the build.
 target_compile_options(unit_tests PRIVATE -O0)
-if(PERFREGION_SANITIZE)
-  target_compile_options(unit_tests PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all)
-  target_link_options(unit_tests PRIVATE -fsanitize=address,undefined)
-endif()
 
 add_test(NAME unit COMMAND unit_tests)

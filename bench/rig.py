@@ -1,0 +1,47 @@
+"""What the benchmarks share: a build, compiled programs, and reports."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[1]
+BUILD = ROOT / os.environ.get("BUILD", "build")
+PERFREGION = BUILD / "bin/perfregion"
+PROGRAMS = ROOT / "tests/programs"
+
+Word = str | Path
+
+
+def prepare() -> None:
+    """Installs what is missing and builds, with progress on standard error."""
+    for command in (["install-packages", "build", "model", "test", "bench"], ["build", "-DBUILD_TESTING=ON"]):
+        subprocess.run([f"{ROOT}/scripts/{command[0]}", *command[1:]], stdout=sys.stderr, check=True)
+
+
+def output_of(*command: Word) -> str:
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode:
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{result.stderr}")
+    return result.stdout
+
+
+def compiled(source: Path, *flags: str, compiler: str = "gcc") -> Path:
+    """Compiles into the working directory."""
+    program = Path.cwd() / "".join([source.stem, *flags, compiler])
+    output_of(compiler, "-O2", f"-I{ROOT}/markers", source, *flags, "-o", program)
+    return program
+
+
+def regions(recording: Word) -> dict[str, Any]:
+    report = json.loads(output_of(PERFREGION, "report", recording, "--format", "json"))
+    return {region["name"]: region for region in report["regions"]}
+
+
+def print_table(rows: list[list[str]]) -> None:
+    """Prints Markdown, with the first row as the heading."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in [rows[0], ["-" * width for width in widths], *rows[1:]]:
+        print("| " + " | ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)) + " |")
