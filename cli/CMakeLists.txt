@@ -11,6 +11,10 @@ target_compile_definitions(perfregion_cli PRIVATE PERFREGION_VERSION="${PROJECT_
 target_link_libraries(perfregion_cli
   PUBLIC perfregion_options perfregion_common fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE CLI11::CLI11 ${PERFREGION_LIBELF})
+# GCC 12 sees an overlap in every `"text" + std::string` (GCC bug 105329).
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12[.]")
+  target_compile_options(perfregion_cli PRIVATE -Wno-restrict)
+endif()
 if(PERFREGION_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   target_compile_options(perfregion_cli PUBLIC ${sanitizers} -fno-omit-frame-pointer)

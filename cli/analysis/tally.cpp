@@ -12,6 +12,20 @@ namespace {
 // A bucket that wraps loses 2^32 calls. A process that is running or was killed is off by only a few.
 constexpr uint64_t kWrappedShortfall = uint64_t{1} << 31;
 
+// Recursive calls carry counts of their own only while the call around them has not ended.
+uint64_t outer_calls_of(const recorded::Node& node) {
+    const bool stand_alone = node.inner_calls == node.calls && node.columns[layout::kTimeColumn].raw != 0;
+    return stand_alone ? node.calls : node.calls - node.inner_calls;
+}
+
+uint64_t counted_calls_of(const recorded::Node& node, uint32_t column) {
+    // A process can be caught between finishing a call and noting that it was missed.
+    const recorded::Column& sums = node.columns[column];
+    if (node.inner_calls == 0 && sums.min > sums.max) return 0;
+    const uint64_t calls = outer_calls_of(node);
+    return column == layout::kTimeColumn ? calls : calls - std::min(calls, node.missed_calls);
+}
+
 void add_samples(EventTally& tally, const EventSource& source, const recorded::Node& node, uint64_t calls) {
     const recorded::Column& column = node.columns[source.column];
     if (column.min > column.max) return;
@@ -39,8 +53,7 @@ void add_samples(EventTally& tally, const EventSource& source, const recorded::N
 
 void add_event(EventTally& tally, const EventSource& source, const NodeInContext& context) {
     const recorded::Node& node = context.node;
-    const uint64_t missed = source.column == layout::kTimeColumn ? 0 : node.missed_calls;
-    const uint64_t calls = node.calls - node.inner_calls - missed;
+    const uint64_t calls = counted_calls_of(node, source.column);
     if (calls == 0 || !add_reading(tally, source, node.columns[source.column], node.groups, calls)) return;
 
     const auto calibration = context.calibration != nullptr ? context.calibration->columns[source.column]
@@ -94,7 +107,7 @@ void add_node(Tally& tally, const NodeInContext& context) {
     if (node.calls == 0 && node.unfinished == 0) return;
 
     add_to(tally.calls, node.calls);
-    add_to(tally.outer_calls, node.calls - node.inner_calls);
+    add_to(tally.outer_calls, outer_calls_of(node));
     add_to(tally.unfinished, node.unfinished);
     add_to(tally.ops, node.ops);
     if (tally.last_thread != context.thread) ++tally.threads;

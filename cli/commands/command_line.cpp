@@ -38,10 +38,10 @@ Examples:
 
 [[noreturn]] void refuse_unknown(std::string_view what, std::string_view given,
                                  const std::vector<std::string>& valid) {
-    const auto nearest = std::min_element(valid.begin(), valid.end(), [&](const auto& a, const auto& b) {
-        return edit_distance(given, a) < edit_distance(given, b);
-    });
-    throw CLI::ValidationError(fmt::format("unknown {} '{}': did you mean '{}'?", what, given, *nearest));
+    NearestName nearest(given);
+    for (const std::string& name : valid) nearest.offer(name);
+    throw CLI::ValidationError(
+        fmt::format("unknown {} '{}': did you mean '{}'?", what, given, nearest.best()));
 }
 
 Format format_named(const std::string& name) {

@@ -29,7 +29,7 @@ void copy_bank(const layout::NodeRecord& record, uint64_t bank, recorded::Node& 
     }
     node.ops = load(record.ops[bank]);
     node.inner_calls = std::min(load(record.inner_calls), node.calls);
-    node.missed_calls = std::min(load(record.missed_calls), node.calls - node.inner_calls);
+    node.missed_calls = load(record.missed_calls);
     node.unfinished = std::max(load(record.begun), node.calls) - node.calls;
 }
 

@@ -67,8 +67,8 @@ struct Node {
     uint64_t calls = 0;
     uint64_t unfinished = 0;
     uint64_t ops = 0;
-    uint64_t inner_calls = 0;   // at most `calls`
-    uint64_t missed_calls = 0;  // at most `calls - inner_calls`
+    uint64_t inner_calls = 0;  // at most `calls`
+    uint64_t missed_calls = 0;
     uint64_t stray_ends = 0;
     uint64_t crossed = 0;
     uint64_t outlived = 0;
