@@ -37,7 +37,9 @@ void add_samples(EventTally& tally, const EventSource& source, const recorded::N
             at_least_zero(converted(std::clamp(value, column.min, column.max), source.rate)), count);
     };
     if (column.min == column.max) return add(column.min, calls);
-    if (calls == 2) {
+    // The sum and the extremes give up to three calls exactly.
+    if (calls == 2 || (calls == 3 && node.inner_calls == 0)) {
+        add(saturated(Wide{column.raw} - column.cost - column.min - column.max), calls - 2);
         add(column.min, 1);
         return add(column.max, 1);
     }

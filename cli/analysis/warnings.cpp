@@ -65,15 +65,16 @@ std::optional<Warning> setback_warning(Setback setback, WarningCollector::Occurr
 
 // One for each cause, naming all the events that it affects.
 void add_event_warnings(std::span<const ReportedEvent> events, std::vector<Warning>& warnings) {
-    std::set<std::string_view> substitutions;
-    std::map<std::string_view, std::string> missing;
+    std::map<std::string_view, std::string> substitutes, missing;
     for (const ReportedEvent& event : events) {
-        if (!event.substitution.empty()) substitutions.insert(event.substitution);
-        if (event.status <= Status::partial) continue;
-        std::string& names = missing[event.reason];
-        names += (names.empty() ? "" : ", ") + event.name;
+        const auto list_in = [&](std::string& names) { names += (names.empty() ? "" : ", ") + event.name; };
+        if (!event.substitution.empty()) list_in(substitutes[event.substitution]);
+        if (event.status > Status::partial) list_in(missing[event.reason]);
     }
-    for (const std::string_view cause : substitutions) warnings.push_back({"no-pmu", std::string(cause)});
+    for (const auto& [cause, names] : substitutes) {
+        warnings.push_back(
+            {"no-pmu", fmt::format("counted {} in place of the default events: {}", names, cause)});
+    }
     for (const auto& [reason, names] : missing) {
         warnings.push_back({"not-counted", fmt::format("{} not counted: {}", names, reason)});
     }

@@ -68,8 +68,8 @@ public:
         std::string titles(label_width_, ' ');
         std::string rules(label_width_, '-');
         for (const Group& group : groups_) {
-            titles.append(kGroupGap + group.width - width_of(group.title) - overhang(group), ' ');
-            titles.append(group.title).append(overhang(group), ' ');
+            const size_t spare = group.width - width_of(group.title);
+            titles.append(kGroupGap + spare - spare / 2, ' ').append(group.title).append(spare / 2, ' ');
             rules.append(kGroupGap, ' ').append(group.width, '-');
         }
         if (titles.find_first_not_of(' ') != std::string::npos) print_line(out, titles);
@@ -95,11 +95,6 @@ public:
     }
 
 private:
-    // A title ends over the last figure rather than over that figure's note, where it has the room.
-    static size_t overhang(const Group& group) {
-        return std::min(group.columns.back().note_width, group.width - width_of(group.title));
-    }
-
     void print_cells(Output& out, std::string line, const auto& cell_of) const {
         pad(line, label_width_, line);
         for (const Group& group : groups_) {
@@ -137,6 +132,19 @@ size_t measure(std::vector<Group>& groups, const RowSource& rows) {
     return label_width;
 }
 
+size_t width_of_all(std::span<const Group> groups) {
+    size_t width = 0;
+    for (const Group& group : groups) width += kGroupGap + group.width;
+    return width;
+}
+
+// The leading groups that fit, and at least one.
+std::span<const Group> fitting(std::span<const Group> groups, size_t room) {
+    size_t count = 1;
+    while (count < groups.size() && width_of_all(groups.first(count + 1)) <= room) ++count;
+    return groups.first(count);
+}
+
 }  // namespace
 
 void print_grid(Output& out, std::string_view label_heading, std::span<const ColumnGroup> sources,
@@ -151,20 +159,19 @@ void print_grid(Output& out, std::string_view label_heading, std::span<const Col
     const size_t label_width = std::max(measure(groups, rows), width_of(label_heading));
     const size_t room = kPageWidth - std::min(label_width, kLabelWidthKept);
 
-    for (size_t first = 0; first < groups.size();) {
-        size_t end = first;
-        size_t width = 0;
-        do {
-            width += kGroupGap + groups[end++].width;
-        } while (end < groups.size() && !groups[end].source->starts_block &&
-                 width + kGroupGap + groups[end].width <= room);
-
-        const Block block(std::span<const Group>(groups).subspan(first, end - first),
-                          std::min(label_width, kPageWidth - std::min(width, room)));
+    if (groups.size() > 1 && groups.back().source->is_prose) {
+        const size_t before = fitting(std::span<const Group>(groups.data(), groups.size() - 1),
+                                      room - kGroupGap - groups.back().width)
+                                  .size();
+        std::rotate(groups.begin() + static_cast<ptrdiff_t>(before), groups.end() - 1, groups.end());
+    }
+    for (std::span<const Group> rest = groups; !rest.empty();) {
+        const std::span<const Group> shown = fitting(rest, room);
+        const Block block(shown, std::min(label_width, kPageWidth - std::min(width_of_all(shown), room)));
         out << "\n";
         block.print_headings(out, label_heading);
         rows([&](const GridRow& row) { block.print_row(out, row); });
-        first = end;
+        rest = rest.subspan(shown.size());
     }
 }
 

@@ -20,8 +20,7 @@ struct Cell {
 struct ColumnGroup {
     std::string title;
     std::vector<std::string> headings;
-    bool starts_block = false;
-    bool is_prose = false;  // its cells have only notes
+    bool is_prose = false;  // its cells have only notes. If it is the last group, it ends the first block
 };
 
 struct GridRow {

@@ -35,8 +35,10 @@ class Table {
 public:
     explicit Table(const Profile& profile)
         : profile_(profile), metrics_(metrics_of(profile)), share_event_(share_event_of(profile)) {
-        for (const Region& region : profile.regions)
+        for (const Region& region : profile.regions) {
             has_ops_ = has_ops_ || region.tally.ops != region.tally.calls;
+            has_threads_ = has_threads_ || region.tally.threads > 1;
+        }
         for (size_t event = kTimeEvent + 1; event < profile.events.size(); ++event) {
             if (profile.events[event].available) events_.push_back(event);
         }
@@ -53,12 +55,10 @@ private:
         groups.push_back({"time", {"total", "per call", "per op"}});
         groups.push_back({"share of", {as_printable(profile_.events[share_event_].name)}});
         for (const Metric& metric : metrics_) groups.push_back({"", {metric.title}});
-        groups.push_back({.title = "", .headings = {"verdict"}, .is_prose = true});
         for (const size_t event : events_) {
-            groups.push_back({as_printable(profile_.events[event].name),
-                              {"total", "per call", "per op"},
-                              event == events_.front()});
+            groups.push_back({as_printable(profile_.events[event].name), {"total", "per call", "per op"}});
         }
+        groups.push_back({.title = "", .headings = {"verdict"}, .is_prose = true});
         return groups;
     }
 
@@ -94,7 +94,7 @@ private:
             row.cells.resize(row.cells.size() + 2);
         };
         add_imbalance(kTimeEvent);
-        row.cells.resize(row.cells.size() + metrics_.size() + 2);
+        row.cells.resize(row.cells.size() + metrics_.size() + 1);
         for (const size_t event : events_) add_imbalance(event);
         emit(row);
     }
@@ -107,14 +107,14 @@ private:
         };
         std::vector<Cell> cells{count_if(tally.entered(), tally.calls),
                                 count_if(tally.unfinished != 0, tally.unfinished),
-                                count_if(tally.entered() && profile_.threads.size() > 1, tally.threads),
+                                count_if(tally.entered() && has_threads_, tally.threads),
                                 count_if(tally.calls != 0 && has_ops_, tally.ops)};
         add_event(cells, kTimeEvent, counts[kTimeEvent], tally);
         const Count& share = counts[share_event_];
         cells.push_back({share.share ? prefix_of(share.status) + format_percent(*share.share) : ""});
         for (const Metric& metric : metrics_) cells.push_back(metric_cell(evaluate(metric, counts)));
-        cells.push_back({"", tally.entered() ? verdict_text(counts) : ""});
         for (const size_t event : events_) add_event(cells, event, counts[event], tally);
+        cells.push_back({"", tally.entered() ? verdict_text(counts) : ""});
         return cells;
     }
 
@@ -135,7 +135,7 @@ private:
         };
         // Where there are operations, they are what counts are compared by.
         cells.push_back(mean(event == kTimeEvent || !has_ops_, count.per_call));
-        cells.push_back(mean(has_ops_, count.per_op));
+        cells.push_back(mean(event == kTimeEvent ? tally.ops != tally.calls : has_ops_, count.per_op));
     }
 
     static Cell metric_cell(const std::optional<MetricValue>& metric) {
@@ -160,6 +160,7 @@ private:
     size_t share_event_;
     std::vector<size_t> events_;  // that get columns after those of time
     bool has_ops_ = false;
+    bool has_threads_ = false;
 };
 
 }  // namespace

@@ -73,6 +73,7 @@ void add_figure(Affected& affected, const Profile& profile, const Region& region
                                         : format_mean(per_call) + " " + as_printable(described.name));
     if (*count.value >= *count.uncertainty)
         affected.example += fmt::format(", {:.0f} times as much", std::ceil(rank.second));
+    if (count.self && count.self != count.value) affected.example += ", or fewer markers inside it";
 }
 
 Survey survey_of(const Profile& profile) {

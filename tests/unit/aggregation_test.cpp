@@ -140,6 +140,12 @@ TEST_CASE_METHOD(OneRegion, "recursive calls add to the calls alone") {
     CHECK(count_in(profile_of({&process}), "x").value == 1000);
 }
 
+TEST_CASE_METHOD(OneRegion, "the median of three calls needs no sample") {
+    process.add_calls(node, {2835, 3277, 2925});
+    process.node(node).early_samples = 0;
+    CHECK(count_in(profile_of({&process}), "x").median == 2925);
+}
+
 TEST_CASE_METHOD(OneRegion, "a wrapped bucket leaves no median") {
     process.add_calls(node, {1, 2, 3, 4, 5, 6, 7, 8, 9});
     CHECK(count_in(profile_of({&process}), "x").median == 5);
