@@ -30,10 +30,17 @@ template <uint32_t N, class Step>
     return cost;
 }
 
+enum class Stopped {
+    done,
+    stale,        // the thread was switched out since it last looked at its pages: usual in a long region
+    interrupted,  // that happened during the reads
+};
+
 // Time and N counters by rdpmc. While no page's lock changes, raw values can be subtracted as they are.
 template <uint32_t N>
 struct Tuned {
     static constexpr Gate kGate = kTunedGate;
+    static constexpr bool kCanBeInterrupted = N != 0;
     static constexpr uint32_t kWords = N == 0 ? word::kFirstGroup : word::kPageValues + N;
 
     [[gnu::always_inline]] static void note_spent(Thread& thread, Call& call) {
@@ -42,40 +49,30 @@ struct Tuned {
         });
     }
 
-    // An index from before a context switch might not exist on this core.
-    [[gnu::always_inline]] static bool indices_hold(const Thread& thread) {
-        return N == 0 || arch::equals(page_at(&thread, 0).lock, thread.view.leader_lock);
-    }
-
-    [[gnu::always_inline]] static void read(const Thread& thread, uint64_t* raw) {
-        if constexpr (N != 0) {
-            arch::fence();
-            unrolled<N>(PERFREGION_STEP(i) { arch::store_counter(thread.view.counters[i].index, raw[i]); });
-        }
-        arch::fence();
-    }
-
-    [[gnu::always_inline]] static bool locks_sum_to(const Thread& thread, uint32_t sum) {
-        bool zero = true;
-        unrolled<N>(PERFREGION_STEP(i) { zero = arch::subtract(sum, page_at(&thread, i).lock); });
-        return zero;
-    }
-
     [[gnu::always_inline]] static bool start(Thread& thread, Call& call) {
         arch::store_ticks(call.start()[word::kTime]);
+        if constexpr (N == 0) return arch::fence(), true;
         const uint32_t lock_sum = thread.view.lock_sum;
-        if (!indices_hold(thread)) [[unlikely]]
+        if (!indices_hold(&thread, thread.view)) [[unlikely]]
             return false;
-        read(thread, call.start() + word::kPageValues);
-        return locks_sum_to(thread, lock_sum);
+        read_counters(thread.view, N, call.start() + word::kPageValues);
+        return locks_sum_to(&thread, N, lock_sum);
     }
 
-    [[gnu::always_inline]] static bool stop(Thread& thread) {
-        if (!indices_hold(thread)) [[unlikely]]
-            return false;
-        read(thread, thread.stop_raw);
+    [[gnu::always_inline]] static Stopped stop(Thread& thread) {
+        if constexpr (N == 0) {
+            arch::fence();
+        } else {
+            if (!indices_hold(&thread, thread.view)) [[unlikely]]
+                return Stopped::stale;
+            read_counters(thread.view, N, thread.stop_raw);
+        }
         arch::store_ticks(thread.stop_ticks);
-        return locks_sum_to(thread, thread.view.lock_sum);
+        return locks_sum_to(&thread, N, thread.view.lock_sum) ? Stopped::done : Stopped::interrupted;
+    }
+
+    [[gnu::always_inline]] static bool stop_afresh(Thread& thread) {
+        return thread.counters.try_pages(&thread, N, thread.ledger.now);
     }
 
     [[gnu::always_inline]] static bool counted(const Thread&) { return true; }
@@ -98,6 +95,7 @@ struct Tuned {
 
 struct General {
     static constexpr Gate kGate = kGeneralGate;
+    static constexpr bool kCanBeInterrupted = false;
 
     [[gnu::always_inline]] static void note_spent(Thread& thread, Call& call) {
         perfregion::note_spent(thread, call);
@@ -108,9 +106,9 @@ struct General {
         return !thread.counters.needs_repair();
     }
 
-    [[gnu::always_inline]] static bool stop(Thread& thread) {
+    [[gnu::always_inline]] static Stopped stop(Thread& thread) {
         thread.counters.stop(thread.ledger.now);
-        return true;
+        return Stopped::done;
     }
 
     [[gnu::always_inline]] static bool counted(const Thread& thread) { return thread.counters.working(); }
@@ -171,9 +169,20 @@ template <class R>
 }
 
 template <class R>
+[[gnu::noinline]] void end_afresh(const char* name, uint64_t ops, Thread& thread) {
+    if (!R::stop_afresh(thread)) return end_by_read(name, ops, thread);
+    return end_late(name, ops, thread);
+}
+
+template <class R>
 [[gnu::always_inline]] inline void end_on(const char* name, uint64_t ops, Thread& thread) {
-    if (!R::stop(thread)) [[unlikely]]
-        return end_late(name, ops, thread);
+    const Stopped stopped = R::stop(thread);
+    if constexpr (R::kCanBeInterrupted) {
+        if (stopped == Stopped::stale) [[unlikely]]
+            return end_afresh<R>(name, ops, thread);
+        if (stopped == Stopped::interrupted) [[unlikely]]
+            return end_by_read(name, ops, thread);
+    }
     return finish<R>(name, ops, thread);
 }
 

@@ -18,19 +18,12 @@ void charge(Thread& thread, uint64_t Cost::*cost) {
 
 // The tuned reader's raw values become counts, by the view under which they were read.
 void make_counts(const Thread& thread, const uint64_t* raw, uint64_t* sample) {
-    for (uint32_t i = 0; i + 1 < thread.shape->columns; ++i) {
-        sample[word::kPageValues + i] = thread.view.count(i, raw[i]);
-    }
+    thread.view.make_counts(thread.shape->columns - 1, raw, sample + word::kPageValues);
 }
 
 // Only once no raw value depends on the old view.
-void adopt_view(Thread& thread) {
-    const PageView* view = thread.counters.view();
-    if (view == nullptr) return;
-    thread.view.leader_lock = view->leader_lock;
-    thread.view.lock_sum = view->lock_sum;
-    for (uint32_t i = 0; i < thread.shape->plan->groups[0].size; ++i)
-        thread.view.counters[i] = view->counters[i];
+void refresh_view(Thread& thread) {
+    if (is_tuned(thread)) thread.counters.refresh(thread.view);
 }
 
 // Leaves the cost of a pause in each column's `last_pause`.
@@ -64,7 +57,7 @@ void make_ready_to_start(Thread& thread, Call& call) {
     }
     call.missed = !thread.counters.working();
     thread.ledger.pausing_is_raw = is_tuned(thread);
-    adopt_view(thread);
+    refresh_view(thread);
 }
 
 // These keep their frames out of the functions below, which must end in a jump.
@@ -102,7 +95,7 @@ void make_ready_to_start(Thread& thread, Call& call) {
         counters.start(ledger.paused_at);
         measure_pause(thread, ledger.now, ledger.paused_at);
         charge(thread, &Cost::last_pause);
-        adopt_view(thread);
+        refresh_view(thread);
     }
     thread.open_gate();
 }
@@ -149,10 +142,11 @@ void begin_slowly(const char* name, Thread& thread) {
 void restart(Call& call, Thread& thread) {
     prepare_restart(call, thread);
     if (++thread.ledger.restarts <= kMaxRestarts) return thread.reader->start(call, thread);
-    // This one ends in read() if it must, so nothing loops.
+    if (!is_tuned(thread)) return thread.counters.start(call.start()), thread.open_gate();
     thread.ledger.pausing_is_raw = false;
-    thread.counters.start(call.start());
-    thread.open_gate();
+    call.start()[word::kTime] = arch::ticks();
+    thread.counters.read_in_place_of_pages(call.start());
+    thread.open_gate(kTunedGate);
 }
 
 void end_slowly(const char* name, uint64_t ops, Thread& thread) {
@@ -164,8 +158,13 @@ void end_slowly(const char* name, uint64_t ops, Thread& thread) {
     return close(name, ops, thread, PERFREGION_CALLER_STACK);
 }
 
+void end_by_read(const char* name, uint64_t ops, Thread& thread) {
+    thread.counters.read_in_place_of_pages(thread.ledger.now);
+    return end_late(name, ops, thread);
+}
+
 void end_late(const char* name, uint64_t ops, Thread& thread) {
-    thread.counters.stop(thread.ledger.now);
+    thread.ledger.now[word::kTime] = arch::ticks();
     settle(thread);
     charge(thread, &Cost::late_read);
     return close(name, ops, thread, PERFREGION_CALLER_STACK);

@@ -14,7 +14,9 @@ void begin_slowly(const char* name, Thread& thread);
 void restart(Call& call, Thread& thread);
 // The reader has its sample.
 void end_slowly(const char* name, uint64_t ops, Thread& thread);
-// The reader's stop() failed.
+// The tuned reader has no sample, and no time to try again.
+void end_by_read(const char* name, uint64_t ops, Thread& thread);
+// It has the counts, from a second try.
 void end_late(const char* name, uint64_t ops, Thread& thread);
 
 // Completes what the fast path left undone for the open calls, and ends a slow begin's pause. They can

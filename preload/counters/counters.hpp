@@ -42,10 +42,25 @@ public:
     bool by_page() const { return by_page_; }
     // Goes over to read() for group 0, or back.
     void set_by_page(bool by_page);
-    // The pages as the last sample found them, or null if it fell back to read().
-    const PageView* view() const { return view_is_good_ ? &view_ : nullptr; }
-    // Changes when a sample finds that the kernel has touched the pages.
-    uint32_t disturbances() const { return view_.lock_sum + fallbacks_; }
+    // Changes whenever the kernel touches the pages.
+    uint32_t disturbances() const;
+
+    // For the tuned reader, which has group 0 alone. `anchor` and `size` are those of the pages: it knows
+    // them as constants.
+    const PageView& view() const { return view_; }
+    // Leaves `view` invalid if the pages cannot be used just now.
+    void refresh(PageView& view) const;
+    // One try at the whole protocol.
+    [[gnu::always_inline]] bool try_pages(const void* anchor, uint32_t size, uint64_t* sample) {
+        uint64_t* values = sample + word::kPageValues;
+        if (!look_at_pages(anchor, size, waited_, view_) || !indices_hold(anchor, view_)) return false;
+        read_counters(view_, size, values);
+        if (!locks_sum_to(anchor, size, view_.lock_sum)) return false;
+        view_.make_counts(size, values, values);
+        return true;
+    }
+    // read(), which cannot be interrupted.
+    void read_in_place_of_pages(uint64_t* sample);
 
     // Leaves the hardware to one turn of multiplexing, or to all again.
     static constexpr uint32_t kAllTurns = UINT32_MAX;
@@ -59,7 +74,7 @@ private:
     void read_verified(uint32_t group, uint64_t* sample);
     void read_group(uint32_t group, uint64_t* sample);
     void read_page_group(uint64_t* sample);
-    void read_page_group_slowly(uint64_t* sample);
+    void retry_pages(uint64_t* sample);
     void switch_on(uint64_t* sample);
     void switch_off(uint64_t* sample);
 
@@ -72,9 +87,7 @@ private:
     bool switched_on_;
     bool borrowed_;
     bool by_page_;
-    bool view_is_good_;
     uint32_t mapped_;
-    uint32_t fallbacks_;
     uint64_t waited_;
     PageView view_;
     struct Group {

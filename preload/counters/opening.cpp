@@ -90,7 +90,7 @@ void Counters::close() {
     }
     if (mapped_ != 0) unmap_pages();
     state_ = State::absent;
-    toggled_ = switched_on_ = by_page_ = view_is_good_ = false;
+    toggled_ = switched_on_ = by_page_ = false;
 }
 
 void Counters::borrow(const Counters& owner) {
@@ -102,7 +102,6 @@ void Counters::borrow(const Counters& owner) {
 
 void Counters::set_by_page(bool by_page) {
     by_page_ = by_page;
-    view_is_good_ = false;
     if (state_ == State::shared) state_ = State::working;
     if (!by_page) return;
     for (uint32_t i = 0; i < mapped_; ++i) {

@@ -28,36 +28,52 @@ struct PageView {
         uint32_t index;
     } counters[kMaxGroupSize];
 
-    uint64_t count(uint32_t i, uint64_t raw) const {
-        const uint64_t sign = counters[i].mask / 2 + 1;
-        return counters[i].offset + (((raw & counters[i].mask) ^ sign) - sign);
+    // No page has this lock, since one at rest is even.
+    void invalidate() { leader_lock = 1; }
+
+    void make_counts(uint32_t size, const uint64_t* raw, uint64_t* counts) const {
+        for (uint32_t i = 0; i < size; ++i) {
+            const uint64_t sign = counters[i].mask / 2 + 1;
+            counts[i] = counters[i].offset + (((raw[i] & counters[i].mask) ^ sign) - sign);
+        }
     }
 };
 
-enum class PageRead { done, interrupted, off_the_hardware };
+// The kernel's protocol is: look at the pages, read the counters, and check that no lock has changed.
+// With a constant `size` each step is straight-line code.
 
-// The kernel's whole protocol, once. `waited` is the time that the group has spent off the hardware.
-[[gnu::always_inline]] inline PageRead read_pages(const void* anchor, uint32_t size, PageView& view,
-                                                  uint64_t* counts, uint64_t& waited) {
-    view.leader_lock = page_at(anchor, 0).lock;
-    uint32_t lock_sum = 0;
-    arch::fence();
+// False if the group is off the hardware, or has been: `waited` is for how long that was so far.
+[[gnu::always_inline]] inline bool look_at_pages(const void* anchor, uint32_t size, uint64_t waited,
+                                                 PageView& view) {
+    uint32_t lock_sum = view.leader_lock = page_at(anchor, 0).lock;
+#pragma GCC unroll 8
     for (uint32_t i = 0; i < size; ++i) {
         const auto& page = page_at(anchor, i);
-        const uint32_t lock = page.lock;
-        const uint32_t index = page.index;
-        if (index == 0) return PageRead::off_the_hardware;
-        arch::store_counter(view.counters[i].index = index - 1, counts[i]);
+        if (i != 0) lock_sum += page.lock;
+        if (__builtin_sub_overflow(page.index, 1U, &view.counters[i].index)) return false;
         view.counters[i].offset = static_cast<uint64_t>(page.offset);
-        if (page.lock != lock) return PageRead::interrupted;
-        lock_sum += lock;
     }
-    arch::fence();
-    waited = page_at(anchor, 0).time_enabled - page_at(anchor, 0).time_running;
-    if (page_at(anchor, 0).lock != view.leader_lock) return PageRead::interrupted;
     view.lock_sum = lock_sum;
-    for (uint32_t i = 0; i < size; ++i) counts[i] = view.count(i, counts[i]);
-    return PageRead::done;
+    return page_at(anchor, 0).time_enabled - page_at(anchor, 0).time_running == waited;
+}
+
+// An index from before a context switch might not exist on this core, so this comes just before a read.
+[[gnu::always_inline]] inline bool indices_hold(const void* anchor, const PageView& view) {
+    return arch::equals(page_at(anchor, 0).lock, view.leader_lock);
+}
+
+[[gnu::always_inline]] inline void read_counters(const PageView& view, uint32_t size, uint64_t* raw) {
+    arch::fence();
+#pragma GCC unroll 8
+    for (uint32_t i = 0; i < size; ++i) arch::store_counter(view.counters[i].index, raw[i]);
+    arch::fence();
+}
+
+[[gnu::always_inline]] inline bool locks_sum_to(const void* anchor, uint32_t size, uint32_t sum) {
+    bool zero = true;
+#pragma GCC unroll 8
+    for (uint32_t i = 0; i < size; ++i) zero = arch::subtract(sum, page_at(anchor, i).lock);
+    return zero;
 }
 
 }  // namespace perfregion

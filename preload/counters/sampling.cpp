@@ -35,32 +35,38 @@ bool Counters::verify(uint32_t group) {
 }
 
 [[gnu::always_inline]] inline void Counters::read_page_group(uint64_t* sample) {
-    uint64_t waited = 0;
-    const PageRead result = read_pages(anchor_, mapped_, view_, sample + word::kPageValues, waited);
-    view_is_good_ = result == PageRead::done && waited == waited_;
-    if (!view_is_good_) [[unlikely]]
-        read_page_group_slowly(sample);
+    if (!try_pages(anchor_, mapped_, sample)) [[unlikely]]
+        read_in_place_of_pages(sample);
 }
 
-// read() cannot be interrupted. Its times are dropped, since the bracket's other end may have none.
-[[gnu::noinline]] void Counters::read_page_group_slowly(uint64_t* sample) {
-    ++fallbacks_;
-    uint64_t* group = sample + word::kFirstGroup;
-    uint64_t waited = 0;
-    if (descriptors::is_ours(groups_[0].fds[0])) {
-        read_verified(0, sample);
-        waited = group[word::kEnabled] - group[word::kRunning];
-        group[word::kEnabled] = group[word::kRunning] = 0;
-        // Also if user access was switched off meanwhile.
-        if (page_at(anchor_, 0).index == 0) waited = ~waited_;
-    } else {
-        PageRead result = PageRead::interrupted;
-        for (int attempt = 0; attempt < 8 && result == PageRead::interrupted; ++attempt) {
-            result = read_pages(anchor_, mapped_, view_, sample + word::kPageValues, waited);
-        }
-        if (result != PageRead::done) state_ = State::closed;
+// The pages outlive a descriptor that the program has closed.
+[[gnu::noinline]] void Counters::retry_pages(uint64_t* sample) {
+    for (int attempt = 0; attempt < 8; ++attempt) {
+        if (try_pages(anchor_, mapped_, sample)) return;
     }
-    if (working() && waited != waited_) state_ = State::shared;
+    state_ = State::closed;
+}
+
+[[gnu::noinline]] void Counters::read_in_place_of_pages(uint64_t* sample) {
+    const int leader = groups_[0].fds[0];
+    uint64_t* group = sample + word::kFirstGroup;
+    const auto size = static_cast<long>((word::kValues + mapped_) * sizeof *group);
+    const bool done = descriptors::is_ours(leader) && sys::call(SYS_read, leader, group, size) == size;
+    const uint64_t waited = group[word::kEnabled] - group[word::kRunning];
+    // The bracket's other end may have no times.
+    group[word::kEnabled] = group[word::kRunning] = 0;
+    if (!done) return retry_pages(sample);
+    if (waited != waited_ || page_at(anchor_, 0).index == 0) state_ = State::shared;
+}
+
+void Counters::refresh(PageView& view) const {
+    if (mapped_ != 0 && !(working() && look_at_pages(anchor_, mapped_, waited_, view))) view.invalidate();
+}
+
+uint32_t Counters::disturbances() const {
+    uint32_t sum = 0;
+    for (uint32_t i = 0; by_page_ && i < mapped_; ++i) sum += page_at(anchor_, i).lock;
+    return sum;
 }
 
 void Counters::switch_off(uint64_t* sample) {

@@ -43,7 +43,8 @@ layout::Mode mode_of(bool by_page) {
 void take_route(ThreadLife& thread) {
     if (!setup.use_pages) thread.counters.set_by_page(false);
     thread.reader = route_of(thread) == kTuned ? tuned_reader_for_plan() : &general_reader();
-    thread.view.leader_lock = 1;  // matches no page
+    thread.view = thread.counters.view();
+    thread.view.invalidate();
 }
 
 void serve_usual_thread() {
