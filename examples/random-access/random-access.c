@@ -24,6 +24,17 @@ static void shuffle(uint64_t* order, size_t count) {
     }
 }
 
+static void read_all(const struct line* lines, const uint64_t* order, size_t count) {
+    region_begin("random-access");
+    uint64_t sum = 0;
+    size_t i = 0;
+#pragma GCC unroll 1
+    do sum += lines[order[i]].value;
+    while (++i != count);
+    region_keep(sum); /* nothing else uses it, so the compiler would drop the loop */
+    region_end_ops("random-access", count);
+}
+
 int main(int argc, char** argv) {
     char* rest = "";
     const long kib = argc > 1 ? strtol(argv[1], &rest, 10) : kDefaultKib;
@@ -41,19 +52,8 @@ int main(int argc, char** argv) {
     for (size_t i = 0; i < count; ++i) lines[i].value = i;
     shuffle(order, count);
 
-    uint64_t sum = 0;
-    const uint64_t* next = order;
-    const uint64_t* const end = order + count;
-    region_keep(end);
-
-    region_begin("random-access");
-#pragma GCC unroll 1
-    do sum += lines[*next].value;
-    while (++next != end);
-    region_keep(sum);
-    region_end_ops("random-access", count);
-
-    printf("read %zu cache lines; their sum is %llu\n", count, (unsigned long long)sum);
+    read_all(lines, order, count);
+    printf("read %zu cache lines\n", count);
     free(order);
     free(lines);
     return 0;

@@ -36,7 +36,9 @@ def test_names_stay_text_in_every_format():
     assert len(report["regions"]) == len(NAMES) + 2
     rows = list(csv.reader(io.StringIO(report.text("--format", "csv"))))
     assert len({len(row) for row in rows}) == 1
-    assert set(NAMES) <= {cell for row in rows for cell in row}
+    names = {row[rows[0].index("name")] for row in rows[1:]}
+    assert len(names) == len(NAMES) + 2
+    assert set(NAMES) - names == {"\x1b[2J"}  # a terminal would obey it
     table = report.text()
     assert "\x1b" not in table
     assert max(map(len, table.splitlines())) <= 100
@@ -148,3 +150,13 @@ def test_without_perf_event_open_times_and_calls_remain(events):
 def test_recording_can_be_moved():
     host().profile(build("one_region.c"))
     host().check(Report(RECORDING.rename(Path("elsewhere"))).region("work"), 10)
+
+
+@on_every_machine
+def test_the_programs_total_covers_its_threads_or_is_left_out(machine):
+    program = machine.profile(build("pthreads.c")).report["program"]
+    if machine.mode == "ioctl":
+        assert program is None
+    else:
+        assert (program["threads"], program["threads_from_start"]) == (5, 1)
+        assert program["counts"][machine.event]["value"] >= 105 * machine.unit

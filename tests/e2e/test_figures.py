@@ -69,6 +69,7 @@ def test_the_figures_of_a_region_agree_with_each_other():
     assert report.region("with operations")["ops"] == 12 * 16
     # The model gives a cycle to an instruction that uses no memory.
     assert report.region("1000")["metrics"]["ipc"] == pytest.approx(1, abs=0.01)
+    assert loop["share"] == loop["value"] / report["program"]["counts"]["instructions"]["value"]
     assert loop["verdict"] == "good"
     assert report.count("empty", "instructions")["verdict"] != "good"
 

@@ -33,14 +33,16 @@ def test_program_closes_our_descriptors_and_reuses_the_numbers(machine):
 
 
 @on_every_machine
-def test_400_threads_leave_the_program_its_descriptors(machine):
-    report = machine.profile(build("many_threads.c"), 400, inside=["prlimit", "--nofile=256"]).report
+def test_many_threads_leave_the_program_its_descriptors(machine):
+    threads, limit = (40, 32) if machine in MODELS else (400, 256)
+    inside = ["prlimit", f"--nofile={limit}"]
+    report = machine.profile(build("many_threads.c"), threads, limit // 3, inside=inside).report
     worker = report.region("worker")
-    assert (worker["calls"], worker["threads"]) == (400, 400)
+    assert (worker["calls"], worker["threads"]) == (threads, threads)
     assert worker["counts"]["time"]["status"] == "measured"
     count = worker["counts"][machine.event]
     if machine.mode == "rdpmc" and count["status"] == "measured":  # a mapped page needs no descriptor
-        machine.check(worker, 400, calls=400)
+        machine.check(worker, threads, calls=threads)
         return
     assert count["status"] == "partial"
     assert 0 < count["coverage"] < 1
@@ -85,13 +87,13 @@ def on_small_disk(options, *command):
 
 
 @at_full_speed
-@pytest.mark.parametrize("options", ["ro", "size=4k", "size=2m"])
+@pytest.mark.parametrize("options", ["ro", "size=4k", "size=1m"])
 def test_full_or_read_only_disk_under_a_bare_preload(machine, options):
-    command = machine.preloaded(build("many_names.c"), 50_000, output="disk/recording")
+    command = machine.preloaded(build("many_names.c"), 5000, output="disk/recording")
     result = on_small_disk(options, *command)
     assert result.returncode == 0
     said = result.stderr
-    if options == "size=2m":
+    if options == "size=1m":
         report = Report("copy/recording")
         assert report.region("name 0")["calls"] == 2
         said += "".join(report.warnings())

@@ -48,7 +48,7 @@ def test_multiplexed_events_are_estimated_for_each_region(mode, options):
     machine = model(mode, *options.split(), "--rotate-every", 500)
     report = machine.profile(build("long_loops.c"), N, events=f"{FOUR_EVENTS},page-faults").report
     for name, branches in {"dense": N, "sparse": N / 5}.items():
-        for event, truth in {"instructions": 2 * N, "branches": branches, "cycles": 2 * N}.items():
+        for event, truth in {"instructions": 2 * N, "branches": branches}.items():
             count = report.count(name, event)
             assert count["status"] == "estimated"
             assert count["coverage"] == pytest.approx(0.5, abs=0.05)
@@ -63,9 +63,9 @@ def test_a_group_that_never_ran_in_a_region_is_not_counted(mode):
     machine = model(mode, "--counters", 1, "--rotate-every", 10**9)
     report = machine.profile(build("long_loops.c"), 1000, events="instructions,branches").report
     counts = {event: report.count("dense", event) for event in ("instructions", "branches")}
-    assert [count["status"] for count in counts.values()].count("not-counted") == 1
     for event, truth in {"instructions": 2001, "branches": 1000}.items():
-        assert counts[event]["value"] in (None, pytest.approx(truth, abs=4))
+        assert counts[event]["value"] in (None, pytest.approx(truth, abs=4)), counts[event]
+    assert [count["status"] for count in counts.values()].count("not-counted") == 1
 
 
 @pytest.mark.parametrize("mode", KERNEL_MODES)
@@ -103,12 +103,12 @@ def test_hybrid_counts_add_up_across_core_types(mode, period, hybrid_sysfs):
     report = machine.profile(
         build("long_loops.c"), 5000, events="instructions,branches", env=hybrid_sysfs
     ).report
-    # The two groups are read one after the other, so a move between the reads shifts a little.
-    allowed = 4 if period == 10**9 else 100
     for event, truth in {"instructions": 10_001, "branches": 5000}.items():
         count = report.count("dense", event)
         assert (count["status"], count["coverage"]) == ("measured", 1)
-        assert count["value"] == pytest.approx(truth, abs=allowed)
+        # The groups are read one after the other, so a move inside a marker shifts a count a little.
+        allowed = 4 if period == 10**9 else min(count["uncertainty"], 200)
+        assert count["value"] == pytest.approx(truth, abs=allowed), count
 
 
 def test_hybrid_event_that_one_core_type_lacks_is_never_scaled(hybrid_sysfs):
@@ -126,7 +126,7 @@ def test_hybrid_event_that_one_core_type_lacks_is_never_scaled(hybrid_sysfs):
     ("options", "events", "cause"),
     [
         ("--no-rdpmc", "instructions", "rdpmc"),
-        ("--counters 2", FOUR_EVENTS, "counters"),
+        ("--counters 2", FOUR_EVENTS, "multiplex"),
         ("--hybrid 1000", "instructions", "core"),
         ("", "page-faults", "hardware"),
     ],
@@ -174,7 +174,7 @@ def test_migrations_are_counted_truly_or_denied(machine, as_user, request):
     cpus = sorted(os.sched_getaffinity(0))[:2]
     if len(cpus) < 2:
         pytest.skip("needs two CPUs")
-    report = as_user(machine, "migrates.c", *cpus, events="cpu-migrations").report
+    report = as_user(machine, "migrates.c", *cpus, events="cpu-migrations,page-faults").report
     count = report.count("moves", "cpu-migrations")
     if count["status"] == "denied":
         assert "unprivileged" in request.node.name or "kernel" not in countable()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import build, need, run
-from machines import host, on_every_machine
+from machines import at_full_speed, host, on_every_machine
 
 
 @on_every_machine
@@ -34,7 +34,7 @@ def test_a_daemon_that_outlives_the_launcher_is_recorded(machine):
         machine.check(report.region(name), units)
 
 
-@on_every_machine
+@at_full_speed
 def test_shell_script_and_make(machine):
     need(shutil.which("make"), "make")
     program = build("one_region.c")

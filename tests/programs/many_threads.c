@@ -1,4 +1,4 @@
-/* n threads are alive at once, each past its first marker, while main opens 100 files. */
+/* n threads are alive at once, each past its first marker, while main opens m files. */
 #include <fcntl.h>
 #include <pthread.h>
 
@@ -19,6 +19,6 @@ int main(int argc, char** argv) {
     pthread_t thread;
     for (long i = 0; i < count; ++i) CHECK(pthread_create(&thread, NULL, worker, NULL) == 0);
     pthread_barrier_wait(&measured);
-    for (int i = 0; i < 100; ++i) CHECK(open("/dev/null", O_RDONLY) >= 0);
+    for (long i = argument(argc, argv, 2); i > 0; --i) CHECK(open("/dev/null", O_RDONLY) >= 0);
     return 0;
 }

@@ -55,6 +55,7 @@ private:
         if (event == PTRACE_EVENT_EXEC) {
             kernel_.executed(t);
             step.in_syscall = true;
+            ++epoch_;
         }
         if (event) return resume(t, step, 0);
 
@@ -85,13 +86,18 @@ private:
             kernel_.leave(t);
         }
         if (t.call.orig_rax == SYS_rt_sigreturn) step.awaits_handler = false;
-        epoch_ += !changes_no_mapping(t.call.orig_rax);
+        epoch_ += outdates(t.call);
         resume(t, step, 0);
     }
 
-    static bool changes_no_mapping(uint64_t call) {
-        return call == SYS_read || call == SYS_ioctl || call == SYS_futex || call == SYS_rt_sigprocmask ||
-               call == SYS_rt_sigreturn || call == SYS_getrusage || call == SYS_clock_gettime;
+    // Whether a system call may change code, a page that is present, or a signal's handler.
+    static bool outdates(const user_regs_struct& call) {
+        static constexpr uint64_t kCalls[] = {SYS_munmap,    SYS_mremap,   SYS_mprotect, SYS_pkey_mprotect,
+                                              SYS_madvise,   SYS_brk,      SYS_shmat,    SYS_shmdt,
+                                              SYS_ftruncate, SYS_pwrite64, SYS_clone,    SYS_clone3,
+                                              SYS_fork,      SYS_execve,   SYS_execveat, SYS_rt_sigaction};
+        if (call.orig_rax == SYS_mmap) return call.r10 & MAP_FIXED;
+        return std::find(std::begin(kCalls), std::end(kCalls), call.orig_rax) != std::end(kCalls);
     }
 
     // Interpreting starts only here: after any other stop the kernel may still owe the thread a signal,
