@@ -11,10 +11,11 @@
 #include "cli/live/collect.hpp"
 #include "common/base/files.hpp"
 #include "common/base/strings.hpp"
-#include "common/recording/live.hpp"
 
 namespace perfregion {
 namespace {
+
+constexpr int kAttempts = 64;
 
 bool has_roomy_tmpfs() {
     constexpr uint64_t kLeastFreeBytes = 16 << 20;
@@ -65,15 +66,15 @@ Recorder::Recorder(std::string_view output, const std::vector<std::string>& comm
     : plan_(plan), warnings_(std::move(warnings)) {
     for (const std::string& argument : command) (command_ += argument) += '\0';
     // Of runs that start together, one that finds a later one there already begins again.
-    constexpr int kAttempts = 64;
     for (int attempt = 1;; ++attempt) {
         Problem problem = begin_run(output, run_);
         if (!problem.empty()) throw LaunchError(kLauncherFailed, problem.c_str());
         make_live_folder();
         displaced_ = run_recorded_in(run_.directory.c_str());
         problem = claim();
+        asked_ = run_.directory;
         if (problem.empty()) return;
-        drop_live_folder();
+        release_live_folder(Leftovers::discard);
         withdraw_claim(run_, displaced_);
         if (attempt == kAttempts || run_recorded_in(run_.directory.c_str()) <= run_.id) {
             throw LaunchError(kLauncherFailed, problem.c_str());
@@ -83,7 +84,7 @@ Recorder::Recorder(std::string_view output, const std::vector<std::string>& comm
 
 Recorder::~Recorder() {
     if (finished_) return;
-    drop_live_folder();
+    release_live_folder(Leftovers::discard);
     withdraw_claim(run_, displaced_);
 }
 
@@ -103,9 +104,11 @@ void Recorder::make_live_folder() {
     flock(live_lock_.emplace(live.c_str(), kOpenFolder).fd(), LOCK_SH);
 }
 
-void Recorder::drop_live_folder() {
+void Recorder::release_live_folder(Leftovers leftovers) {
+    // The witness has inherited the descriptor, so closing it is not enough.
+    if (live_lock_) flock(live_lock_->fd(), LOCK_UN);
     live_lock_.reset();
-    remove_live_folder({run_.id, Text<128>(run_.live), geteuid()}, Leftovers::discard);
+    remove_live_folder({run_.id, Text<128>(run_.live), geteuid()}, leftovers);
 }
 
 Problem Recorder::claim() {
@@ -124,35 +127,42 @@ void Recorder::warn(const LaunchWarning& warning) const {
 
 // The program may have removed the folder, or later runs may have rotated it. The totals are still live.
 void Recorder::find_recording() {
-    const Path asked = run_.directory;
-    const uint64_t occupant = run_recorded_in(asked.c_str());
+    run_.directory = asked_;
+    const uint64_t occupant = run_recorded_in(asked_.c_str());
     if (occupant == run_.id || (occupant == 0 && claim().empty())) return;
-    run_.directory = Path(asked, kOldSuffix);
+    run_.directory = Path(asked_, kOldSuffix);
     if (run_recorded_in(run_.directory.c_str()) != run_.id) {
-        run_.directory = Path(asked, '.', Hex{run_.id});
+        run_.directory = Path(asked_, '.', Hex{run_.id});
         claim();
     }
     warn(
         {"moved", fmt::format("'{}' was taken over while the program ran, so this recording is in '{}'; give "
                               "runs that overlap a folder each with -o",
-                              asked.view(), run_.directory.view())});
+                              asked_.view(), run_.directory.view())});
 }
 
-std::filesystem::path Recorder::finish(int wait_status) {
-    finished_ = true;
-    find_recording();
+void Recorder::record_ending(int wait_status) const {
     if (WIFSIGNALED(wait_status)) {
         append_to_manifest(run_, "exit_signal", std::to_string(WTERMSIG(wait_status)));
     } else {
         append_to_manifest(run_, "exit_code", std::to_string(WEXITSTATUS(wait_status)));
     }
-    // The witness has inherited the descriptor, so closing it would not be enough.
-    if (live_lock_) flock(live_lock_->fd(), LOCK_UN);
     if (const int error = collect_live_files(run_.directory.view()); error != 0) {
         warn({"not-saved", fmt::format("the counts could not be moved out of {}, which a reboot empties: {}; "
                                        "once there is room, perfregion report moves them",
                                        run_.live.view(), error_text(error))});
     }
+}
+
+std::filesystem::path Recorder::finish(int wait_status) {
+    finished_ = true;
+    // A run that starts just now may take the folder between these steps.
+    for (int attempt = 0; attempt < kAttempts; ++attempt) {
+        find_recording();
+        record_ending(wait_status);
+        if (run_recorded_in(run_.directory.c_str()) == run_.id) break;
+    }
+    release_live_folder(Leftovers::keep);
     return run_.directory.view();
 }
 

@@ -8,6 +8,7 @@
 #include "cli/launch/program.hpp"
 #include "common/base/sys.hpp"
 #include "common/events/plan.hpp"
+#include "common/recording/live.hpp"
 #include "common/recording/run.hpp"
 
 namespace perfregion {
@@ -29,12 +30,14 @@ public:
 
 private:
     void make_live_folder();
-    void drop_live_folder();
+    void release_live_folder(Leftovers leftovers);
     Problem claim();
     void find_recording();
+    void record_ending(int wait_status) const;
     void warn(const LaunchWarning& warning) const;
 
     Run run_;
+    Path asked_;
     std::string command_;
     const Plan& plan_;
     std::vector<LaunchWarning> warnings_;

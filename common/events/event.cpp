@@ -35,14 +35,19 @@ Problem unknown_event(std::string_view written, std::string_view name, NativeRes
     EventName dotted;
     for (const char c : name) dotted.append(c == ':' ? '.' : c);
     NearestName nearest(dotted.view());
-    offer_generic_names(nearest);
-    nearest.offer("time");
-    offer_native_names(nearest);
+    std::string_view attributes = dotted.view();
+    if (result == NativeResult::bad_attribute) offer_native_names(take_field(attributes, '.'), nearest);
+    if (nearest.best().empty()) {
+        offer_generic_names(nearest);
+        nearest.offer("time");
+        offer_native_names({}, nearest);
+    }
 
     Problem problem("unknown event ", in_quotes(written));
     if (result == NativeResult::bad_attribute)
         problem.append(" (a unit mask or modifier is wrong or missing)");
     problem.append("; did you mean '", nearest.best(), "'?");
+    if (std::ranges::any_of(written, is_space)) problem.append(" Separate events with commas.");
     if (result == NativeResult::no_library) problem.append(" Native names need libpfm.so.4: install libpfm4");
     return problem;
 }

@@ -64,10 +64,11 @@ EventName in_perf_spelling(std::string_view full) {
     return name;
 }
 
-void offer_event(const Libpfm& pfm, int index, NearestName& nearest) {
+void offer_event(const Libpfm& pfm, int index, std::string_view only, NearestName& nearest) {
     pfm_event_info_t event{};
     event.size = sizeof event;
     if (pfm.event_info(index, PFM_OS_NONE, &event) != PFM_SUCCESS) return;
+    if (!only.empty() && !equal_ignoring_case(only, event.name)) return;
     EventName stem;
     append_lower_case(stem, event.name);
     bool needs_umask = false;
@@ -100,7 +101,7 @@ NativeResult encode_native(const char* name, Event& event) {
     request.size = sizeof request;
     const int modes = (counter.exclude_user ? 0 : PFM_PLM3) | (counter.exclude_kernel ? 0 : PFM_PLM0);
     const int result = pfm.encode(name, modes, PFM_OS_PERF_EVENT, &request);
-    if (result == PFM_ERR_NOTFOUND) return NativeResult::unknown_name;
+    if (result == PFM_ERR_NOTFOUND || result == PFM_ERR_INVAL) return NativeResult::unknown_name;
     if (result != PFM_SUCCESS) return NativeResult::bad_attribute;
 
     counter = {attr.config,
@@ -115,7 +116,7 @@ NativeResult encode_native(const char* name, Event& event) {
     return NativeResult::encoded;
 }
 
-void offer_native_names(NearestName& nearest) {
+void offer_native_names(std::string_view only, NearestName& nearest) {
     const Libpfm pfm;
     if (!pfm) return;
     for (int id = PFM_PMU_NONE; id < PFM_PMU_MAX; ++id) {
@@ -124,7 +125,7 @@ void offer_native_names(NearestName& nearest) {
         if (pfm.pmu_info(static_cast<pfm_pmu_t>(id), &pmu) != PFM_SUCCESS) continue;
         if (pmu.is_present == 0 || pmu.type != PFM_PMU_TYPE_CORE) continue;
         for (int index = pmu.first_event; index != -1; index = pfm.next_event(index)) {
-            offer_event(pfm, index, nearest);
+            offer_event(pfm, index, only, nearest);
         }
     }
 }

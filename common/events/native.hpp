@@ -11,7 +11,7 @@ enum class NativeResult { encoded, no_library, unknown_name, bad_attribute };
 // modifiers for the mode.
 NativeResult encode_native(const char* name, Event& event);
 
-// Offers this CPU's events as `event.umask`.
-void offer_native_names(NearestName& nearest);
+// Offers this CPU's events as `event.umask`: all of them, or the unit masks of `only`.
+void offer_native_names(std::string_view only, NearestName& nearest);
 
 }  // namespace perfregion

@@ -145,7 +145,7 @@ private:
                 "or use mode read");
         }
         if (hardware_groups_ > 1) {
-            return Problem("the events do not fit the hardware together, and need multiplexing in ",
+            return Problem("the events do not fit the counters together, and need multiplexing in ",
                            plan_.turns, " turns; ask for fewer, or use mode read");
         }
         switch (fit_.user_read) {

@@ -59,13 +59,21 @@ def test_native_names_in_both_spellings(name):
 def test_native_attributes_keep_events_apart():
     events = "inst_retired.any_p,INST_RETIRED:ANY_P:c=2"
     report = model().profile("true", events=events, env=SKYLAKE).report
-    assert list(events_of(report, "canonical").values()) == ["inst_retired.any_p:u", "inst_retired.any_p:c=2:u"]
+    assert list(events_of(report, "canonical").values()) == [
+        "inst_retired.any_p:u",
+        "inst_retired.any_p:c=2:u",
+    ]
 
 
 @on_x86
 @pytest.mark.parametrize("name", ["l2_rqsts.refrences", "skl::L2_RQST:REFERENCES"])
 def test_the_nearest_native_name_is_offered(name):
     assert "did you mean 'l2_rqsts.references'" in refusal(host(), name, SKYLAKE)
+
+
+@on_x86
+def test_a_wrong_unit_mask_is_answered_with_one_of_that_event():
+    assert "did you mean 'l2_rqsts." in refusal(host(), "l2_rqsts.x", SKYLAKE)
 
 
 def test_libpfm_is_loaded_only_for_a_native_name():

@@ -268,7 +268,10 @@ def test_runs_that_start_together_all_run():
 
 def test_the_live_folder_is_private(public_directory, unprivileged):
     look = 'live=$(sed -n s/^live=//p perfregion-out/manifest); stat -c %a "$live/.." "$live"'
-    assert succeed(*unprivileged, "bin/perfregion", *RUN[1:], "sh", "-c", look).stdout.split() == ["700", "700"]
+    assert succeed(*unprivileged, "bin/perfregion", *RUN[1:], "sh", "-c", look).stdout.split() == [
+        "700",
+        "700",
+    ]
 
 
 def test_roots_children_may_drop_privileges(public_directory, unprivileged):
