@@ -7,7 +7,7 @@ import pytest
 from harness import PERFREGION, build, countable, run
 from machines import RECORDING, host, model
 
-on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="names an Intel CPU")
+on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="names an x86 CPU")
 SKYLAKE = {"LIBPFM_FORCE_PMU": "skl"}
 
 
@@ -72,8 +72,9 @@ def test_the_nearest_native_name_is_offered(name):
 
 
 @on_x86
-def test_a_wrong_unit_mask_is_answered_with_one_of_that_event():
-    assert "did you mean 'l2_rqsts." in refusal(host(), "l2_rqsts.x", SKYLAKE)
+def test_a_missing_unit_mask_is_answered_with_one_of_that_event():
+    zen3 = {"LIBPFM_FORCE_PMU": "amd64_fam19h_zen3"}
+    assert "did you mean 'ls_dispatch." in refusal(host(), "ls_dispatch", zen3)
 
 
 def test_libpfm_is_loaded_only_for_a_native_name():
