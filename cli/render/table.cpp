@@ -51,10 +51,11 @@ public:
 private:
     // cells_of() follows this order.
     std::vector<ColumnGroup> groups() const {
-        std::vector<ColumnGroup> groups{{"", {"calls", "unfinished"}}, {"", {"threads", "ops"}}};
+        std::vector<ColumnGroup> groups{{"", {"calls", "unfinished"}}};
         groups.push_back({"time", {"total", "per call", "per op"}});
         groups.push_back({"share of", {as_printable(profile_.events[share_event_].name)}});
         for (const Metric& metric : metrics_) groups.push_back({"", {metric.title}});
+        groups.push_back({"", {"threads", "ops"}});
         for (const size_t event : events_) {
             groups.push_back({as_printable(profile_.events[event].name), {"total", "per call", "per op"}});
         }
@@ -87,14 +88,14 @@ private:
                     const std::function<std::string(size_t)>& label_of) const {
         for (const Part& part : parts) emit({depth, "| " + label_of(part.owner), cells_of(part.tally)});
         if (parts.size() < 2) return;
-        GridRow row{depth, "| imbalance", std::vector<Cell>(4)};
+        GridRow row{depth, "| imbalance", std::vector<Cell>(2)};
         const auto add_imbalance = [&](size_t event) {
             const auto imbalance = imbalance_of(profile_, parts, event);
             row.cells.push_back({imbalance ? "+" + format_percent(*imbalance) : "-"});
             row.cells.resize(row.cells.size() + 2);
         };
         add_imbalance(kTimeEvent);
-        row.cells.resize(row.cells.size() + metrics_.size() + 1);
+        row.cells.resize(row.cells.size() + metrics_.size() + 3);  // with share, threads and ops
         for (const size_t event : events_) add_imbalance(event);
         emit(row);
     }
@@ -106,13 +107,13 @@ private:
             return Cell{shown ? format_count(count) : ""};
         };
         std::vector<Cell> cells{count_if(tally.entered(), tally.calls),
-                                count_if(tally.unfinished != 0, tally.unfinished),
-                                count_if(tally.entered() && has_threads_, tally.threads),
-                                count_if(tally.calls != 0 && has_ops_, tally.ops)};
+                                count_if(tally.unfinished != 0, tally.unfinished)};
         add_event(cells, kTimeEvent, counts[kTimeEvent], tally);
         const Count& share = counts[share_event_];
         cells.push_back({share.share ? prefix_of(share.status) + format_percent(*share.share) : ""});
         for (const Metric& metric : metrics_) cells.push_back(metric_cell(evaluate(metric, counts)));
+        cells.push_back(count_if(tally.entered() && has_threads_, tally.threads));
+        cells.push_back(count_if(tally.calls != 0 && has_ops_, tally.ops));
         for (const size_t event : events_) add_event(cells, event, counts[event], tally);
         cells.push_back({"", tally.entered() ? verdict_text(counts) : ""});
         return cells;

@@ -36,7 +36,7 @@ TEST_CASE("figures match the calls, however threads and processes share them") {
         std::sort(all.begin(), all.end());
         const Profile profile = profile_of({&processes[0], &processes[1]});
         const Count count = count_in(profile, "x");
-        const uint64_t sum = std::accumulate(all.begin(), all.end(), uint64_t{0});
+        const uint64_t sum = std::accumulate(all.begin(), all.end(), int64_t{0});
         REQUIRE(profile.regions.size() == 1);
         REQUIRE(profile.regions[0].tally.threads == threads);
         REQUIRE(profile.regions[0].tally.ops == 3 * all.size());
