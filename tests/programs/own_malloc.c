@@ -33,8 +33,9 @@ void* realloc(void* old, size_t size) {
 }
 
 int main(void) {
-    char* volatile text = strdup("text");
-    free(text);
+    static char* volatile text;
+    text = strdup("text");
+    CHECK(text);
     measure("work", 10);
     return 0;
 }

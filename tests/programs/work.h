@@ -2,6 +2,8 @@
 #ifndef WORK_H
 #define WORK_H
 
+/* NOLINTBEGIN(modernize-use-nullptr): this is C too */
+
 #include <perfregion.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -79,4 +81,5 @@ INLINE long argument(int argc, char** argv, int index) {
     return strtol(argv[index], NULL, 10);
 }
 
+/* NOLINTEND(modernize-use-nullptr) */
 #endif
