@@ -188,7 +188,7 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
     } catch (const CLI::Error& error) {
         return Reply{fmt::format("perfregion: {}\nSee `perfregion {}--help`.\n", as_printable(error.what()),
                                  command == &app ? "" : command->get_name() + " "),
-                     command->get_name() == "run" ? kRunFailed : kCommandFailed};
+                     command->get_name() == "run" ? kLauncherFailed : kCommandFailed};
     }
 }
 

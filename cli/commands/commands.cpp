@@ -69,7 +69,7 @@ int execute(const RunOptions& options) {
         return error.status;
     } catch (const std::exception& error) {
         complain(error.what());
-        return kRunFailed;
+        return kLauncherFailed;
     }
     // Whatever becomes of the report, the status is the program's.
     std::signal(SIGPIPE, SIG_IGN);

@@ -10,7 +10,6 @@
 namespace perfregion {
 
 // The statuses of our own failures. Under `run`, the low ones are the program's.
-inline constexpr int kRunFailed = 125;
 inline constexpr int kCommandFailed = 2;
 
 struct ReportStyle {

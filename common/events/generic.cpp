@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include "common/arch/arch.hpp"
+
 namespace perfregion {
 namespace {
 
@@ -102,17 +104,9 @@ EventName raw_name(uint64_t config) {
     return name.append(Hex{config});
 }
 
-// The codes whose meaning all of the architecture's vendors share.
 Nature raw_nature(uint64_t config) {
-#if defined(__aarch64__)
-    constexpr uint64_t kRetired[] = {0x06, 0x07, 0x08, 0x21};
-    constexpr uint64_t kCycles[] = {0x11, 0x23, 0x24};
-#else
-    constexpr uint64_t kRetired[] = {0xc0, 0xc2, 0xc4};
-    constexpr uint64_t kCycles[] = {0x3c, 0x76};
-#endif
-    if (std::ranges::count(kRetired, config) != 0) return Nature::retired;
-    return std::ranges::count(kCycles, config) != 0 ? Nature::cycles : Nature::other;
+    if (std::ranges::count(arch::kRawRetiredEvents, config) != 0) return Nature::retired;
+    return std::ranges::count(arch::kRawCycleEvents, config) != 0 ? Nature::cycles : Nature::other;
 }
 
 const Named* find_named(const CounterPlan& counter) {

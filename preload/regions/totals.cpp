@@ -80,7 +80,7 @@ void add(NodeRecord& node, uint32_t* buckets, const Shape& shape, const Finished
     add_columns(node, buckets, shape, call, update);
     add_groups(node, shape, call, update);
     update.commit();
-    if (call.missed) ++node.missed_calls;
+    if (call.missed && !call.inner) ++node.missed_calls;
     if (call.inner) ++node.inner_calls;
 }
 

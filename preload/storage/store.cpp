@@ -50,9 +50,10 @@ int Store::add_chunk(int fd, size_t size) {
 
 int Store::create(const Path& directory, const layout::ProcessHeader& header) {
     // Process ids repeat.
-    const Path unfinished(directory, '/', header.pid, '-', Hex{fresh_run_id()});
+    Path unfinished(directory, '/', header.pid, '-', Hex{fresh_run_id()});
     path_ = Path(unfinished, layout::kProcessSuffix);
-    if (path_.overflowed()) return ENAMETOOLONG;
+    unfinished.append(kUnfinishedSuffix);
+    if (path_.overflowed() || unfinished.overflowed()) return ENAMETOOLONG;
     {
         // The mapping keeps the lock after the descriptor is closed, and ends it at exit or exec.
         const sys::File file(unfinished.c_str(), O_RDWR | O_CREAT | O_EXCL, 0666);
