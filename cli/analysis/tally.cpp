@@ -12,6 +12,8 @@ namespace {
 // A bucket that wraps loses 2^32 calls. A process that is running or was killed is off by only a few.
 constexpr uint64_t kWrappedShortfall = uint64_t{1} << 31;
 
+constexpr double kSliver = 0.1;
+
 // Recursive calls carry counts of their own only while the call around them has not ended.
 uint64_t outer_calls_of(const recorded::Node& node) {
     const bool stand_alone = node.inner_calls == node.calls && node.columns[layout::kTimeColumn].raw != 0;
@@ -76,7 +78,10 @@ bool is_whole(const EventTally& event, const Tally& tally) {
 bool add_reading(EventTally& tally, const EventSource& source, const recorded::Column& column,
                  std::span<const recorded::GroupTimes> groups, uint64_t calls) {
     const Running running = running_of(source.groups, groups, calls);
-    if (running.share == 0) {
+    // In ioctl mode a group may have the hardware only while the others are being switched.
+    const bool only_in_markers =
+        running.share < kSliver && column.cost > 0 && Wide{column.raw} <= column.cost;
+    if (running.share == 0 || only_in_markers) {
         tally.gaps.unscheduled = true;
         return false;
     }

@@ -29,7 +29,7 @@ void refresh_view(Thread& thread) {
 // Leaves the cost of a pause in each column's `last_pause`.
 void measure_pause(Thread& thread, const uint64_t* from, const uint64_t* to) {
     const Shape& shape = *thread.shape;
-    uint64_t counted = 1U << layout::kTimeColumn;
+    uint64_t counted = shape.always_counted;
     for (uint32_t g = 0; g < shape.groups; ++g) {
         const layout::GroupTotal times = shape.times(from, to, g);
         counted |= shape.columns_of[g] * (times.running == times.enabled ? 1 : 0);

@@ -75,6 +75,8 @@ private:
     void read_group(uint32_t group, uint64_t* sample);
     void read_page_group(uint64_t* sample);
     void retry_pages(uint64_t* sample);
+    void read_groups(const uint8_t* order, uint32_t count, uint64_t* sample);
+    void switch_groups(const uint8_t* order, bool on);
     void switch_on(uint64_t* sample);
     void switch_off(uint64_t* sample);
 
@@ -91,7 +93,7 @@ private:
     uint64_t waited_;
     PageView view_;
     struct Group {
-        uint32_t on_request;
+        uint32_t requests[2];    // to switch it off, and on
         int fds[kMaxGroupSize];  // the leader first; 0 for none
     } groups_[layout::kMaxGroups];
 };

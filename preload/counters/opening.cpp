@@ -22,7 +22,7 @@ void Counters::prepare(const Shape& shape, const clock::Clock& clock, void* anch
 int Counters::open_group(uint32_t group) {
     const GroupPlan& plan = shape_->plan->groups[group];
     int* fds = groups_[group].fds;
-    groups_[group].on_request = PERF_EVENT_IOC_ENABLE;
+    groups_[group].requests[0] = PERF_EVENT_IOC_DISABLE;
     for (uint32_t i = 0; i < plan.size && plan.source != Source::rusage; ++i) {
         const int fd = descriptors::keep(open_counter(plan.counters[i], i == 0 ? -1 : fds[0]));
         if (fd < 0) return -fd;
@@ -121,9 +121,9 @@ void Counters::count_only(uint32_t turn) {
         for (uint32_t g = shape_->groups; g-- != 0;) {
             const GroupPlan& plan = shape_->plan->groups[g];
             if (on != (turn == kAllTurns || plan.source != Source::hardware || plan.turn == turn)) continue;
-            groups_[g].on_request = on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE;
+            groups_[g].requests[1] = on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE;
             if (!toggled_ && plan.source != Source::rusage && verify(g)) {
-                sys::call(SYS_ioctl, groups_[g].fds[0], groups_[g].on_request, 0);
+                sys::call(SYS_ioctl, groups_[g].fds[0], groups_[g].requests[1], 0);
             }
         }
     }

@@ -1,5 +1,4 @@
 // Sampling a thread's counters. While nothing goes wrong, every sample takes the same instructions.
-// Group 0, which is hardware if any is, is read last at a start and first at a stop.
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 
@@ -69,15 +68,24 @@ uint32_t Counters::disturbances() const {
     return sum;
 }
 
+[[gnu::noinline]] void Counters::read_groups(const uint8_t* order, uint32_t count, uint64_t* sample) {
+    for (const uint8_t* group = order; group != order + count; ++group) read_group(*group, sample);
+}
+
+[[gnu::noinline]] void Counters::switch_groups(const uint8_t* order, bool on) {
+    for (const uint8_t* g = order; g != order + shape_->groups; ++g) {
+        const Group& group = groups_[*g];
+        if (group.fds[0] == 0) continue;  // getrusage
+        if (!descriptors::is_ours(group.fds[0])) return void(state_ = State::closed);
+        sys::call(SYS_ioctl, group.fds[0], group.requests[on ? 1 : 0], 0);
+    }
+}
+
 void Counters::switch_off(uint64_t* sample) {
     const GroupPlan* plans = shape_->plan->groups;
     if (switched_on_) {
         switched_on_ = false;
-        for (uint32_t g = 0; g < shape_->groups; ++g) {
-            if (plans[g].source == Source::rusage) continue;
-            if (!descriptors::is_ours(groups_[g].fds[0])) state_ = State::closed;
-            if (working()) sys::call(SYS_ioctl, groups_[g].fds[0], PERF_EVENT_IOC_DISABLE, 0);
-        }
+        switch_groups(shape_->at_stop, false);
         for (uint32_t g = 0; g < shape_->groups && working(); ++g) {
             if (plans[g].source != Source::rusage) read_verified(g, at_rest_);
         }
@@ -91,10 +99,7 @@ void Counters::switch_off(uint64_t* sample) {
 [[gnu::always_inline]] inline void Counters::switch_on(uint64_t* sample) {
     switch_off(sample);
     switched_on_ = true;
-    for (uint32_t g = shape_->groups; g-- != 0;) {
-        const int leader = groups_[g].fds[0];
-        if (leader != 0 && verify(g)) sys::call(SYS_ioctl, leader, groups_[g].on_request, 0);
-    }
+    if (working()) switch_groups(shape_->at_start, true);
 }
 
 void Counters::start(uint64_t* sample) {
@@ -102,7 +107,7 @@ void Counters::start(uint64_t* sample) {
         if (toggled_) {
             switch_on(sample);
         } else {
-            for (uint32_t g = shape_->groups; g-- != (by_page_ ? 1U : 0U);) read_group(g, sample);
+            read_groups(shape_->at_start, shape_->groups - (by_page_ ? 1 : 0), sample);
         }
     }
     sample[word::kTime] = clock_->ticks();
@@ -116,7 +121,8 @@ void Counters::stop(uint64_t* sample) {
     sample[word::kTime] = clock_->ticks();
     if (!working()) return;
     if (toggled_) return switch_off(sample);
-    for (uint32_t g = by_page_ ? 1 : 0; g < shape_->groups; ++g) read_group(g, sample);
+    const uint32_t first = by_page_ ? 1 : 0;
+    read_groups(shape_->at_stop + first, shape_->groups - first, sample);
 }
 
 }  // namespace perfregion

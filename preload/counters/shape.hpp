@@ -28,17 +28,30 @@ struct Shape {
     uint32_t groups;
     uint32_t group_at[layout::kMaxGroups];
     uint64_t columns_of[layout::kMaxGroups];  // a bit for each
+    uint64_t always_counted;  // the time, and columns that core types share without multiplexing
+    // The order in which groups are read. Hardware is innermost. Core types come in the same order at both
+    // ends, so that the bracket is as long on one as on another.
+    uint8_t at_start[layout::kMaxGroups];
+    uint8_t at_stop[layout::kMaxGroups];
 
     void describe(const Plan& from) {
         plan = &from;
         columns = from.columns;
         groups = from.group_count;
         words = word::kFirstGroup;
+        uint32_t hardware = 0;
         for (uint32_t g = 0; g < groups; ++g) {
+            const GroupPlan& group = from.groups[g];
             group_at[g] = words;
-            words += word::kValues + from.groups[g].size;
-            for (uint32_t i = 0; i < from.groups[g].size; ++i)
-                columns_of[g] |= 1UL << from.groups[g].counters[i].column;
+            words += word::kValues + group.size;
+            for (uint32_t i = 0; i < group.size; ++i) columns_of[g] |= 1UL << group.counters[i].column;
+            at_start[groups - 1 - g] = at_stop[g] = static_cast<uint8_t>(g);
+            if (group.source == Source::hardware) ++hardware;
+        }
+        always_counted = 1U << layout::kTimeColumn;
+        for (uint32_t g = 0; from.turns == 1 && hardware > 1 && g < hardware; ++g) {
+            at_start[groups - hardware + g] = static_cast<uint8_t>(g);
+            always_counted |= columns_of[g];
         }
     }
 

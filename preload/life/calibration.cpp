@@ -109,7 +109,7 @@ public:
         };
         Reading& reading = readings_[count_++];
         reading.disturbed = disturbed;
-        reading.counted = 1U << layout::kTimeColumn;
+        reading.counted = shape.always_counted;
         for (uint32_t g = 0; g < shape.groups; ++g) {
             const layout::GroupTotals& times = totals::groups_of(*node_, shape)[g];
             if (growth(times.running) == growth(times.enabled)) reading.counted |= shape.columns_of[g];
