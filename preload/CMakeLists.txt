@@ -1,5 +1,13 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(perfregion_preload SHARED ${sources})
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set(trampolines ${PROJECT_SOURCE_DIR}/common/arch/hooks/x86_64.S)
+  # Compatible with shadow stacks, with no endbr64 inside the bracket.
+  set(control_flow -fcf-protection=return)
+else()
+  set(trampolines ${PROJECT_SOURCE_DIR}/common/arch/hooks/arm64.S)
+  set(control_flow -mbranch-protection=none)
+endif()
+add_library(perfregion_preload SHARED ${sources} ${trampolines})
 set_target_properties(perfregion_preload PROPERTIES
   OUTPUT_NAME perfregion
   LIBRARY_OUTPUT_DIRECTORY ${PERFREGION_LIB_DIR}
@@ -13,16 +21,12 @@ target_link_options(perfregion_preload PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/entry/exports.map)
 target_link_libraries(perfregion_preload PRIVATE c gcc)
 
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  # Compatible with shadow stacks, with no endbr64 inside the bracket.
-  target_compile_options(perfregion_preload PRIVATE -fcf-protection=return)
-endif()
-target_compile_options(perfregion_preload PRIVATE -fomit-frame-pointer)
+target_compile_options(perfregion_preload PRIVATE ${control_flow} -fomit-frame-pointer)
 set_source_files_properties(support/freestanding.cpp PROPERTIES COMPILE_OPTIONS -ffreestanding)
 
 if(PERFREGION_SANITIZE)
-  # Traps need no runtime. The two files left out are the ones whose instructions are counted.
-  list(FILTER sources EXCLUDE REGEX "bracket/readers.cpp|life/calibration.cpp")
+  # Traps need no runtime. The files left out are the ones whose instructions are counted.
+  list(FILTER sources EXCLUDE REGEX "bracket/readers.cpp|hooks/calls.cpp|calibration/")
   set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS
     -fsanitize=undefined -fsanitize-undefined-trap-on-error)
 endif()

@@ -61,11 +61,14 @@ struct alignas(kAlignment) ProcessHeader {
     uint64_t out_of_space;  // begins dropped because the file or memory could not grow
     int32_t space_error;    // the errno behind out_of_space
     uint32_t reserved;
+    uint64_t past_call_sites;  // hooked calls not measured, for want of a stub to return through
+    uint64_t skip;             // the settings behind NodeRecord::skipped_calls
+    uint64_t every;
     uint64_t too_reentrant;  // begins dropped in signal handlers nested too deeply
 };
 
 // A reader skips kinds that it does not know.
-enum class Kind : uint32_t { unused, event, calibration, thread, name, node, histogram };
+enum class Kind : uint32_t { unused, event, calibration, thread, name, node, histogram, module, callers };
 
 // `size` is set first and `kind` last. A record only refers to earlier ones, but for
 // NodeRecord::histogram and ThreadRecord::calibration, which are set once their target is complete.
@@ -142,9 +145,13 @@ struct ThreadRecord : Record {
     char name[16];
 };
 
+// A lap's last call is unfinished, and laps overlap the regions around them, with nothing amiss.
+enum class Origin : uint8_t { marker, function, lap };
+
 // Followed by `length` bytes.
 struct NameRecord : Record {
-    uint64_t length;
+    uint32_t length;
+    Origin origin;
 };
 
 // Every total is kept twice. A call writes the idle bank and then increments NodeRecord::calls, whose
@@ -175,6 +182,8 @@ struct NodeRecord : Record {
     uint64_t thread;
     uint64_t parent;
     uint64_t name;
+    uint64_t callers;        // with --callers: nodes of one path differ in this
+    uint64_t skipped_calls;  // left out by --skip or --every: in none of the other figures
     uint64_t histogram;      // once set, it holds the early samples too
     uint64_t early_samples;  // a sample of INT64_MIN was not counted
     uint64_t missed_calls;   // not inner, and had no counters: they added to the time column alone

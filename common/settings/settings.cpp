@@ -20,12 +20,46 @@ Settings settings_from_environment(Problem& problem) {
     Settings settings;
     settings.events = environment_value(variable::kEvents);
     if (const auto output = environment_value(variable::kOutput); !output.empty()) settings.output = output;
-    if (const auto mode = trimmed(environment_value(variable::kMode)); !mode.empty()) {
-        Problem bad_mode;
-        settings.mode = parse_mode(mode, bad_mode).value_or(settings.mode);
-        if (!bad_mode.empty() && problem.empty()) problem.append(variable::kMode, ": ", bad_mode);
-    }
+    settings.functions = environment_value(variable::kFunction);
+    settings.laps = environment_value(variable::kLap);
+
+    const auto read = [&](const char* name, auto& setting, auto parse) {
+        const std::string_view text = trimmed(environment_value(name));
+        if (text.empty()) return;
+        Problem bad;
+        if (const auto value = parse(text, bad)) setting = *value;
+        if (!bad.empty() && problem.empty()) problem.append(name, ": ", bad);
+    };
+    const auto count = [](uint64_t least, uint64_t most) {
+        return [=](std::string_view text, Problem& bad) { return parse_count(text, least, most, bad); };
+    };
+    read(variable::kMode, settings.mode, parse_mode);
+    read(variable::kOps, settings.ops, parse_ops);
+    read(variable::kSkip, settings.sampling.skip, count(0, INT64_MAX));
+    read(variable::kEvery, settings.sampling.every, count(1, INT64_MAX));
+    read(variable::kCallers, settings.callers, count(0, kMaxCallers));
     return settings;
+}
+
+std::optional<OpsSource> parse_ops(std::string_view text, Problem& problem) {
+    text = trimmed(text);
+    if (equal_ignoring_case(text, "return")) return OpsSource{OpsSource::result, 0};
+    const uint64_t number = equal_ignoring_case(first_chars(text, 3), "arg")
+                                ? parse_unsigned(after_chars(text, 3)).value_or(0)
+                                : 0;
+    if (number >= 1 && number <= kMaxOpsArgument)
+        return OpsSource{OpsSource::argument, static_cast<uint32_t>(number - 1)};
+    problem = Problem("cannot take operations from ", in_quotes(text), "; use 'return', or 'arg1' to 'arg",
+                      kMaxOpsArgument, "'");
+    return std::nullopt;
+}
+
+std::optional<uint64_t> parse_count(std::string_view text, uint64_t least, uint64_t most, Problem& problem) {
+    const auto number = parse_unsigned(trimmed(text));
+    if (number && *number >= least && *number <= most) return number;
+    problem = Problem(in_quotes(text), " is not a whole number from ", least);
+    if (most < INT64_MAX) problem.append(" to ", most);
+    return std::nullopt;
 }
 
 std::optional<Mode> parse_mode(std::string_view text, Problem& problem) {

@@ -15,6 +15,12 @@ namespace variable {
 inline constexpr const char* kEvents = "PERFREGION_EVENTS";
 inline constexpr const char* kMode = "PERFREGION_MODE";
 inline constexpr const char* kOutput = "PERFREGION_OUTPUT";
+inline constexpr const char* kFunction = "PERFREGION_FUNCTION";
+inline constexpr const char* kLap = "PERFREGION_LAP";
+inline constexpr const char* kOps = "PERFREGION_OPS";
+inline constexpr const char* kSkip = "PERFREGION_SKIP";
+inline constexpr const char* kEvery = "PERFREGION_EVERY";
+inline constexpr const char* kCallers = "PERFREGION_CALLERS";
 // Not a setting: it ties the processes of one run together. See recording/run.hpp.
 inline constexpr const char* kRun = "PERFREGION_RUN";
 // Where the PMUs are described, in place of /sys/bus/event_source/devices.
@@ -23,10 +29,32 @@ inline constexpr const char* kSysfs = "PERFREGION_SYSFS";
 
 inline constexpr const char* kDefaultOutput = "perfregion-out";
 
+inline constexpr uint32_t kMaxCallers = 32;
+inline constexpr uint32_t kMaxOpsArgument = 16;
+
+// Where a hooked call's number of operations comes from.
+struct OpsSource {
+    enum { one, argument, result } from = one;
+    uint32_t argument_index = 0;  // among the integer and pointer arguments, from 0
+};
+
+// Which calls of a path, on each thread, are measured.
+struct Sampling {
+    uint64_t skip;
+    uint64_t every;
+
+    bool leaves_some_out() const { return skip != 0 || every != 1; }
+};
+
 struct Settings {
     std::string_view events;  // empty: the defaults
     Mode mode = Mode::automatic;
     std::string_view output = kDefaultOutput;
+    std::string_view functions;  // patterns, separated by ;
+    std::string_view laps;       // likewise
+    OpsSource ops;
+    Sampling sampling{0, 1};
+    uint32_t callers = 0;
 };
 
 // Reads `environ` itself, since a program may bring its own getenv. Empty if unset.
@@ -36,6 +64,8 @@ std::string_view environment_value(std::string_view name);
 Settings settings_from_environment(Problem& problem);
 
 std::optional<Mode> parse_mode(std::string_view text, Problem& problem);
+std::optional<OpsSource> parse_ops(std::string_view text, Problem& problem);
+std::optional<uint64_t> parse_count(std::string_view text, uint64_t least, uint64_t most, Problem& problem);
 const char* name_of(Mode mode);
 
 }  // namespace perfregion

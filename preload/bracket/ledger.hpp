@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "common/recording/layout.hpp"
+#include "preload/regions/origin.hpp"
 
 namespace perfregion {
 
@@ -19,13 +20,14 @@ struct Cost {
     uint64_t fast_begin;  // the begin's part of that
     uint64_t slow_begin;  // outside its pause
     uint64_t slow_end;
-    uint64_t late_read;   // what a changed page lock adds before the counters are read
-    uint64_t last_pause;  // stands in for a pause that multiplexing did not count
+    uint64_t late_read;     // what a changed page lock adds before the counters are read
+    uint64_t skipped_pair;  // a call that --skip or --every leaves out
 };
 
 struct Ledger {
     uint64_t spent[layout::kMaxColumns];
-    Cost costs[layout::kMaxColumns];
+    Cost costs[kOrigins][layout::kMaxColumns];
+    uint64_t last_pause[layout::kMaxColumns];  // also stands in for one that multiplexing did not count
 
     // Samples.
     uint64_t* now;
@@ -34,6 +36,7 @@ struct Ledger {
 
     // A slow begin's pause ends with the start of its call, and is added to `spent` later.
     Call* pausing;
+    const Cost* pausing_costs;
     bool pausing_is_raw;
     uint32_t restarts;
 

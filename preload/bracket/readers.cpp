@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "preload/bracket/slow_path.hpp"
+#include "preload/bracket/steps.hpp"
 #include "preload/regions/totals.hpp"
 
 namespace perfregion {
@@ -22,9 +23,10 @@ template <uint32_t N, class Step>
 #define PERFREGION_STEP(index) [&](uint32_t index) __attribute__((always_inline))
 
 // Returns the cost of a call that ends, and charges its markers to the calls around it.
-[[gnu::always_inline]] inline uint64_t charge_pair(Ledger& ledger, uint32_t column, uint64_t spent_before) {
+[[gnu::always_inline]] inline uint64_t charge_pair(Ledger& ledger, const Cost* costs, uint32_t column,
+                                                   uint64_t spent_before) {
     const uint64_t spent = ledger.spent[column];
-    ledger.spent[column] = spent + ledger.costs[column].pair;
+    ledger.spent[column] = spent + costs[column].pair;
     uint64_t cost = spent - spent_before;
     asm("" : "+r"(cost));  // or the compiler subtracts twice
     return cost;
@@ -45,7 +47,7 @@ struct Tuned {
 
     [[gnu::always_inline]] static void note_spent(Thread& thread, Call& call) {
         unrolled<N + 1>(PERFREGION_STEP(c) {
-            call.spent_before(kWords)[c] = thread.ledger.spent[c] - thread.ledger.costs[c].overhead;
+            call.spent_before(kWords)[c] = thread.ledger.spent[c] - marker_costs(thread)[c].overhead;
         });
     }
 
@@ -80,13 +82,15 @@ struct Tuned {
     [[gnu::always_inline]] static void add_call(Thread& thread, Slot& slot, const totals::Update& update) {
         const uint64_t* start = slot.call.start();
         const uint64_t* spent_before = slot.call.spent_before(kWords);
+        const Cost* costs = slot.costs;
         uint32_t* buckets = slot.buckets;
         update.add_column(0, buckets, thread.stop_ticks - start[word::kTime],
-                          charge_pair(thread.ledger, 0, spent_before[0]));
+                          charge_pair(thread.ledger, costs, 0, spent_before[0]));
         unrolled<N>(PERFREGION_STEP(i) {
             const uint64_t raw =
                 (thread.stop_raw[i] - start[word::kPageValues + i]) & thread.view.counters[i].mask;
-            update.add_column(i + 1, buckets, raw, charge_pair(thread.ledger, i + 1, spent_before[i + 1]));
+            update.add_column(i + 1, buckets, raw,
+                              charge_pair(thread.ledger, costs, i + 1, spent_before[i + 1]));
         });
     }
 
@@ -98,7 +102,7 @@ struct General {
     static constexpr bool kCanBeInterrupted = false;
 
     [[gnu::always_inline]] static void note_spent(Thread& thread, Call& call) {
-        perfregion::note_spent(thread, call);
+        perfregion::note_spent(thread, marker_costs(thread), call);
     }
 
     [[gnu::always_inline]] static bool start(Thread& thread, Call& call) {
@@ -116,10 +120,11 @@ struct General {
     [[gnu::always_inline]] static void add_call(Thread& thread, Slot& slot, const totals::Update& update) {
         const Shape& shape = *thread.shape;
         const uint64_t* spent_before = slot.call.spent_before(shape.words);
+        const Cost* costs = slot.costs;
         uint64_t* raw = thread.ledger.spare;
         shape.growth(slot.call.start(), thread.ledger.now, raw);
         for (uint32_t c = 0; c < shape.columns; ++c) {
-            update.add_column(c, slot.buckets, raw[c], charge_pair(thread.ledger, c, spent_before[c]));
+            update.add_column(c, slot.buckets, raw[c], charge_pair(thread.ledger, costs, c, spent_before[c]));
         }
         for (uint32_t g = 0; g < shape.groups; ++g) {
             update.add_times(totals::groups_of(*slot.node, shape)[g],
@@ -147,9 +152,7 @@ template <class R>
     if (entry.name != name || entry.parent != parent) [[unlikely]]
         return begin_slowly(name, thread);
     Slot& slot = *entry.slot;
-    thread.tree.top = &slot;
-    slot.open_as = name;
-    slot.call.place.stack = PERFREGION_CALLER_STACK;
+    push(thread, slot, name, PERFREGION_CALLER_STACK);
     ++slot.node->begun;
     R::note_spent(thread, slot.call);
     return start<R>(slot.call, thread);
@@ -223,6 +226,21 @@ const Reader& general_reader() { return kReader<General>; }
 
 [[gnu::noinline]] void end_anywhere(const char* name, uint64_t ops) {
     if (Thread* thread = admit(false)) return thread->reader->end_on(name, ops, *thread);
+}
+
+void begin_sampled(const char* name) {
+    Thread* thread = admit(true);
+    if (thread == nullptr) return;
+    const LiteralCache::Entry& entry = thread->literals.entry(thread->tree.top, name);
+    if (entry.name != name || entry.parent != thread->tree.top) return begin_slowly(name, *thread);
+    if (entry.slot->take_turn(thread->tree.settings().sampling))
+        return thread->reader->begin_on(name, *thread);
+    push(*thread, *entry.slot, name, PERFREGION_CALLER_STACK);
+    thread->open_gate();
+}
+
+void end_sampled(const char* name, uint64_t ops) {
+    if (Thread* thread = admit(false)) return end_unless_skipped(name, ops, *thread);
 }
 
 }  // namespace perfregion

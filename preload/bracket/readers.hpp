@@ -11,5 +11,8 @@ const Reader& general_reader();
 // Markers for any thread, whatever its reader or state.
 void begin_anywhere(const char* name);
 void end_anywhere(const char* name, uint64_t ops);
+// Likewise, under --skip or --every.
+void begin_sampled(const char* name);
+void end_sampled(const char* name, uint64_t ops);
 
 }  // namespace perfregion

@@ -23,11 +23,8 @@ void end_late(const char* name, uint64_t ops, Thread& thread);
 // then only end on the slow path.
 void settle(Thread& thread);
 
-[[gnu::always_inline]] inline void note_spent(const Thread& thread, Call& call) {
-    uint64_t* spent_before = call.spent_before(thread.shape->words);
-    for (uint32_t c = 0; c < thread.shape->columns; ++c) {
-        spent_before[c] = thread.ledger.spent[c] - thread.ledger.costs[c].overhead;
-    }
-}
+// The two ends of a slow begin's pause, but for the reader's start().
+void pause(Thread& thread);
+void pause_until_start(Thread& thread, Origin origin, Call& call);
 
 }  // namespace perfregion

@@ -1,5 +1,6 @@
 // All that a thread's markers touch. A forked child finds it zeroed: gates shut, and not alive.
 #pragma once
+#include <algorithm>
 #include <cstdint>
 
 #include "preload/bracket/ledger.hpp"
@@ -34,6 +35,7 @@ struct Reader {
 struct Thread {
     uint8_t gates[2];
     bool alive;
+    int tid;
     const Reader* reader;  // null until the first marker
 
     // The tuned reader's: the pages as last seen, and its sample at an end.
@@ -46,6 +48,10 @@ struct Thread {
     Counters counters;
     const Shape* shape;
     Thread* interrupting;  // serves signal handlers that interrupt this one's markers
+    // What the slow path needs to know of a hooked call's end.
+    uintptr_t hook_stack;
+    uint64_t hook_ops;
+    uint64_t lap_ops[kMaxLaps + 1];  // of the laps that are open; the last is calibration's
     LiteralCache literals;
 
     void open_gate() { open_gate(reader->gate); }
@@ -59,13 +65,38 @@ struct Thread {
 
 // Never null: a thread starts at one whose gates are shut.
 PERFREGION_THREAD_LOCAL extern Thread* current_thread;
+PERFREGION_THREAD_LOCAL extern Muting thread_muting;
+
+class Muted {
+public:
+    explicit Muted(Muting muting = Muting::all) : before_(thread_muting) {
+        thread_muting = std::max(before_, muting);
+    }
+    Muted(const Muted&) = delete;
+    Muted& operator=(const Muted&) = delete;
+    ~Muted() { thread_muting = before_; }
+
+private:
+    Muting before_;
+};
+
 // See inherited_names().
 PERFREGION_THREAD_LOCAL extern uint64_t names_open_at_fork;
 
 // The two calls from the markers up into life/.
-// Finds or makes the state for a marker that was turned away, and takes its gate. Null: ignore the marker.
-Thread* admit(bool is_begin);
+// Makes the state that admit() did not find.
+Thread* make_state(bool is_begin);
 // Brings counters that need it back to work, or gives them up. May change the thread's reader.
 void repair(Thread& thread);
+
+// Finds this thread's state, whatever its reader, and takes its gate. Null: ignore the marker.
+[[gnu::always_inline]] inline Thread* admit(bool is_begin) {
+    for (Thread* thread = current_thread; thread != nullptr && thread->reader != nullptr;
+         thread = thread->interrupting) {
+        if (arch::take_flag(thread->gates[thread->reader->gate])) [[likely]]
+            return thread;
+    }
+    return make_state(is_begin);
+}
 
 }  // namespace perfregion

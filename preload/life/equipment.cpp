@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "preload/bracket/readers.hpp"
-#include "preload/life/calibration.hpp"
+#include "preload/calibration/calibration.hpp"
 #include "preload/life/process.hpp"
 
 extern "C" [[gnu::visibility("default")]] perfregion_abi perfregion_abi_v1;
@@ -49,8 +49,9 @@ void take_route(ThreadLife& thread) {
 
 void serve_usual_thread() {
     usual_reader = tuned_reader_for_plan() != nullptr ? tuned_reader_for_plan() : &general_reader();
-    perfregion_abi_v1.begin = usual_reader->begin;
-    perfregion_abi_v1.end = usual_reader->end;
+    const bool sampled = setup.settings.sampling.leaves_some_out();
+    perfregion_abi_v1.begin = sampled ? begin_sampled : usual_reader->begin;
+    perfregion_abi_v1.end = sampled ? end_sampled : usual_reader->end;
 }
 
 uint64_t try_reader(ThreadLife& thread, bool use_pages) {
@@ -81,7 +82,7 @@ void record_calibration(ThreadLife& thread, const Calibration& calibration) {
     stored.record->mode = mode_of(thread.counters.by_page());
     stored.record->has_counters = thread.counters.working() ? 1 : 0;
     for (uint32_t c = 0; c < columns; ++c) {
-        const Cost& cost = calibration.costs[c];
+        const Cost& cost = calibration.costs[0][c];
         layout::tail_of<layout::ColumnCalibration>(stored.record)[c] = {cost.overhead, cost.pair,
                                                                         calibration.spread[c]};
     }
@@ -107,6 +108,7 @@ layout::Mode choose_usual_reader(ThreadLife& thread) {
 }
 
 void ignore_markers() {
+    setup.gave_up = true;
     perfregion_abi_v1.begin = [](const char*) {};
     perfregion_abi_v1.end = [](const char*, uint64_t) {};
 }
@@ -119,10 +121,13 @@ void equip(ThreadLife& thread) {
         if (thread.counters.needs_repair()) mend(thread, attempt >= kTries);
         take_route(thread);
         calibration = &calibrations[thread.level][route_of(thread)];
-        if (!calibration->complete) calibrate(thread, *calibration);
+        if (!calibration->complete) calibrate(thread, setup.settings, *calibration);
     }
     thread.equipping = false;
-    std::copy_n(calibration->costs, setup.shape.columns, thread.ledger.costs);
+    for (uint32_t origin = 0; origin < kOrigins; ++origin) {
+        std::copy_n(calibration->costs[origin], setup.shape.columns, thread.ledger.costs[origin]);
+    }
+    std::copy_n(calibration->last_pause, setup.shape.columns, thread.ledger.last_pause);
     record_calibration(thread, *calibration);
     thread.record->setback = thread.setback;
     thread.record->setback_error = thread.setback_error;

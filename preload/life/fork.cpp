@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <cstring>
+#include <utility>
 
 #include "preload/life/process.hpp"
 #include "preload/life/threads.hpp"
@@ -13,6 +14,7 @@ namespace {
 
 PERFREGION_THREAD_LOCAL uint64_t names_open_before_fork = 0;
 PERFREGION_THREAD_LOCAL Thread* hidden_from_vfork = nullptr;
+PERFREGION_THREAD_LOCAL Muting muting_before_vfork = Muting::none;
 
 void before_fork() {
     const Tree& tree = current_thread->tree;
@@ -31,14 +33,15 @@ void in_child() {
 void watch_forks() { pthread_atfork(before_fork, nullptr, in_child); }
 
 bool enter_vfork() {
-    if (std::exchange(thread_is_muted, true)) return false;
+    if (thread_muting == Muting::all) return false;
+    muting_before_vfork = std::exchange(thread_muting, Muting::all);
     hidden_from_vfork = std::exchange(current_thread, &no_thread);
     return true;
 }
 
 void leave_vfork() {
     current_thread = hidden_from_vfork;
-    thread_is_muted = false;
+    thread_muting = muting_before_vfork;
 }
 
 }  // namespace perfregion

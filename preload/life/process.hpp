@@ -13,6 +13,7 @@ struct ThreadLife;
 
 // Decided when the program starts. A forked child keeps it.
 struct Setup {
+    Settings settings;  // its text lasts only until the program changes its environment
     Plan plan;
     Shape shape;
     Run run;
@@ -22,6 +23,7 @@ struct Setup {
     uint64_t start_ticks;
     uint64_t start_nanoseconds;
     bool use_pages;
+    bool gave_up;  // there is nowhere to record
     unsigned thread_exit_key;
 };
 

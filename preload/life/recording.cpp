@@ -16,6 +16,8 @@ layout::ProcessHeader new_header(layout::Mode mode) {
     header.columns = setup.shape.columns;
     header.groups = setup.shape.groups;
     header.mode = mode;
+    header.skip = setup.settings.sampling.skip;
+    header.every = setup.settings.sampling.every;
     header.pid = process->pid;
     header.parent_pid = static_cast<int32_t>(sys::call(SYS_getppid));
     header.began_run = setup.began_run == process->pid ? 1 : 0;

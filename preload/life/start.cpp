@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "preload/hooks/calls.hpp"
 #include "preload/life/fork.hpp"
 #include "preload/life/process.hpp"
 #include "preload/life/threads.hpp"
@@ -48,7 +49,8 @@ bool join_run(const Settings& settings) {
 }
 
 void set_up() {
-    const Settings settings = settings_from_environment(setup.problem);
+    const Settings& settings = setup.settings = settings_from_environment(setup.problem);
+    take_hooked_ops_from(settings.ops);
     const Problem problem = make_plan(settings, setup.plan);
     if (setup.problem.empty()) setup.problem = problem;
     if (!join_run(settings)) return;

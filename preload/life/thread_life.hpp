@@ -10,7 +10,6 @@ inline constexpr uint32_t kLevels = 4;
 struct ThreadLife : Thread {
     ThreadLife* next;
     ThreadLife* previous;
-    int tid;
     uint32_t level;
     uint32_t exit_rounds;
     bool from_start;

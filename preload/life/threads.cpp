@@ -5,6 +5,7 @@
 #include <climits>
 #include <iterator>
 
+#include "common/arch/hooks/frames.hpp"
 #include "preload/bracket/slow_path.hpp"
 #include "preload/life/equipment.hpp"
 #include "preload/life/process.hpp"
@@ -18,7 +19,7 @@ namespace perfregion {
 constinit Thread no_thread{};
 PERFREGION_THREAD_LOCAL Thread* current_thread = &no_thread;
 PERFREGION_THREAD_LOCAL uint64_t names_open_at_fork = 0;
-PERFREGION_THREAD_LOCAL bool thread_is_muted = false;
+PERFREGION_THREAD_LOCAL Muting thread_muting = Muting::none;
 
 namespace {
 
@@ -35,7 +36,12 @@ void exclusively(Work work) {
     const Lock::Held held(process->setup_lock);
     const Muted muted;
     arch::call_on_stack(
-        std::end(stack), [](void* callable) { (*static_cast<Work*>(callable))(); }, &work);
+        std::end(stack),
+        [](void* callable) {
+            const arch::VectorsKept kept;
+            (*static_cast<Work*>(callable))();
+        },
+        &work);
 }
 
 template <class Visit>
@@ -115,13 +121,19 @@ void attach_interrupting(ThreadLife& interrupted) {
     interrupted.interrupting = thread;
 }
 
+TreeSettings tree_settings(const Thread& thread, Store* store, uint64_t offset) {
+    const auto& costs = thread.ledger.costs;
+    return {&setup.shape,          store, offset, {costs[0], costs[1], costs[2]}, setup.settings.sampling,
+            setup.settings.callers};
+}
+
 // At a thread's first marker.
 void make_ready(ThreadLife& thread) {
     const LeftOutOfTotals left_out(thread);
     Store& store = process->store;
     if (store.header() == nullptr && !begin_recording(choose_usual_reader(thread))) return ignore_markers();
     const auto stored = store.allocate<layout::ThreadRecord>(totals_bytes());
-    if (stored.record == nullptr || !thread.tree.plant(setup.shape, &store, stored.offset)) return;
+    if (stored.record == nullptr || !thread.tree.plant(tree_settings(thread, &store, stored.offset))) return;
     thread.record = stored.record;
     thread.record->serial = thread_serial;
     thread.record->tid = thread.tid;
@@ -132,9 +144,11 @@ void make_ready(ThreadLife& thread) {
     publish(*thread.record, layout::Kind::thread);
 }
 
+}  // namespace
+
 // Makes what is missing at the first level that is not inside a marker. It comes with its gate shut.
-[[gnu::noinline]] Thread* make_state(bool is_begin) {
-    if (thread_is_muted || !start_library()) return nullptr;
+Thread* make_state(bool is_begin) {
+    if (thread_muting == Muting::all || !start_library() || setup.gave_up) return nullptr;
     ThreadLife* made = nullptr;
     exclusively([&] {
         if (!current_thread->alive) attach(false);
@@ -152,16 +166,6 @@ void make_ready(ThreadLife& thread) {
             tally(thread == nullptr ? header->too_reentrant : header->out_of_space);
     });
     return made;
-}
-
-}  // namespace
-
-Thread* admit(bool is_begin) {
-    for (Thread* thread = current_thread; thread != nullptr && thread->reader != nullptr;
-         thread = thread->interrupting) {
-        if (arch::take_flag(thread->gates[thread->reader->gate])) return thread;
-    }
-    return make_state(is_begin);
 }
 
 void repair(Thread& thread) {
@@ -187,6 +191,8 @@ void on_thread_exit(void*) {
         current_thread = &no_thread;
         destroy(thread);
     });
+    // libc's own last calls of hooked functions would make the state again.
+    thread_muting = std::max(thread_muting, Muting::hooks);
 }
 
 void on_process_exit(int status, void*) {
@@ -202,7 +208,7 @@ void on_process_exit(int status, void*) {
 }
 
 void forget_literals() {
-    if (process == nullptr || process->store.header() == nullptr || thread_is_muted) return;
+    if (process == nullptr || process->store.header() == nullptr || thread_muting == Muting::all) return;
     exclusively([] {
         for_each_thread([](ThreadLife& first) {
             for (Thread* thread = &first; thread != nullptr; thread = thread->interrupting)

@@ -16,8 +16,10 @@ std::span<const Elf64_Phdr> program_segments() {
     return {reinterpret_cast<const Elf64_Phdr*>(getauxval(AT_PHDR)), getauxval(AT_PHNUM)};
 }
 
+}  // namespace
+
 // _dl_find_object takes no lock, and is safe in a signal handler.
-bool is_read_only(const char* text) {
+bool is_literal(const char* text) {
     dl_find_object object;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled on success
     if (_dl_find_object(const_cast<char*>(text), &object) != 0) return false;
     const uintptr_t bias = object.dlfo_link_map->l_addr;
@@ -35,17 +37,14 @@ bool is_read_only(const char* text) {
     return false;
 }
 
-}  // namespace
-
-void LiteralCache::remember(const char* name, Slot& slot) {
-    if (!is_read_only(name)) return;
+void LiteralCache::remember(const char* name, Slot& slot, const Site* site) {
     // Two hot regions must not share an entry for ever. Another multiplier is tried ever more rarely.
     const Entry& old = entry(slot.parent, name);
     const bool collides = old.parent != nullptr && &entry(old.parent, old.name) == &old;
     if (multiplier_ == 0 || (collides && std::has_single_bit(++collisions_))) {
         multiplier_ = static_cast<uint32_t>(hash_step(kHashStart, collisions_) >> 32) | 1;
     }
-    entry(slot.parent, name) = {name, slot.parent, &slot};
+    entry(slot.parent, name) = {name, slot.parent, &slot, site};
 }
 
 void LiteralCache::forget_all() {

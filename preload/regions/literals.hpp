@@ -6,6 +6,11 @@
 
 namespace perfregion {
 
+struct Site;
+
+// Whether the text lies in a read-only segment of a loaded object.
+bool is_literal(const char* text);
+
 // Direct-mapped. All zeros is empty, since a parent is never null.
 class LiteralCache {
 public:
@@ -13,6 +18,7 @@ public:
         const char* name;
         const Slot* parent;
         Slot* slot;
+        const Site* site;  // for a hooked call, whose `name` is a key made of its hook and its return address
     };
 
     [[gnu::always_inline]] Entry& entry(const Slot* parent, const char* name) {
@@ -21,8 +27,7 @@ public:
         return entries_[key * multiplier_ >> (32 - kIndexBits)];
     }
 
-    // Does nothing unless `name` lies in a read-only segment of a loaded object.
-    void remember(const char* name, Slot& slot);
+    void remember(const char* name, Slot& slot, const Site* site = nullptr);
     // Any thread may call this: it only ever causes a miss.
     void forget_all();
 

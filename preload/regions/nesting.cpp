@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "preload/callers/callers.hpp"
 #include "preload/regions/totals.hpp"
 
 namespace perfregion {
@@ -9,15 +10,15 @@ namespace {
 
 uint64_t filter_bit(const Name& name) { return 1UL << (name.hash >> 58); }
 
-Call& renew(Call& call, Slot& owner, Place place) {
-    call = {.owner = &owner,
-            .baseline = call.baseline,
-            .place = place,
-            .has_baseline = false,
-            .missed = false,
-            .crossed = false};
+Call& renew(Call& call, Slot& owner, const Start& start) {
+    call.owner = &owner;
+    call.place = start.place;
+    call.ops = start.ops;
+    call.skipped = call.has_baseline = call.missed = call.crossed = false;
     return call;
 }
+
+bool is_lap(const Slot& slot) { return slot.name->origin == Origin::lap; }
 
 // Later calls of the region add their counts at once, in case this one never ends. If it does end, they
 // lay within it, and it replaces them.
@@ -32,9 +33,11 @@ bool keep_baseline(Tree& tree, Call& call) {
 enum class Extent { whole, inner, unmeasured };
 
 void finish(Tree& tree, Call& call, const Stop& stop, Extent extent) {
+    if (call.skipped) return;
     Slot& owner = *call.owner;
+    const bool ops_at_begin = stop.ops == kOpsOfBegin && owner.name->origin == Origin::function;
     totals::add(*owner.node, owner.buckets, tree.shape(),
-                {.ops = stop.ops,
+                {.ops = ops_at_begin ? std::exchange(call.ops, 0) : stop.ops,
                  .start = extent == Extent::unmeasured ? nullptr : call.start(),
                  .stop = stop.sample,
                  .spent_before = call.spent_before(tree.shape().words),
@@ -47,59 +50,66 @@ void finish(Tree& tree, Call& call, const Stop& stop, Extent extent) {
         tree.give_histogram(owner);
 }
 
-// Keeps a call that has left the chain for an end that may never come.
-void shelve(Tree& tree, Slot& slot) {
-    Name& name = *slot.name;
-    const uint64_t calls = 1 + std::exchange(slot.reentries, 0);
+// Keeps `calls` calls that have left the chain, for ends that may never come. `oldest` is the first.
+void shelve(Tree& tree, Name& name, Call& oldest, uint64_t calls) {
     if (name.oldest_shelved == nullptr) {
         name.oldest_shelved = tree.new_call();
         if (name.oldest_shelved == nullptr) return;
         name.next_ever_shelved = std::exchange(tree.ever_shelved, &name);
     }
     if (name.shelved == 0) {
-        if (!keep_baseline(tree, slot.call)) return;
-        tree.copy(slot.call, *name.oldest_shelved);
+        if (!keep_baseline(tree, oldest)) return;
+        tree.copy(oldest, *name.oldest_shelved);
     }
     name.shelved += calls;
     tree.shelved += calls;
 }
+
+void shelve(Tree& tree, Slot& slot) {
+    shelve(tree, *slot.name, slot.call, 1 + std::exchange(slot.reentries, 0));
+}
+
+void shelve_reentries(Tree& tree, Slot& slot) {
+    if (slot.reentries != 0) shelve(tree, *slot.name, *slot.inner, std::exchange(slot.reentries, 0));
+}
+
+void shelve_top(Tree& tree) { shelve(tree, *std::exchange(tree.top, tree.top->parent)); }
 
 // Recursion goes deeper into the stack. A begin that does not, has seen the first one's frame go.
 bool looks_abandoned(const Call& call, Place again) {
     return again.stack > call.place.stack || again == call.place;
 }
 
-Call& reenter(Tree& tree, Slot& open, Place place) {
-    ++open.call.owner->node->begun;
-    // The first re-entry is measured, and begins anew if it was abandoned itself.
-    if (open.reentries != 0 && open.inner != nullptr && looks_abandoned(*open.inner, place)) {
-        tree.dropped_open += std::exchange(open.reentries, 0);
-    }
-    if (open.reentries++ != 0) return *tree.spare_call;
-    if (open.inner == nullptr && keep_baseline(tree, open.call)) open.inner = tree.new_call();
-    if (open.inner == nullptr || !keep_baseline(tree, open.call))
-        return open.inner = nullptr, *tree.spare_call;
-    return renew(*open.inner, *open.call.owner, place);
+// The first re-entry is measured, and begins anew if it was abandoned itself.
+Call& reenter(Tree& tree, Slot& open, const Start& start) {
+    if (open.inner == nullptr) open.inner = tree.new_call();
+    if (open.inner == nullptr || !keep_baseline(tree, open.call)) return tree.drop_begin(), *tree.spare_call;
+    layout::NodeRecord& node = *open.call.owner->node;
+    ++(open.call.skipped ? node.skipped_calls : node.begun);
+    if (looks_abandoned(*open.inner, start.place)) shelve_reentries(tree, open);
+    if (open.reentries++ != 0) return open.inner->ops += start.ops, *tree.spare_call;
+    renew(*open.inner, *open.call.owner, start).skipped = open.call.skipped;
+    return *open.inner;
 }
 
-// Returns false if this end is the outer call's own, from the frame that began it: the re-entries were
-// abandoned.
+// Returns false if this end is the outer call's own, from the frame that began it.
 bool leave_reentry(Tree& tree, Slot& open, const Stop& stop) {
-    if (open.inner != nullptr && stop.stack == open.call.place.stack &&
-        open.inner->place.stack < stop.stack) {
-        open.reentries = 0;
-        return false;
-    }
-    if (--open.reentries == 0 && open.inner != nullptr) {
-        finish(tree, *open.inner, stop, Extent::inner);
-    } else {
-        finish(tree, open.call, stop, Extent::unmeasured);
-    }
+    if (stop.stack == open.call.place.stack && open.inner->place.stack < stop.stack) return false;
+    finish(tree, *open.inner, stop, --open.reentries == 0 ? Extent::inner : Extent::unmeasured);
     return true;
 }
 
+Slot* with_callers(Tree& tree, Slot& slot, const Start& start) {
+    // A marker's own place comes before its callers.
+    const uint32_t wanted = tree.settings().callers + (slot.name->origin == Origin::marker ? 1 : 0);
+    uintptr_t addresses[kMaxCallers + 1];
+    Callers* callers =
+        tree.callers(capture_callers(reinterpret_cast<uintptr_t>(start.place.code), {addresses, wanted}));
+    return callers != nullptr ? tree.child(*slot.parent, *slot.name, callers) : nullptr;
+}
+
 // Takes `ended` out of the chain. The calls above it go on under shorter paths, but keep their owners;
-// those begun in frames that have since gone are shelved.
+// those begun in frames that have since gone are shelved, and so are laps.
 void unlink(Tree& tree, Slot& ended, uintptr_t stack) {
     Slot* lowest = nullptr;
     for (Slot* slot = tree.top; slot != &ended; slot = slot->parent)
@@ -108,9 +118,9 @@ void unlink(Tree& tree, Slot& ended, uintptr_t stack) {
     if (lowest != nullptr) ++ended.call.owner->node->outlived;
 
     for (Slot* slot = lowest; slot != nullptr; slot = slot->above) {
-        const bool gone = slot->call.place.stack < stack;
-        slot->call.crossed = true;
-        Slot* moved = gone ? nullptr : tree.child(*tree.top, *slot->name);
+        const bool gone = is_lap(*slot) || slot->call.place.stack < stack;
+        slot->call.crossed |= slot->name->origin == Origin::marker && !is_lap(ended);
+        Slot* moved = gone ? nullptr : tree.child(*tree.top, *slot->name, slot->callers);
         if (moved == nullptr || !tree.give_node(*moved)) {
             shelve(tree, *slot);
             continue;
@@ -127,6 +137,8 @@ void close_unmatched(Tree& tree, Name* name, const Stop& stop) {
     if (name != nullptr && name->shelved != 0) {
         --tree.shelved;
         finish(tree, *name->oldest_shelved, stop, --name->shelved == 0 ? Extent::whole : Extent::unmeasured);
+    } else if (name != nullptr && name->origin != Origin::marker) {
+        // A first lap, or a call that began before a fork.
     } else if (tree.dropped_open != 0) {
         --tree.dropped_open;
     } else if (name != nullptr && (stop.inherited & filter_bit(*name)) == 0) {
@@ -137,6 +149,7 @@ void close_unmatched(Tree& tree, Name* name, const Stop& stop) {
 
 bool has_text(const Name* name, const char* text) {
     if (name == nullptr) return false;
+    if (const Hook* hook = as_hook(text); hook != nullptr || name->hook != nullptr) return hook == name->hook;
     const char* own = name->text.data();  // NUL-terminated
     while (*own == *text && *own != '\0') ++own, ++text;
     return *own == *text;
@@ -144,22 +157,35 @@ bool has_text(const Name* name, const char* text) {
 
 }  // namespace
 
-Call& open_region(Tree& tree, const char* text, Place place) {
-    if (text == nullptr) return tally(tree.header().null_names), *tree.spare_call;
-    Name* name = tree.name(text);
+Call& open_region(Tree& tree, const Start& start) {
+    if (start.name == nullptr) return tally(tree.header().null_names), *tree.spare_call;
+    while (tree.top->frame_has_gone(start.place.stack)) shelve_top(tree);
+    Name* name = tree.name(start.name);
     Slot* slot = name != nullptr ? tree.child(*tree.top, *name) : nullptr;
     if (slot != nullptr && slot->namesake != nullptr) {
         Slot& open = *slot->namesake;
-        if (!looks_abandoned(open.call, place)) return reenter(tree, open, place);
-        for (; tree.top != open.parent; tree.top = tree.top->parent) shelve(tree, *tree.top);
+        if (!looks_abandoned(open.call, start.place)) return reenter(tree, open, start);
+        while (tree.top != open.parent) shelve_top(tree);
         slot = tree.child(*tree.top, *name);
     }
+    if (slot != nullptr && tree.settings().callers != 0) slot = with_callers(tree, *slot, start);
     if (slot == nullptr || !tree.give_node(*slot)) return tree.drop_begin(), *tree.spare_call;
 
-    ++slot->node->begun;
     slot->open_as = kSettled;
     tree.top = slot;
-    return renew(slot->call, *slot, place);
+    renew(slot->call, *slot, start);
+    if (slot->take_turn(tree.settings().sampling)) ++slot->node->begun;
+    return slot->call;
+}
+
+void add_inner_call(Tree& tree, const Start& start) {
+    const Name* name = tree.name(start.name);
+    Slot* slot = tree.top;
+    while (slot != tree.root() && slot->name != name) slot = slot->parent;
+    if (slot == tree.root()) return;
+    layout::NodeRecord& node = *slot->call.owner->node;
+    ++(slot->call.skipped ? node.skipped_calls : node.begun);
+    finish(tree, slot->call, {start.ops, 0, nullptr, nullptr, true, 0}, Extent::unmeasured);
 }
 
 void close_region(Tree& tree, const char* text, const Stop& stop) {
@@ -172,6 +198,7 @@ void close_region(Tree& tree, const char* text, const Stop& stop) {
     }
     if (slot->reentries != 0 && leave_reentry(tree, *slot, stop)) return;
     finish(tree, slot->call, stop, Extent::whole);
+    shelve_reentries(tree, *slot);
     unlink(tree, *slot, stop.stack);
 }
 

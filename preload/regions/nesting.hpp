@@ -7,8 +7,19 @@
 
 namespace perfregion {
 
+struct Start {
+    const char* name;  // or a hook
+    Place place;       // `code` is the return address
+    uint64_t ops = 0;
+};
+
 // Returns the call to start: the tree's spare one, if this begin is not measured.
-Call& open_region(Tree& tree, const char* name, Place place);
+Call& open_region(Tree& tree, const Start& start);
+// Adds a call, which has no end of its own, to an open region.
+void add_inner_call(Tree& tree, const Start& start);
+
+// In place of a number: the operations that the call began with.
+inline constexpr uint64_t kOpsOfBegin = UINT64_MAX;
 
 struct Stop {
     uint64_t ops;

@@ -5,9 +5,13 @@
 #include <utility>
 
 #include "common/recording/histogram.hpp"
+#include "preload/callers/callers.hpp"
 #include "preload/regions/totals.hpp"
 
 namespace perfregion {
+
+Hook hooks[kMaxHooks];
+
 namespace {
 
 // A histogram is 2 KB a column. A process's first nodes get one at once, so that their second call is
@@ -18,38 +22,42 @@ constexpr uint64_t kNodesWithHistogramAtOnce = 1024;
 
 template <class T>
 Stored<T> Tree::new_record(size_t tail_bytes) {
-    if (store_ != nullptr) return store_->allocate<T>(tail_bytes);
+    if (settings_.store != nullptr) return settings_.store->allocate<T>(tail_bytes);
     return {arena_.make<T>(tail_bytes), 0};
 }
 
-bool Tree::plant(const Shape& shape, Store* store, uint64_t thread_offset) {
-    shape_ = &shape;
-    store_ = store;
-    thread_offset_ = thread_offset;
-    header_ = store != nullptr ? store->header() : nullptr;
+bool Tree::plant(const TreeSettings& settings) {
+    settings_ = settings;
     top = root_ = arena_.make<Slot>();
     spare_call = new_call();
     if (root_ == nullptr || spare_call == nullptr) return false;
     root_->open_as = kSettled;
+    root_->outlives_frame = UINTPTR_MAX;
     return true;
 }
 
-Name* Tree::name(const char* text) {
-    uint64_t hash = kHashStart;
+Name* Tree::name(const char* text_or_hook) {
+    const Hook* hook = as_hook(text_or_hook);
+    const char* text = hook != nullptr ? hook->name : text_or_hook;
+    const Origin origin = hook != nullptr ? hook->origin : Origin::marker;
+    uint64_t hash = hash_step(kHashStart, static_cast<uint64_t>(origin));
     size_t length = 0;
     for (; text[length] != '\0'; ++length) {
         if (length == layout::kMaxNameBytes) return past_limit();
         hash = hash_step(hash, static_cast<unsigned char>(text[length]));
     }
     const std::string_view view(text, length);
-    if (Name* known = names_.find(hash, [&](const Name& name) { return name.text == view; })) return known;
+    if (Name* known =
+            names_.find(hash, [&](const Name& name) { return name.origin == origin && name.text == view; }))
+        return known;
 
-    if (store_ != nullptr && store_->is_full_of_nodes()) return past_limit();
+    if (is_full()) return past_limit();
     const auto stored = new_record<layout::NameRecord>(length + 1);
     if (stored.record == nullptr) return nullptr;
     char* copy = layout::tail_of<char>(stored.record);
     std::memcpy(copy, text, length);
-    stored.record->length = length;
+    stored.record->length = static_cast<uint32_t>(length);
+    stored.record->origin = origin;
     publish(*stored.record, layout::Kind::name);
 
     auto* name = arena_.make<Name>();
@@ -57,17 +65,37 @@ Name* Tree::name(const char* text) {
     name->hash = hash;
     name->text = {copy, length};
     name->offset = stored.offset;
+    name->origin = origin;
+    name->hook = hook;
     return names_.insert(*name, arena_) ? name : nullptr;
 }
 
-Slot* Tree::child(Slot& parent, Name& name) {
-    const uint64_t hash = hash_step(name.hash, reinterpret_cast<uintptr_t>(&parent));
-    const auto matches = [&](const Slot& slot) { return slot.parent == &parent && slot.name == &name; };
+Callers* Tree::callers(std::span<const uintptr_t> addresses) {
+    uint64_t hash = kHashStart;
+    for (const uintptr_t address : addresses) hash = hash_step(hash, address);
+    const auto matches = [&](const Callers& known) { return std::ranges::equal(known.addresses, addresses); };
+    if (Callers* known = callers_.find(hash, matches)) return known;
+
+    if (is_full()) return past_limit();
+    auto* callers = arena_.make<Callers>(addresses.size_bytes());
+    if (callers == nullptr) return nullptr;
+    auto* copy = reinterpret_cast<uintptr_t*>(callers + 1);
+    std::ranges::copy(addresses, copy);
+    *callers = {nullptr, hash, {copy, addresses.size()}, record_callers(*settings_.store, addresses)};
+    return callers->offset != 0 && callers_.insert(*callers, arena_) ? callers : nullptr;
+}
+
+Slot* Tree::child(Slot& parent, Name& name, Callers* callers) {
+    const uint64_t hash =
+        hash_step(name.hash + (callers != nullptr ? callers->hash : 0), reinterpret_cast<uintptr_t>(&parent));
+    const auto matches = [&](const Slot& slot) {
+        return slot.parent == &parent && slot.name == &name && slot.callers == callers;
+    };
     if (Slot* known = slots_.find(hash, matches)) return known;
 
     Slot* namesake = name.has_slot ? &parent : root_;
     while (namesake != root_ && namesake->name != &name) namesake = namesake->parent;
-    const bool full = parent.depth == layout::kMaxDepth || (store_ != nullptr && store_->is_full_of_nodes());
+    const bool full = parent.depth == layout::kMaxDepth || is_full();
     if (full && namesake == root_) return past_limit();
 
     auto* slot = arena_.make<Slot>(call_tail_bytes());
@@ -75,6 +103,10 @@ Slot* Tree::child(Slot& parent, Name& name) {
     slot->parent = &parent;
     slot->hash = hash;
     slot->name = &name;
+    slot->callers = callers;
+    slot->costs = settings_.costs[static_cast<uint32_t>(name.origin)];
+    slot->to_skip = settings_.sampling.skip;
+    slot->outlives_frame = name.origin == Origin::function ? 0 : UINTPTR_MAX;
     slot->namesake = namesake == root_ ? nullptr : namesake;
     slot->depth = parent.depth + 1;
     name.has_slot = true;
@@ -83,16 +115,18 @@ Slot* Tree::child(Slot& parent, Name& name) {
 
 bool Tree::give_node(Slot& slot) {
     if (slot.node != nullptr) return true;
-    const bool histogram_at_once = store_ == nullptr || store_->nodes() < kNodesWithHistogramAtOnce;
-    const auto stored = new_record<layout::NodeRecord>(totals::tail_bytes(*shape_));
+    const bool histogram_at_once =
+        settings_.store == nullptr || settings_.store->nodes() < kNodesWithHistogramAtOnce;
+    const auto stored = new_record<layout::NodeRecord>(totals::tail_bytes(shape()));
     if (stored.record == nullptr) return false;
-    if (store_ != nullptr) store_->count_node();
+    if (settings_.store != nullptr) settings_.store->count_node();
     slot.node = stored.record;
     slot.offset = stored.offset;
-    slot.node->thread = thread_offset_;
+    slot.node->thread = settings_.thread_offset;
     slot.node->parent = slot.parent->offset;
     slot.node->name = slot.name->offset;
-    totals::initialise(*slot.node, *shape_);
+    slot.node->callers = slot.callers != nullptr ? slot.callers->offset : 0;
+    totals::initialise(*slot.node, shape());
     publish(*slot.node, layout::Kind::node);
     if (histogram_at_once) give_histogram(slot);
     return true;
@@ -100,10 +134,10 @@ bool Tree::give_node(Slot& slot) {
 
 bool Tree::give_histogram(Slot& slot) {
     const auto stored =
-        new_record<layout::HistogramRecord>(size_t{shape_->columns} * histogram::kBuckets * sizeof(uint32_t));
+        new_record<layout::HistogramRecord>(size_t{shape().columns} * histogram::kBuckets * sizeof(uint32_t));
     if (stored.record == nullptr) return false;
     slot.buckets = layout::tail_of<uint32_t>(stored.record);
-    totals::move_early_samples(*slot.node, *shape_, slot.buckets);
+    totals::move_early_samples(*slot.node, shape(), slot.buckets);
     publish(*stored.record, layout::Kind::histogram);
     std::atomic_thread_fence(std::memory_order_release);
     slot.node->histogram = stored.offset;
@@ -114,7 +148,7 @@ Call* Tree::new_call() { return arena_.make<Call>(call_tail_bytes()); }
 
 void Tree::drop_begin() {
     ++dropped_open;
-    if (header_ != nullptr) tally(hit_limit_ ? header_->past_limits : header_->out_of_space);
+    if (settings_.store != nullptr) tally(hit_limit_ ? header().past_limits : header().out_of_space);
     hit_limit_ = false;
 }
 

@@ -2,16 +2,19 @@
 // once, and the open ones are the chain from `top` to the root.
 #pragma once
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 #include "common/recording/layout.hpp"
 #include "preload/counters/shape.hpp"
+#include "preload/regions/origin.hpp"
 #include "preload/regions/table.hpp"
 #include "preload/storage/store.hpp"
 #include "preload/support/memory.hpp"
 
 namespace perfregion {
 
+struct Cost;
 struct Slot;
 
 // Where in the program a marker was called. Stacks grow down.
@@ -21,11 +24,14 @@ struct Place {
     bool operator==(const Place&) const = default;
 };
 
-// A call in progress. The fast path fills in only `place.stack` and what follows the structure.
+// A call in progress. The fast path fills in only `place.stack`, `ops`, `skipped` and what follows the
+// structure.
 struct Call {
     Slot* owner;         // whose totals it goes to
     uint64_t* baseline;  // those totals as they were before a later call of its region added to them
     Place place;
+    uint64_t ops;  // where they are known at the begin
+    bool skipped;  // by --skip or --every
     bool has_baseline;
     bool missed;   // the counters did not work throughout
     bool crossed;  // it outlived the region that it began in
@@ -40,6 +46,8 @@ struct Name {
     uint64_t hash;
     std::string_view text;
     uint64_t offset;
+    Origin origin;
+    const Hook* hook;  // any one of this name
     bool has_slot;
     // Calls that look abandoned are off the chain, but an end may still come for them. Only the oldest
     // is measured, since it contains the others.
@@ -48,15 +56,27 @@ struct Name {
     Name* next_ever_shelved;
 };
 
+struct Callers {
+    Callers* next;
+    uint64_t hash;
+    std::span<const uintptr_t> addresses;
+    uint64_t offset;
+};
+
 struct Slot {
     Slot* parent;
     const char* open_as;  // the pointer that began it, while the fast path may end it; else kSettled
     layout::NodeRecord* node;
     uint32_t* buckets;  // null until it has a histogram
+    const Cost* costs;  // of its origin, for each column
+    uint64_t to_skip;   // calls before the next one that is measured
+    // 0 for a hooked call, which has ended if the stack is back above its frame; else all ones.
+    uintptr_t outlives_frame;
 
     Slot* next;
     uint64_t hash;
     Name* name;
+    Callers* callers;
     Slot* namesake;  // the ancestor of the same name: beginning this path is recursion
     Slot* above;     // scratch, for walking the chain upwards
     uint64_t offset;
@@ -64,10 +84,28 @@ struct Slot {
     uint64_t reentries;
     Call* inner;  // the first of those re-entries
     Call call;    // last: its sample follows
+
+    bool frame_has_gone(uintptr_t stack) const { return (call.place.stack | outlives_frame) <= stack; }
+
+    // Whether the call that begins is one to measure.
+    [[gnu::always_inline]] bool take_turn(const Sampling& sampling) {
+        call.skipped = to_skip != 0;
+        if (call.skipped) return --to_skip, ++node->skipped_calls, false;
+        return to_skip = sampling.every - 1, true;
+    }
 };
 
 // No caller has this pointer.
 inline constexpr char kSettled[1]{};
+
+struct TreeSettings {
+    const Shape* shape;
+    Store* store;  // null: the records are private
+    uint64_t thread_offset;
+    const Cost* costs[kOrigins];
+    Sampling sampling;
+    uint32_t callers;
+};
 
 class Tree {
 public:
@@ -77,18 +115,24 @@ public:
     uint64_t dropped_open;  // begins that were dropped, whose ends are still to come
     Call* spare_call;       // started in place of a call that is not measured
 
-    // With no store, the records are private. The tree is all zeros before, and after release().
-    bool plant(const Shape& shape, Store* store, uint64_t thread_offset);
+    // The tree is all zeros before.
+    bool plant(const TreeSettings& settings);
     void release() { arena_.release(); }
 
-    const Shape& shape() const { return *shape_; }
+    const TreeSettings& settings() const { return settings_; }
+    const Shape& shape() const { return *settings_.shape; }
     Slot* root() const { return root_; }
     bool anything_open() const { return top != root_ || shelved != 0; }
-    layout::ProcessHeader& header() const { return *header_; }
+    // Whether the next begin like the one that gave this call needs nothing but the top slot.
+    bool may_begin_fast(const Call& call) const {
+        return &call == &top->call && top->buckets != nullptr && top->callers == nullptr;
+    }
+    layout::ProcessHeader& header() const { return *settings_.store->header(); }
 
     // These return null, or false, past a limit or out of space.
-    Name* name(const char* text);
-    Slot* child(Slot& parent, Name& name);
+    Name* name(const char* text_or_hook);
+    Callers* callers(std::span<const uintptr_t> addresses);
+    Slot* child(Slot& parent, Name& name, Callers* callers = nullptr);
     bool give_node(Slot& slot);
     bool give_histogram(Slot& slot);
     Call* new_call();
@@ -101,17 +145,16 @@ public:
 private:
     template <class T>
     Stored<T> new_record(size_t tail_bytes);
-    size_t call_tail_bytes() const { return (shape_->words + shape_->columns) * sizeof(uint64_t); }
+    size_t call_tail_bytes() const { return (shape().words + shape().columns) * sizeof(uint64_t); }
+    bool is_full() const { return settings_.store != nullptr && settings_.store->is_full_of_nodes(); }
     std::nullptr_t past_limit() { return hit_limit_ = true, nullptr; }
 
-    const Shape* shape_;
-    Store* store_;
-    layout::ProcessHeader* header_;
-    uint64_t thread_offset_;
+    TreeSettings settings_;
     Slot* root_;
     bool hit_limit_;
     Arena arena_;
     Table<Name> names_;
+    Table<Callers> callers_;
     Table<Slot> slots_;
 };
 

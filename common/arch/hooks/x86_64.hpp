@@ -1,0 +1,85 @@
+#pragma once
+#include <cpuid.h>
+
+#include <cstdint>
+
+namespace perfregion::arch {
+
+inline constexpr uint32_t kRegisterArguments = 6;
+
+struct Registers {
+    uint64_t arguments[kRegisterArguments];  // rdi, rsi, rdx, rcx, r8, r9
+    uint64_t rax;
+    uint64_t r10;
+    uint64_t r11;
+};
+
+struct EntryFrame {
+    Registers registers;
+    uintptr_t next;    // where the trampoline goes
+    uintptr_t callee;  // the Hook on the way in; on the way out, what `next` calls
+    uintptr_t return_address;
+
+    void go_through(uintptr_t stub, uintptr_t function) { next = stub, callee = function; }
+    void return_through(uintptr_t stub, uintptr_t function) { go_through(stub, function); }
+};
+
+struct ExitFrame {
+    Registers registers;
+    uintptr_t in_stub;
+    uintptr_t return_address;
+
+    uint64_t result() const { return registers.rax; }
+    template <class Site>
+    const Site& site(const Site* sites, uintptr_t stubs, uintptr_t stub_size) const {
+        return sites[(in_stub - stubs) / stub_size];
+    }
+};
+
+// rdssp does nothing where there is no shadow stack.
+inline bool has_shadow_stack() {
+    uint64_t pointer = 0;
+    asm volatile(".byte 0xf3, 0x48, 0x0f, 0x1e, 0xc8" : "+a"(pointer));
+    return pointer != 0;
+}
+
+// Keeps the x87, SSE, AVX and AVX-512 registers across calls into other libraries.
+class VectorsKept {
+public:
+    VectorsKept() {
+        for (uint64_t& word : area_.header) *static_cast<volatile uint64_t*>(&word) = 0;
+        if (has_xsave()) {
+            asm volatile("xsave64 %0" : "+m"(area_) : "a"(kComponents), "d"(0) : "memory");
+        } else {
+            asm volatile("fxsave64 %0" : "+m"(area_) : : "memory");
+        }
+    }
+    VectorsKept(const VectorsKept&) = delete;
+    VectorsKept& operator=(const VectorsKept&) = delete;
+    ~VectorsKept() {
+        if (has_xsave()) {
+            asm volatile("xrstor64 %0" : : "m"(area_), "a"(kComponents), "d"(0) : "memory");
+        } else {
+            asm volatile("fxrstor64 %0" : : "m"(area_) : "memory");
+        }
+    }
+
+private:
+    static bool has_xsave() {
+        static uint32_t features = 0;  // cpuid traps in a VM
+        if (features == 0) {
+            uint32_t unused = 0;
+            __get_cpuid(1, &unused, &unused, &features, &unused);
+        }
+        return (features & bit_OSXSAVE) != 0;
+    }
+
+    static constexpr uint32_t kComponents = 0xe7;
+    struct alignas(64) {
+        char legacy[512];
+        uint64_t header[8];
+        char extended[2112];
+    } area_;
+};
+
+}  // namespace perfregion::arch

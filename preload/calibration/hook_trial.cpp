@@ -1,0 +1,111 @@
+#include "preload/calibration/hook_trial.hpp"
+
+#include <perfregion.h>
+
+// In common/arch/hooks/.
+extern "C" {
+void perfregion_trial_hooked();
+void perfregion_trial_empty();
+void perfregion_trial_resume_empty();
+void perfregion_trial_resume_settling();
+
+const perfregion::Hook* perfregion_trial_hook;
+
+// A name built at run time sends the calls around it to the slow path.
+void perfregion_trial_settling() {
+    static char name[] = "r";
+    perfregion_begin(name);
+    perfregion_end(name);
+}
+}
+
+namespace perfregion {
+namespace {
+
+using Function = void (*)();
+
+// Every call is from one place, so that all use one site.
+[[gnu::noinline]] void around(Function function, int calls) {
+    asm("" : "+r"(function), "+r"(calls));
+    perfregion_begin("w");
+    for (; calls != 0; --calls) {
+        asm("" : "+r"(calls));
+        function();
+    }
+    perfregion_end("w");
+}
+
+// A lap ends with the next call.
+[[gnu::noinline]] void call_twice() {
+    perfregion_trial_hooked();
+    perfregion_trial_hooked();
+    asm volatile("");
+}
+
+uintptr_t address_of(Function function) { return reinterpret_cast<uintptr_t>(function); }
+
+}  // namespace
+
+HookTrial::HookTrial(const Rehearsal& rehearsal, Origin origin, bool with_skipping)
+    : thread_(rehearsal.thread()), origin_(origin), hook_(hooks[origin == Origin::function ? 0 : 1]) {
+    hook_.name = "t";
+    hook_.key = uint64_t{0xffff} << 48 | uint64_t{static_cast<uint8_t>(origin)} << 16;
+    hook_.origin = origin;
+    hook_.lap_number = kMaxLaps;
+    hook_.heard_up_to = Muting::all;
+    perfregion_trial_hook = &hook_;
+    run_round(1);
+    empty_.watch(rehearsal.slot(as_name(hook_), "o"));
+    for (Readings* readings : {&plain_once_, &once_, &plain_fast_, &fast_, &uncached_, &skipped_}) {
+        readings->watch(rehearsal.slot("w"));
+    }
+    if (with_skipping) to_skip_ = rehearsal.slot(as_name(hook_), "w");
+}
+
+void HookTrial::run_round(uint32_t empties) {
+    // The bare `ret` stands for the jump back into a real function, so that the function's own `ret` counts.
+    hook_.original = address_of(perfregion_trial_empty);
+    perfregion_begin("o");
+    call_twice();
+    for (uint32_t i = 0; i < empties; ++i) observe(thread_, call_twice, empty_);
+    perfregion_end("o");
+
+    const auto run = [&](Function function, int calls, Readings& readings) {
+        observe(
+            thread_, [=] { around(function, calls); }, readings);
+    };
+    // A call that ends on the slow path: the first lap in a region does, and so does a function that settles.
+    const bool is_lap = origin_ == Origin::lap;
+    hook_.original = address_of(is_lap ? perfregion_trial_resume_empty : perfregion_trial_resume_settling);
+    run(is_lap ? perfregion_trial_empty : perfregion_trial_settling, 1, plain_once_);
+    ++hook_.key;
+    run(perfregion_trial_hooked, 1, uncached_);
+    run(perfregion_trial_hooked, 1, once_);
+
+    // One that ends on the fast path: a lap needs another before it.
+    hook_.original = address_of(perfregion_trial_resume_empty);
+    const int calls = is_lap ? 2 : 1;
+    run(perfregion_trial_empty, calls, plain_fast_);
+    run(perfregion_trial_hooked, calls, fast_);
+    if (to_skip_ == nullptr) return;
+    to_skip_->to_skip = 1;
+    run(perfregion_trial_hooked, calls, skipped_);
+}
+
+bool HookTrial::conclude(uint32_t column, Calibration& result) const {
+    Differences in(column);
+    Cost& cost = result.costs[static_cast<uint32_t>(origin_)][column];
+    const uint64_t plain = in.typical(plain_once_);
+    const uint64_t fast_begin_and_slow_end = in.beyond(once_, plain);
+    const uint64_t base = in.typical(plain_fast_) + (origin_ == Origin::lap ? fast_begin_and_slow_end : 0);
+    cost.overhead = in.beyond(empty_, 0);
+    cost.pair = in.beyond(fast_, base);
+    cost.skipped_pair = to_skip_ != nullptr ? in.beyond(skipped_, base) : 0;
+    // Hooked calls do not cross, so only the sums matter. A begin is about a third of a pair.
+    cost.fast_begin = std::min(cost.pair / 3, fast_begin_and_slow_end);
+    cost.slow_end = fast_begin_and_slow_end - cost.fast_begin;
+    cost.slow_begin = in.typical(uncached_) - plain - cost.slow_end;
+    return in.all_known();
+}
+
+}  // namespace perfregion

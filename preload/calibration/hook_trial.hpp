@@ -1,0 +1,26 @@
+// Calls a function that is hooked as the program's are, and the same function plain.
+#pragma once
+#include "preload/calibration/calibration.hpp"
+#include "preload/calibration/readings.hpp"
+#include "preload/calibration/rehearsal.hpp"
+
+namespace perfregion {
+
+class HookTrial {
+public:
+    HookTrial(const Rehearsal& rehearsal, Origin origin, bool with_skipping);
+    void run_round(uint32_t empties);
+    // Returns false if a cost is not known.
+    bool conclude(uint32_t column, Calibration& result) const;
+
+private:
+    Thread& thread_;
+    Origin origin_;
+    Hook& hook_;
+    Slot* to_skip_ = nullptr;
+    Readings empty_;
+    // Of a marker's region around the calls.
+    Readings plain_once_, once_, plain_fast_, fast_, uncached_, skipped_;
+};
+
+}  // namespace perfregion

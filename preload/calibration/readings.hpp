@@ -1,0 +1,99 @@
+// What one region of a scenario read, call by call.
+#pragma once
+#include <algorithm>
+
+#include "preload/bracket/thread.hpp"
+#include "preload/regions/totals.hpp"
+
+namespace perfregion {
+
+inline constexpr uint32_t kMostRounds = 16;
+inline constexpr uint32_t kEmptiesInRound = 4;
+
+class Readings {
+public:
+    void watch(const Slot* slot) { node_ = slot != nullptr ? slot->node : nullptr; }
+
+    void add_last_call(const Shape& shape, bool disturbed) {
+        if (node_ == nullptr) return;
+        const uint64_t bank = node_->calls & 1;
+        const auto growth = [bank](const auto& banks) {
+            return static_cast<int64_t>(banks[bank] - banks[bank ^ 1]);
+        };
+        Reading& reading = readings_[count_++];
+        reading.disturbed = disturbed;
+        reading.counted = shape.always_counted;
+        for (uint32_t g = 0; g < shape.groups; ++g) {
+            const layout::GroupTotals& times = totals::groups_of(*node_, shape)[g];
+            if (growth(times.running) == growth(times.enabled)) reading.counted |= shape.columns_of[g];
+        }
+        for (uint32_t c = 0; c < shape.columns; ++c) {
+            const layout::ColumnTotals& column = totals::columns_of(*node_)[c];
+            reading.values[c] = growth(column.raw) - growth(column.cost);
+        }
+    }
+
+    struct Summary {
+        bool known;
+        uint64_t typical;
+        uint64_t spread;
+    };
+
+    // The median of the calls that no context switch disturbed; if there are none, the least of the rest.
+    Summary summary(uint32_t column) const {
+        int64_t clean[kMostRounds * kEmptiesInRound];
+        uint32_t size = 0;
+        int64_t least = INT64_MAX;
+        for (uint32_t i = 0; i < count_; ++i) {
+            if ((readings_[i].counted >> column & 1) == 0) continue;
+            least = std::min(least, readings_[i].values[column]);
+            if (!readings_[i].disturbed) clean[size++] = readings_[i].values[column];
+        }
+        if (least == INT64_MAX) return {};
+        if (size == 0) return {true, static_cast<uint64_t>(least), 0};
+        std::sort(clean, clean + size);
+        return {true, static_cast<uint64_t>(clean[(size - 1) / 2]),
+                static_cast<uint64_t>(clean[size * 3 / 4] - clean[size / 4])};
+    }
+
+private:
+    struct Reading {
+        bool disturbed;
+        uint64_t counted;
+        int64_t values[layout::kMaxColumns];
+    };
+    layout::NodeRecord* node_ = nullptr;
+    uint32_t count_ = 0;
+    Reading readings_[kMostRounds * kEmptiesInRound];
+};
+
+// Runs a scenario, and adds the last call of each region to its readings.
+template <class Scenario, class... Results>
+void observe(const Thread& thread, Scenario scenario, Results&... results) {
+    const uint32_t before = thread.counters.disturbances();
+    scenario();
+    const bool disturbed = thread.counters.disturbances() != before;
+    (results.add_last_call(*thread.shape, disturbed), ...);
+}
+
+// Differences of typical readings in one column. It notes if one that it was asked for is not known.
+class Differences {
+public:
+    explicit Differences(uint32_t column) : column_(column) {}
+
+    uint64_t typical(const Readings& readings) {
+        const Readings::Summary summary = readings.summary(column_);
+        all_known_ = all_known_ && summary.known;
+        return summary.typical;
+    }
+    uint64_t beyond(const Readings& readings, uint64_t base) {
+        return static_cast<uint64_t>(std::max<int64_t>(static_cast<int64_t>(typical(readings) - base), 0));
+    }
+    bool all_known() const { return all_known_; }
+
+private:
+    uint32_t column_;
+    bool all_known_ = true;
+};
+
+}  // namespace perfregion

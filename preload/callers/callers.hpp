@@ -1,0 +1,17 @@
+// Who called a region. This runs inside a slow begin's pause, on the program's stack, with hooks muted. Like
+// all of that path it must keep errno and every vector register.
+#pragma once
+#include <cstdint>
+#include <span>
+
+#include "preload/storage/store.hpp"
+
+namespace perfregion {
+
+// Fills the start of `addresses` with return addresses, from `first` outwards, and returns that part.
+std::span<const uintptr_t> capture_callers(uintptr_t first, std::span<uintptr_t> addresses);
+
+// Returns the offset of a record from which another process can name these places, or 0 out of space.
+uint64_t record_callers(Store& store, std::span<const uintptr_t> addresses);
+
+}  // namespace perfregion

@@ -1,0 +1,177 @@
+#include "preload/hooks/calls.hpp"
+
+#include <unwind.h>
+
+#include <utility>
+
+#include "common/arch/hooks/frames.hpp"
+#include "preload/bracket/slow_path.hpp"
+#include "preload/bracket/steps.hpp"
+#include "preload/hooks/sites.hpp"
+#include "preload/regions/nesting.hpp"
+
+extern "C" void perfregion_hook_pass();
+
+namespace perfregion {
+namespace {
+
+using arch::EntryFrame;
+
+OpsSource ops_source;
+
+// The caller's stack pointer, which is the same at both ends of a call.
+template <class Frame>
+uintptr_t stack_of(const Frame& frame) {
+    return reinterpret_cast<uintptr_t>(&frame + 1);
+}
+
+// Negative is none, as for a failed read(). With no type known, what fits 32 bits is taken as an int.
+[[gnu::always_inline]] inline uint64_t as_ops(uint64_t word, IntegerType type) {
+    const unsigned guessed = 32U << (word >> 32 != 0 ? 1 : 0);
+    const unsigned unused = 64 - (type.bits != 0 ? type.bits : guessed);
+    const bool may_be_negative = type.is_signed || type.bits == 0 || type.bits == 64;
+    const uint64_t negative = (word << unused >> 63) & (may_be_negative ? 1 : 0);
+    return (word << unused >> unused) & (negative - 1);
+}
+
+[[gnu::always_inline]] inline uint64_t ops_at_entry(const Hook& hook, const EntryFrame& frame) {
+    if (ops_source.from != OpsSource::argument) return ops_source.from == OpsSource::one ? 1 : 0;
+    const uint32_t index = ops_source.argument_index;
+    const auto* on_stack = reinterpret_cast<const uint64_t*>(stack_of(frame));
+    return as_ops(index < arch::kRegisterArguments ? frame.registers.arguments[index]
+                                                   : on_stack[index - arch::kRegisterArguments],
+                  hook.ops_type);
+}
+
+bool return_matters(const Hook& hook) {
+    return hook.origin == Origin::function || ops_source.from == OpsSource::result;
+}
+
+const char* cache_key(const Hook& hook, const EntryFrame& frame) {
+    return reinterpret_cast<const char*>(frame.return_address ^ hook.key);
+}
+
+[[gnu::always_inline]] inline void pass(EntryFrame& frame, const Hook& hook) {
+    frame.go_through(reinterpret_cast<uintptr_t>(perfregion_hook_pass), hook.original);
+}
+
+[[gnu::always_inline]] inline void route(EntryFrame& frame, const Hook& hook, const Site* site) {
+    site != nullptr ? frame.return_through(site->stub, hook.original) : pass(frame, hook);
+}
+
+// A call that replaced another by a tail call counts as a little deeper.
+template <class Frame>
+[[gnu::always_inline]] inline uintptr_t stack_of(const Frame& frame, const Site* site) {
+    return stack_of(frame) - (site != nullptr ? site->depth - 1 : 0);
+}
+
+// Returns the call to start.
+Call& open_hooked(Thread& thread, const Hook& hook, EntryFrame& frame) {
+    Tree& tree = thread.tree;
+    const uintptr_t return_address = frame.return_address;
+    Start start{as_name(hook),
+                {stack_of(frame), reinterpret_cast<const void*>(return_address)},
+                ops_at_entry(hook, frame)};
+    pass(frame, hook);
+    const Site* site = nullptr;
+    if (return_matters(hook) && !is_tail_recursion(hook, return_address)) {
+        site = site_for(hook, return_address);
+        if (site == nullptr) tally(tree.header().past_call_sites);
+    } else if (hook.origin == Origin::function) {
+        add_inner_call(tree, start);
+    }
+    if (site == nullptr && hook.origin == Origin::function) return *tree.spare_call;
+
+    start.place.stack = stack_of(frame, site);
+    const uint64_t dropped = tree.dropped_open;
+    Call& call = open_region(tree, start);
+    // No end comes for a call that was dropped.
+    if (std::exchange(tree.dropped_open, dropped) != dropped) return call;
+    if (tree.may_begin_fast(call)) thread.literals.remember(cache_key(hook, frame), *tree.top, site);
+    route(frame, hook, site);
+    return call;
+}
+
+[[gnu::noinline]] Call* open_slowly(Thread& thread, const Hook& hook, EntryFrame& frame) {
+    // posix_spawn's child runs libc's functions on its parent's memory.
+    if (sys::call(SYS_gettid) != thread.tid) return pass(frame, hook), thread.open_gate(), nullptr;
+    pause(thread);
+    const Muted muted(Muting::hooks);
+    Call& call = open_hooked(thread, hook, frame);
+    pause_until_start(thread, hook.origin, call);
+    return &call;
+}
+
+[[gnu::always_inline]] inline Call* open_call(Thread& thread, const Hook& hook, EntryFrame& frame) {
+    const Slot* parent = thread.tree.top;
+    const char* key = cache_key(hook, frame);
+    const LiteralCache::Entry& entry = thread.literals.entry(parent, key);
+    if (entry.name != key || entry.parent != parent) [[unlikely]]
+        return open_slowly(thread, hook, frame);
+    const uintptr_t stack = stack_of(frame, entry.site);
+    if (parent->frame_has_gone(stack)) [[unlikely]]
+        return open_slowly(thread, hook, frame);
+
+    Slot& slot = *entry.slot;
+    route(frame, hook, entry.site);
+    push(thread, slot, as_name(hook), stack);
+    if (!slot.take_turn(thread.tree.settings().sampling)) return thread.open_gate(), nullptr;
+    slot.call.ops = ops_at_entry(hook, frame);
+    ++slot.node->begun;
+    note_spent(thread, slot.costs, slot.call);
+    return &slot.call;
+}
+
+[[gnu::always_inline]] inline void end_call(Thread& thread, const Hook& hook, uint64_t ops, uintptr_t stack) {
+    thread.hook_stack = stack;
+    thread.hook_ops = ops;
+    end_unless_skipped(as_name(hook), ops == kOpsOfBegin ? thread.tree.top->call.ops : ops, thread);
+}
+
+[[gnu::noinline]] Thread* end_lap(Thread& thread, const Hook& hook, const EntryFrame& frame) {
+    end_call(thread, hook, std::exchange(thread.lap_ops[hook.lap_number], ops_at_entry(hook, frame)),
+             stack_of(frame));
+    return admit(true);
+}
+
+}  // namespace
+
+void take_hooked_ops_from(OpsSource source) { ops_source = source; }
+
+extern "C" void perfregion_hook_enter(EntryFrame& frame) {
+    const Hook& hook = *reinterpret_cast<const Hook*>(frame.callee);
+    Thread* thread = thread_muting <= hook.heard_up_to ? admit(true) : nullptr;
+    if (thread != nullptr && hook.origin == Origin::lap) thread = end_lap(*thread, hook, frame);
+    if (thread == nullptr) [[unlikely]]
+        return pass(frame, hook);
+    if (Call* call = open_call(*thread, hook, frame)) return thread->reader->start(*call, *thread);
+}
+
+extern "C" void perfregion_hook_leave(const arch::ExitFrame& frame) {
+    const Site& site =
+        frame.site(perfregion_sites, reinterpret_cast<uintptr_t>(perfregion_stubs), PERFREGION_STUB_SIZE);
+    const Hook& hook = *site.hook;
+    Thread* thread = admit(false);
+    if (thread == nullptr) [[unlikely]]
+        return;
+    const uint64_t ops =
+        ops_source.from == OpsSource::result ? as_ops(frame.result(), hook.ops_type) : kOpsOfBegin;
+    if (hook.origin == Origin::lap) return thread->lap_ops[hook.lap_number] += ops, thread->open_gate();
+    end_call(*thread, hook, ops, stack_of(frame, &site));
+}
+
+// The personality routine of the stubs. The unwinder's own accessors may be a static copy that we cannot
+// reach, but the frame that it leaves can only be the innermost hooked call.
+extern "C" _Unwind_Reason_Code perfregion_hook_unwound(int, _Unwind_Action actions, uint64_t,
+                                                       _Unwind_Exception*, _Unwind_Context*) {
+    Thread* thread = (actions & _UA_CLEANUP_PHASE) != 0 ? admit(false) : nullptr;
+    if (thread == nullptr) return _URC_CONTINUE_UNWIND;
+    const Slot* slot = thread->tree.top;
+    while (slot != thread->tree.root() && slot->name->origin != Origin::function) slot = slot->parent;
+    if (slot == thread->tree.root()) return thread->open_gate(), _URC_CONTINUE_UNWIND;
+    end_call(*thread, *slot->name->hook, ops_source.from == OpsSource::result ? 0 : kOpsOfBegin,
+             slot->reentries != 0 ? 0 : slot->call.place.stack);
+    return _URC_CONTINUE_UNWIND;
+}
+
+}  // namespace perfregion
