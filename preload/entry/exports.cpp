@@ -3,6 +3,7 @@
 #include <perfregion.h>
 
 #include "preload/bracket/readers.hpp"
+#include "preload/hooks/backtrace.hpp"
 #include "preload/life/fork.hpp"
 #include "preload/life/start.hpp"
 #include "preload/life/threads.hpp"
@@ -24,11 +25,13 @@ private:
 
 constinit Next next_vfork("vfork");
 constinit Next next_dlclose("dlclose");
+constinit Next next_backtrace("backtrace");
 PERFREGION_THREAD_LOCAL uintptr_t vfork_return_address = 0;
 
 [[gnu::constructor]] void construct() {
     next_vfork.find();
     next_dlclose.find();
+    next_backtrace.find();
     perfregion::start_library();
 }
 
@@ -46,6 +49,13 @@ PERFREGION_EXPORT int dlclose(void* handle) noexcept {
     const int result = reinterpret_cast<int (*)(void*)>(next_dlclose.find())(handle);
     perfregion::forget_literals();
     return result;
+}
+
+// Both calls are jumps, so this function is in no trace.
+PERFREGION_EXPORT int backtrace(void** frames, int size) {
+    const auto real = reinterpret_cast<perfregion::Backtrace>(next_backtrace.find());
+    return perfregion::stubs_are_in_use() ? perfregion::backtrace_without_stubs(frames, size, real)
+                                          : real(frames, size);
 }
 
 // GCC's AddressSanitizer otherwise ends a program in which it is not the first library.
