@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <span>
 
+#include "cli/commands/interval.hpp"
 #include "cli/render/text.hpp"
 #include "common/base/nearest.hpp"
 
@@ -14,6 +15,8 @@ namespace {
 
 constexpr const char* kExamples = R"(Examples:
   perfregion run ./app               profile the regions that ./app marks
+  perfregion run -f parse ./app      profile a function of an unmodified program
+  perfregion functions ./app         list the functions that can be hooked
   perfregion report --format json    show the last recording again, as JSON
   perfregion run --help              the options of a command
 
@@ -26,7 +29,19 @@ the exit status is the program's; perfregion's own failures are 125, 126 and 127
 Examples:
   perfregion run ./app input.txt
   perfregion run -e instructions,cycles,LLC-load-misses ./app
-  perfregion run --per-thread -o before ./app --threads 8)";
+  perfregion run --per-thread -o before ./app --threads 8
+  perfregion run -f process_batch --ops arg2 --skip 10 ./app
+  perfregion run -f 'db::Index::*' -f 'lzma_*@liblzma' ./app
+  perfregion run -f malloc --callers 2 --every 100 ./app
+  perfregion run --lap epoll_wait ./server
+  perfregion run --interval 100ms ./static-app)";
+
+constexpr const char* kFunctionsExamples = R"(PATTERN is as for `run --function`. The program is not run.
+
+Examples:
+  perfregion functions ./app
+  perfregion functions ./app 'db::Index::*'
+  perfregion functions xz 'lzma_*@liblzma')";
 
 constexpr const char* kReportExamples =
     R"(The program may still be running, or have crashed: every finished call is shown.
@@ -73,15 +88,25 @@ void add_run(CLI::App& app, RunOptions& options) {
     CLI::App& run =
         *app.add_subcommand("run", "Run a program and report on its regions")->footer(kRunExamples);
     LaunchOptions& launch = options.launch;
-    add_setting(run, "-e,--events", "LIST",
-                "Events, split at commas; time is always counted [PERFREGION_EVENTS]\n"
-                "Default: instructions,cycles,L1-dcache-load-misses,branch-misses",
-                [&launch](const std::string& list) { launch.events = list; })
-        ->join(',');
-    add_setting(run, "-m,--mode", "MODE", "auto (default), rdpmc, read or ioctl [PERFREGION_MODE]",
-                [&launch](const std::string& mode) { launch.mode = mode; });
-    add_setting(run, "-o,--output", "DIR", "Where to record; perfregion-out by default [PERFREGION_OUTPUT]",
-                [&launch](const std::string& directory) { launch.output = directory; });
+    for (const SettingFlag& flag : kSettingFlags) {
+        std::string help = flag.help;
+        help.insert(std::min(help.find('\n'), help.size()), fmt::format(" [{}]", flag.variable));
+        CLI::Option* option =
+            add_setting(run, flag.names, flag.type, help,
+                        [&launch, &flag](const std::string& value) { launch.flags[flag.variable] = value; });
+        if (flag.joiner != 0) option->join(flag.joiner);
+    }
+    add_setting(
+        run, "--interval", "TIME",
+        "Count the whole process over time, such as every 100ms, 1s or 500us\n"
+        "In place of regions: markers do nothing, and it cannot go with --function or --lap",
+        [&launch](const std::string& text) {
+            launch.interval = parse_interval(text);
+            if (launch.interval) return;
+            throw CLI::ValidationError(fmt::format(
+                "--interval: '{}' is not a time from 100us to 24h; write it with its unit, as in 100ms",
+                text));
+        });
     add_style(run, options.style);
 }
 
@@ -91,12 +116,21 @@ void add_report(CLI::App& app, ReportOptions& options) {
               options.style);
 }
 
+FunctionsOptions functions_options(const std::vector<std::string>& operands) {
+    if (operands.empty())
+        throw CLI::ValidationError("no program to look at: try `perfregion functions ./app`");
+    if (operands.size() > 2)
+        throw CLI::ValidationError("functions takes a program and one pattern; put a glob in quotes");
+    return {operands[0], operands.size() == 2 ? std::optional(operands[1]) : std::nullopt};
+}
+
 class HelpFormatter : public CLI::Formatter {
     std::string make_usage(const CLI::App* app, std::string name) const override {
         const std::string& command = app->get_name();
-        const char* operands = command == "run"      ? "[OPTIONS] [--] PROGRAM [ARGS...]"
-                               : command == "report" ? "[OPTIONS] [DIR]"
-                                                     : "COMMAND [OPTIONS]";
+        const char* operands = command == "run"         ? "[OPTIONS] [--] PROGRAM [ARGS...]"
+                               : command == "report"    ? "[OPTIONS] [DIR]"
+                               : command == "functions" ? "PROGRAM [PATTERN]"
+                                                        : "COMMAND [OPTIONS]";
         return fmt::format("Usage: {} {}\n", name, operands);
     }
 };
@@ -154,13 +188,15 @@ std::vector<std::string> parse_options(CLI::App& app, std::span<const std::strin
 Command parse_command_line(const std::vector<std::string>& arguments) {
     RunOptions run;
     ReportOptions report;
-    CLI::App app("Tells what the hardware did inside marked regions of a program.", "perfregion");
+    CLI::App app("Tells what the hardware did inside regions of a program.", "perfregion");
     app.formatter(std::make_shared<HelpFormatter>());
-    app.get_formatter()->column_width(24);
+    app.get_formatter()->column_width(26);
     app.set_version_flag("-V,--version", "perfregion " PERFREGION_VERSION, "Print the version and exit");
     app.footer(kExamples);
     add_run(app, run);
     add_report(app, report);
+    app.add_subcommand("functions", "List the functions that can be hooked, and why the rest cannot")
+        ->footer(kFunctionsExamples);
 
     CLI::App* command = &app;
     try {
@@ -178,6 +214,7 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
             run.launch.command = std::move(operands);
             return run;
         }
+        if (words[0] == "functions") return functions_options(operands);
         if (operands.size() > 1) throw CLI::ValidationError("report takes one directory");
         if (!operands.empty()) report.directory = operands[0];
         return report;

@@ -94,4 +94,13 @@ int execute(const ReportOptions& options) {
     }
 }
 
+int execute(const FunctionsOptions& options) {
+    try {
+        return list_functions(options);
+    } catch (const std::exception& error) {
+        complain(error.what());
+        return kCommandFailed;
+    }
+}
+
 }  // namespace perfregion

@@ -7,5 +7,6 @@ namespace perfregion {
 int execute(const Reply& reply);
 int execute(const RunOptions& options);
 int execute(const ReportOptions& options);
+int execute(const FunctionsOptions& options);
 
 }  // namespace perfregion

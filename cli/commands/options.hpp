@@ -4,6 +4,7 @@
 #include <string>
 #include <variant>
 
+#include "cli/functions/functions.hpp"
 #include "cli/launch/launch.hpp"
 #include "cli/render/render.hpp"
 
@@ -33,6 +34,6 @@ struct Reply {
     int status = 0;
 };
 
-using Command = std::variant<Reply, RunOptions, ReportOptions>;
+using Command = std::variant<Reply, RunOptions, ReportOptions, FunctionsOptions>;
 
 }  // namespace perfregion

@@ -6,12 +6,14 @@
 #include <string_view>
 #include <vector>
 
+#include "common/base/strings.hpp"
+
 extern "C" const Elf64_Ehdr __ehdr_start;  // the linker's name for our own header
 
 namespace perfregion {
 namespace {
 
-// Only segments are read: a program needs no section headers.
+// How a program loads is read from its segments, since it needs no section headers.
 class Segments {
 public:
     explicit Segments(Elf* elf) : elf_(elf) {
@@ -27,18 +29,21 @@ public:
         return nullptr;
     }
 
-    bool has_text_at(uint64_t address, std::string_view text) const {
+    std::string_view bytes_at(uint64_t address, uint64_t size) const {
         for (const GElf_Phdr& header : headers_) {
             if (header.p_type != PT_LOAD || address - header.p_vaddr >= header.p_filesz) continue;
-            return text_of(chunk(header.p_offset + address - header.p_vaddr, text.size(), ELF_T_BYTE)) ==
-                   text;
+            return bytes_of(chunk(header.p_offset + address - header.p_vaddr, size, ELF_T_BYTE));
         }
-        return false;
+        return {};
+    }
+
+    static std::string_view bytes_of(const Elf_Data* data) {
+        if (data == nullptr) return {};
+        return {static_cast<const char*>(data->d_buf), data->d_size};
     }
 
     static std::string_view text_of(const Elf_Data* data) {
-        if (data == nullptr) return {};
-        const std::string_view bytes(static_cast<const char*>(data->d_buf), data->d_size);
+        const std::string_view bytes = bytes_of(data);
         return bytes.substr(0, bytes.find('\0'));
     }
 
@@ -60,6 +65,19 @@ std::vector<uint64_t> values_of(Elf_Data* dynamic, int64_t tag) {
     return values;
 }
 
+bool has_section(Elf* elf, std::string_view wanted) {
+    size_t names = 0;
+    if (elf_getshdrstrndx(elf, &names) != 0) return false;
+    for (Elf_Scn* section = elf_nextscn(elf, nullptr); section != nullptr;
+         section = elf_nextscn(elf, section)) {
+        GElf_Shdr header;
+        const char* name =
+            gelf_getshdr(section, &header) != nullptr ? elf_strptr(elf, names, header.sh_name) : nullptr;
+        if (name != nullptr && name == wanted) return true;
+    }
+    return false;
+}
+
 }  // namespace
 
 std::optional<ElfTraits> read_elf_traits(int descriptor) {
@@ -77,11 +95,14 @@ std::optional<ElfTraits> read_elf_traits(int descriptor) {
     traits.loader = Segments::text_of(segments.contents(PT_INTERP, ELF_T_BYTE));
     // The loader itself, run as a program, names no loader either; but it has a soname.
     traits.is_static = traits.loader.empty() && values_of(dynamic, DT_SONAME).empty();
-    for (const uint64_t strings : values_of(dynamic, DT_STRTAB)) {
-        for (const uint64_t name : values_of(dynamic, DT_NEEDED)) {
-            traits.needs_shared_asan |= segments.has_text_at(strings + name, "libasan.so");
-        }
-    }
+    const std::vector<uint64_t> table = values_of(dynamic, DT_STRTAB);
+    const std::vector<uint64_t> size = values_of(dynamic, DT_STRSZ);
+    const std::string_view strings =
+        table.empty() || size.empty() ? "" : segments.bytes_at(table[0], size[0]);
+    for (const uint64_t name : values_of(dynamic, DT_NEEDED))
+        traits.needs_shared_asan |= after_chars(strings, name).starts_with("libasan.so");
+    traits.imports_markers = strings.find("perfregion_abi_v") != std::string_view::npos;
+    traits.is_go = has_section(elf.get(), ".go.buildinfo") || has_section(elf.get(), ".note.go.buildid");
     return traits;
 }
 

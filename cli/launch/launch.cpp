@@ -1,6 +1,7 @@
 #include "cli/launch/launch.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -14,6 +15,8 @@
 #include "cli/launch/program.hpp"
 #include "cli/launch/recorder.hpp"
 #include "cli/launch/supervisor.hpp"
+#include "cli/launch/unmatched.hpp"
+#include "cli/whole_process/whole_process.hpp"
 #include "common/events/plan.hpp"
 
 namespace perfregion {
@@ -31,35 +34,44 @@ void occupy_closed_streams() {
     }
 }
 
-Settings settings_of(const LaunchOptions& options) {
-    Problem problem;
-    Settings settings = settings_from_environment(problem);
-    if (options.events) settings.events = *options.events;
-    if (options.output) settings.output = *options.output;
-    if (options.mode) {
-        problem = {};  // it was about the variable, which the flag overrides
-        settings.mode = parse_mode(*options.mode, problem).value_or(settings.mode);
-    }
-    refuse_if(problem);
-    return settings;
-}
-
 std::string joined(std::string_view first, std::string_view second) {
     return std::string(first) + (first.empty() || second.empty() ? "" : ":") + std::string(second);
+}
+
+bool counts_whole_process(const Program& program, const LaunchOptions& options) {
+    return options.interval || (program.obstacle && !program.obstacle->stops_counters);
+}
+
+std::vector<LaunchWarning> warnings_for(const Program& program, const LaunchOptions& options,
+                                        const Plan& plan) {
+    std::vector<LaunchWarning> warnings;
+    if (const auto& obstacle = program.obstacle; obstacle && obstacle->stops_counters) {
+        warnings.push_back(
+            {"setuid", fmt::format("{} and its markers do nothing; {}", obstacle->cause, obstacle->fix)});
+    } else if (obstacle) {
+        warnings.push_back(
+            {"whole-process", fmt::format("{}: the whole process is counted instead; for regions, {}",
+                                          obstacle->cause, obstacle->fix)});
+    } else if (options.interval) {
+        warnings.push_back({"whole-process", "--interval counts the whole process, and markers do nothing"});
+    }
+    if (!plan.advice.empty() && !counts_whole_process(program, options))
+        warnings.push_back({kAdviceWarning, plan.advice.c_str()});
+    return warnings;
 }
 
 Environment environment_for(const Program& program, const std::string& library, const LaunchOptions& options,
                             const Run& run) {
     Environment environment;
     // Ours comes last: a preloaded sanitizer or allocator must stay first.
-    if (!program.is_32_bit) environment.set("LD_PRELOAD", joined(environment_value("LD_PRELOAD"), library));
+    if (program.tolerates_preload && !options.interval)
+        environment.set("LD_PRELOAD", joined(environment_value("LD_PRELOAD"), library));
     if (program.needs_shared_asan) {
         environment.set("ASAN_OPTIONS",
                         joined("verify_asan_link_order=0", environment_value("ASAN_OPTIONS")));
     }
-    if (options.events) environment.set(variable::kEvents, *options.events);
-    if (options.mode) environment.set(variable::kMode, *options.mode);
-    if (options.output) environment.set(variable::kOutput, run.directory.view());
+    for (const auto& [name, value] : options.flags)
+        environment.set(name, name == variable::kOutput ? run.directory.view() : value);
     environment.set(variable::kRun, token_of(run).view());
     return environment;
 }
@@ -70,20 +82,35 @@ Finished launch(const LaunchOptions& options) {
     if (options.command.empty())
         throw LaunchError(kLauncherFailed, "no program to run; name one after the options");
     occupy_closed_streams();
-    const Settings settings = settings_of(options);
+    const Settings settings = adopt_settings(options.flags);
     const auto plan = std::make_unique<Plan>();
     refuse_if(make_plan(settings, *plan));
     const std::string library = preloadable_library();
     const Program program = find_program(options.command.front());
-    std::vector<LaunchWarning> warnings = program.warnings;
-    if (!plan->advice.empty()) warnings.push_back({kAdviceWarning, plan->advice.c_str()});
+    if (options.interval && asks_for_hooks(settings) && !program.obstacle) {
+        throw LaunchError(kLauncherFailed,
+                          "--interval counts the whole process in place of regions, so it cannot go with "
+                          "--function or --lap; leave one out");
+    }
 
     Supervisor supervisor;
-    Recorder recorder(settings.output, options.command, *plan, std::move(warnings));
+    Recorder recorder(settings.output, options.command, *plan, warnings_for(program, options, *plan));
+    std::optional<WholeProcess> whole;
     supervisor.start(program, options.command,
-                     environment_for(program, library, options, recorder.run()).entries());
-    const int wait_status = supervisor.wait();
-    return {recorder.finish(wait_status), wait_status};
+                     environment_for(program, library, options, recorder.run()).entries(), [&](pid_t child) {
+                         if (counts_whole_process(program, options))
+                             whole.emplace(*plan, child, options.interval);
+                     });
+    const int wait_status = supervisor.wait([&] { return whole ? whole->tick() : std::nullopt; });
+    const std::vector<ManifestLine> counts = whole ? whole->finish() : std::vector<ManifestLine>();
+
+    const std::filesystem::path recording = recorder.finish(wait_status);
+    for (const ManifestLine& line : counts) recorder.note(line.key, line.value);
+    if (asks_for_hooks(settings) && recorder.has_first_manifest()) {
+        for (const LaunchWarning& warning : unmatched_patterns(settings, program, recording))
+            recorder.warn(warning);
+    }
+    return {recording, wait_status};
 }
 
 void exit_as(int wait_status) {

@@ -1,18 +1,19 @@
 // Runs a program with the library preloaded, as if it had been run directly.
 #pragma once
+#include <chrono>
 #include <filesystem>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "cli/launch/setting_flags.hpp"
+
 namespace perfregion {
 
-// An option that is absent is taken from its variable.
 struct LaunchOptions {
-    std::optional<std::string> events;
-    std::optional<std::string> mode;
-    std::optional<std::string> output;
+    FlagValues flags;
+    std::optional<std::chrono::nanoseconds> interval;
     std::vector<std::string> command;
 };
 

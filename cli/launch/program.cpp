@@ -73,25 +73,25 @@ void inspect_binary(const std::string& path, const sys::File& file, Program& pro
     const std::string subject = path == program.path
                                     ? fmt::format("'{}'", path)
                                     : fmt::format("'{}', the interpreter of '{}',", path, program.path);
-    const auto warn = [&](const char* kind, std::string_view rest) {
-        program.warnings.push_back({kind, fmt::format("{} {}", subject, rest)});
-    };
     const ElfTraits elf = read_elf_traits(file.fd()).value_or(ElfTraits{});
     if (elf.is_native && !elf.loader.empty()) require_executable(elf.loader, "loader", program);
-    program.is_32_bit = elf.is_32_bit && !elf.is_static;
+    const bool is_plain_go = elf.is_go && !elf.imports_markers;
+    program.binary = path;
+    program.tolerates_preload = elf.is_static || !(elf.is_32_bit || is_plain_go);
     program.needs_shared_asan = elf.needs_shared_asan;
-    if (elf.is_32_bit) {
-        warn("32-bit",
-             "is a 32-bit program, and the library is 64-bit, so its markers do nothing; build it for 64 "
-             "bits");
+    if (gains_privileges(path)) {
+        program.obstacle = {
+            subject + " is setuid or setgid or has file capabilities, so the loader ignores LD_PRELOAD",
+            "profile a plain copy, or run as its owner", true};
+    } else if (elf.is_32_bit) {
+        program.obstacle = {subject + " is a 32-bit program, and the library is 64-bit",
+                            "build it for 64 bits"};
+    } else if (is_plain_go) {
+        program.obstacle = {subject + " is a Go program, whose functions cannot be hooked",
+                            "call the markers through cgo, and link dynamically"};
     } else if (elf.is_static) {
-        warn("static",
-             "is statically linked, so it cannot load the library and its markers do nothing; link it "
-             "without -static");
-    } else if (gains_privileges(path)) {
-        warn("setuid",
-             "is setuid or setgid or has file capabilities, so the loader ignores LD_PRELOAD and its "
-             "markers do nothing; profile a plain copy, or run as its owner");
+        program.obstacle = {subject + " is statically linked, so it cannot load the library",
+                            "link it without -static"};
     }
 }
 

@@ -117,12 +117,13 @@ Problem Recorder::claim() {
         return Problem("cannot write to ", in_quotes(run_.directory.view()), ": ", error_text(error),
                        "; free some space, or choose another folder with -o");
     }
+    has_first_manifest_ = !finished_;
     for (const LaunchWarning& warning : warnings_) warn(warning);
     return {};
 }
 
 void Recorder::warn(const LaunchWarning& warning) const {
-    append_to_manifest(run_, "warning", warning.kind + ' ' + warning.message);
+    note("warning", warning.kind + ' ' + warning.message);
 }
 
 // The program may have removed the folder, or later runs may have rotated it. The totals are still live.

@@ -28,13 +28,17 @@ public:
     // Returns where the recording is: another run may have taken its folder meanwhile.
     std::filesystem::path finish(int wait_status);
 
+    void note(std::string_view key, std::string_view value) const { append_to_manifest(run_, key, value); }
+    void warn(const LaunchWarning& warning) const;
+    // False once the manifest had to be made anew, without what the program's processes wrote in it.
+    bool has_first_manifest() const { return has_first_manifest_; }
+
 private:
     void make_live_folder();
     void release_live_folder(Leftovers leftovers);
     Problem claim();
     void find_recording();
     void record_ending(int wait_status) const;
-    void warn(const LaunchWarning& warning) const;
 
     Run run_;
     Path asked_;
@@ -43,6 +47,7 @@ private:
     std::vector<LaunchWarning> warnings_;
     std::optional<sys::File> live_lock_;
     uint64_t displaced_ = 0;
+    bool has_first_manifest_ = true;
     bool finished_ = false;
 };
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,6 +23,15 @@ sigset_t all_signals() {
 bool is_pending(int signal) {
     sigset_t pending;
     return sigpending(&pending) == 0 && sigismember(&pending, signal) == 1;
+}
+
+// Returns -1 if none comes in time.
+int next_signal(siginfo_t& signal, std::optional<std::chrono::nanoseconds> patience) {
+    const sigset_t all = all_signals();
+    if (!patience) return sigwaitinfo(&all, &signal);
+    const auto seconds = std::chrono::floor<std::chrono::seconds>(*patience);
+    const timespec timeout{seconds.count(), (*patience - seconds).count()};
+    return sigtimedwait(&all, &signal, &timeout);
 }
 
 std::vector<char*> pointers_to(const std::vector<std::string>& words) {
@@ -59,30 +69,35 @@ Supervisor::~Supervisor() {
 }
 
 void Supervisor::start(const Program& program, const std::vector<std::string>& arguments,
-                       const std::vector<std::string>& environment) {
+                       const std::vector<std::string>& environment,
+                       const std::function<void(pid_t)>& before_exec) {
     const std::vector<char*> argv = pointers_to(arguments);
     const std::vector<char*> envp = pointers_to(environment);
-    int failure[2];
-    if (pipe2(failure, O_CLOEXEC) != 0) fail_to_start(errno);
-    const sys::File failure_out(failure[0]);
+    // The child waits for our end to be shut, and answers with an errno if it cannot exec.
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) fail_to_start(errno);
+    const sys::File our_end(ends[0]);
     const pid_t launcher = getpid();
     const pid_t child = fork();
     if (child == 0) {
         // SIGKILL cannot be passed on, and in a direct run it would have ended the program.
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        if (getppid() != launcher) _exit(kLauncherFailed);
+        char nothing = 0;
+        if (getppid() != launcher || read(ends[1], &nothing, 1) != 0) _exit(kLauncherFailed);
         sigaction(SIGCHLD, &inherited_child_action_, nullptr);
         sigprocmask(SIG_SETMASK, &inherited_mask_, nullptr);
         (program.is_text ? execvpe : execve)(program.path.c_str(), argv.data(), envp.data());
         const int error = errno;
-        _exit(write(failure[1], &error, sizeof error) > 0 ? kCannotRun : kLauncherFailed);
+        _exit(write(ends[1], &error, sizeof error) > 0 ? kCannotRun : kLauncherFailed);
     }
     int error = errno;
-    close(failure[1]);
+    close(ends[1]);
     if (child < 0) fail_to_start(error);
     // Second, so that a signal to the group between the two is passed on rather than lost.
     witness_.emplace();
-    if (read(failure_out.fd(), &error, sizeof error) == sizeof error) {
+    before_exec(child);
+    shutdown(our_end.fd(), SHUT_WR);
+    if (read(our_end.fd(), &error, sizeof error) == sizeof error) {
         waitpid(child, nullptr, 0);
         fail_to_run(program.path, error);
     }
@@ -101,13 +116,12 @@ void Supervisor::pass_on(const siginfo_t& signal) {
     }
 }
 
-int Supervisor::wait() {
-    const sigset_t all = all_signals();
+int Supervisor::wait(const std::function<std::optional<std::chrono::nanoseconds>()>& tick) {
     int stopped_by = 0;
     bool asked_to_stop = false;
     for (;;) {
         siginfo_t signal{};
-        const int number = sigwaitinfo(&all, &signal);
+        const int number = next_signal(signal, tick());
         if (number > 0 && (number != SIGCHLD || signal.si_code <= 0)) {
             pass_on(signal);
             const bool stops = number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;

@@ -2,7 +2,9 @@
 #pragma once
 #include <sys/types.h>
 
+#include <chrono>
 #include <csignal>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,12 +23,12 @@ public:
     // Signals that came during the run stay blocked: a repeat of one must not cost the report.
     ~Supervisor();
 
-    // Throws a LaunchError if the program did not start.
+    // Throws a LaunchError if the program did not start. Its process waits while `before_exec` runs.
     void start(const Program& program, const std::vector<std::string>& arguments,
-               const std::vector<std::string>& environment);
+               const std::vector<std::string>& environment, const std::function<void(pid_t)>& before_exec);
 
-    // Returns the wait status.
-    int wait();
+    // Returns the wait status. `tick` is called meanwhile, and says how soon it must be called again.
+    int wait(const std::function<std::optional<std::chrono::nanoseconds>()>& tick);
 
 private:
     void pass_on(const siginfo_t& signal);

@@ -1,5 +1,7 @@
 // Which counters a thread opens, found by trying them on this machine.
 #pragma once
+#include <linux/perf_event.h>
+
 #include <cstdint>
 
 #include "common/base/text.hpp"
@@ -57,6 +59,9 @@ inline constexpr const char* kAdviceWarning = "slow-reader";
 // work here) the plan is still usable: it has the rest of the events, and the mode that does work.
 // Calls into libc and may load libpfm, so not for a signal handler.
 Problem make_plan(const Settings& settings, Plan& plan);
+
+// What to count, without how to start or read it.
+perf_event_attr attributes_of(const CounterPlan& counter);
 
 // Opens one counter for the calling thread, close-on-exec, and returns its descriptor or -errno. A leader
 // (`leader` is -1) starts disabled and a sibling enabled. A read gives {count, enabled, running, values}.

@@ -19,19 +19,24 @@ uint64_t now() {
 
 }  // namespace
 
-int open_counter(const CounterPlan& counter, int leader) {
+perf_event_attr attributes_of(const CounterPlan& counter) {
     perf_event_attr attr{};
     attr.size = sizeof attr;
     attr.type = counter.type;
     attr.config = counter.config;
     attr.config1 = counter.config1;
     attr.config2 = counter.config2;
-    attr.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-    attr.disabled = leader < 0;
     attr.exclude_user = counter.exclude_user;
     attr.exclude_kernel = counter.exclude_kernel;
     attr.exclude_hv = 1;
     attr.exclude_guest = 1;
+    return attr;
+}
+
+int open_counter(const CounterPlan& counter, int leader) {
+    perf_event_attr attr = attributes_of(counter);
+    attr.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+    attr.disabled = leader < 0;
     return static_cast<int>(sys::call(SYS_perf_event_open, &attr, 0, -1, leader, PERF_FLAG_FD_CLOEXEC));
 }
 

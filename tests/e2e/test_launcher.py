@@ -303,7 +303,7 @@ def test_a_static_interpreter_is_named():
     shutil.copy(build("one_region.c", "-static"), "interpreter")
     for line in (f"#!{Path.cwd()}/interpreter", "#!/usr/bin/env interpreter"):
         succeed(*RUN, script("app", line), env={"PATH": f"{Path.cwd()}:{os.environ['PATH']}"})
-        assert "interpreter of './app'" in Report(OUT).warnings("static")[0]
+        assert "interpreter of './app'" in Report(OUT).warnings("whole-process")[0]
 
 
 def test_what_only_looks_unloadable_gets_no_warning():
@@ -312,7 +312,7 @@ def test_what_only_looks_unloadable_gets_no_warning():
     (loader,) = {word for word in Path("/proc/self/maps").read_text().split() if "/ld-linux" in word}
     for command in (["./own"], [loader, "./own"], [sys.executable, "-c", ""]):
         succeed(*RUN, *command)
-        assert Report(OUT).warnings("static") + Report(OUT).warnings("setuid") == []
+        assert Report(OUT).warnings("whole-process") + Report(OUT).warnings("setuid") == []
 
 
 def test_the_library_is_found_through_a_link_and_missed_clearly():

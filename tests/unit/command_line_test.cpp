@@ -29,13 +29,15 @@ TEST_CASE("options take their values in every usual spelling") {
     const auto run =
         std::get<RunOptions>(parse_command_line({"run", "-ecycles", "--events=cpu/event=1/", "-o", "[a,b]",
                                                  "-m", "read", "--mode", "ioctl", "--format=csv", "app"}));
-    CHECK(run.launch.events == "cycles,cpu/event=1/");
-    CHECK(run.launch.output == "[a,b]");
-    CHECK(run.launch.mode == "ioctl");
+    CHECK(run.launch.flags.at(variable::kEvents) == "cycles,cpu/event=1/");
+    CHECK(run.launch.flags.at(variable::kOutput) == "[a,b]");
+    CHECK(run.launch.flags.at(variable::kMode) == "ioctl");
     CHECK(run.style.format.name == "csv");
-    CHECK(std::get<RunOptions>(parse_command_line({"run", "-o", "report", "app"})).launch.output == "report");
-    CHECK(std::get<RunOptions>(parse_command_line({"run", "--events=", "app"})).launch.events == "");
-    CHECK_FALSE(std::get<RunOptions>(parse_command_line({"run", "app"})).launch.events);
+    CHECK(std::get<RunOptions>(parse_command_line({"run", "-o", "report", "app"}))
+              .launch.flags.at(variable::kOutput) == "report");
+    CHECK(std::get<RunOptions>(parse_command_line({"run", "--events=", "app"}))
+              .launch.flags.at(variable::kEvents) == "");
+    CHECK(std::get<RunOptions>(parse_command_line({"run", "app"})).launch.flags.empty());
 
     const auto report = std::get<ReportOptions>(parse_command_line({"report", "run", "--per-process"}));
     CHECK((report.directory == "run" && report.style.breakdown.per_process &&

@@ -1,0 +1,46 @@
+// The options of `run` that only set a variable, for the library to read.
+#pragma once
+#include <map>
+#include <string>
+
+#include "common/settings/settings.hpp"
+
+namespace perfregion {
+
+struct SettingFlag {
+    const char* names;
+    const char* type;
+    const char* variable;
+    char joiner;  // what goes between the values of repeats; 0 where the last one wins
+    const char* help;
+};
+
+inline constexpr SettingFlag kSettingFlags[] = {
+    {"-e,--events", "LIST", variable::kEvents, ',',
+     "Events, split at commas; time is always counted\n"
+     "Default: instructions,cycles,L1-dcache-load-misses,branch-misses"},
+    {"-m,--mode", "MODE", variable::kMode, 0, "auto (default), rdpmc, read or ioctl"},
+    {"-o,--output", "DIR", variable::kOutput, 0, "Where to record; perfregion-out by default"},
+    {"-f,--function", "PATTERN", variable::kFunction, ';',
+     "Make each call of a function a region; repeatable\n"
+     "A name, a C++ or Rust name, or a glob; PATTERN@LIB looks in one library"},
+    {"--lap", "FUNCTION", variable::kLap, ';',
+     "Make a region from one call of a function to the next; repeatable"},
+    {"--ops", "SOURCE", variable::kOps, 0, "A hooked call's operations: arg1, arg2... or return"},
+    {"--skip", "N", variable::kSkip, 0, "Leave out a region's first N calls on each thread"},
+    {"--every", "N", variable::kEvery, 0, "Measure one call in N"},
+    {"--callers", "N", variable::kCallers, 0, "Split regions by their N nearest callers"},
+};
+
+// The values of the flags that were given, by variable.
+using FlagValues = std::map<std::string, std::string>;
+
+// Puts the flags into our own environment, over their variables, and reads it as the library will.
+// Throws a LaunchError for a bad value.
+Settings adopt_settings(const FlagValues& flags);
+
+inline bool asks_for_hooks(const Settings& settings) {
+    return !settings.functions.empty() || !settings.laps.empty();
+}
+
+}  // namespace perfregion

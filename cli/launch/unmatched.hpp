@@ -1,0 +1,14 @@
+#pragma once
+#include <filesystem>
+#include <vector>
+
+#include "cli/launch/program.hpp"
+#include "common/settings/settings.hpp"
+
+namespace perfregion {
+
+// A `no-match` warning for each pattern that no process of the recording has matched.
+std::vector<LaunchWarning> unmatched_patterns(const Settings& settings, const Program& program,
+                                              const std::filesystem::path& recording);
+
+}  // namespace perfregion

@@ -1,0 +1,121 @@
+#include "cli/whole_process/whole_process.hpp"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include <bit>
+#include <cmath>
+#include <span>
+
+#include "cli/analysis/scaling.hpp"
+#include "common/events/refusals.hpp"
+#include "common/recording/run.hpp"
+
+namespace perfregion {
+namespace {
+
+uint64_t switches_of_children() {
+    rusage usage{};
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return usage.ru_nvcsw + usage.ru_nivcsw;
+}
+
+std::string text_of(std::optional<uint64_t> value) { return value ? std::to_string(*value) : ""; }
+
+}  // namespace
+
+WholeProcess::WholeProcess(const Plan& plan, pid_t process, std::optional<Duration> interval)
+    : plan_(plan),
+      counters_(plan, process),
+      interval_(interval),
+      earlier_switches_(switches_of_children()),
+      samples_{{Duration::zero(), std::vector<CounterReading>(counters_.all().size())}},
+      start_(std::chrono::steady_clock::now()) {}
+
+std::optional<WholeProcess::Duration> WholeProcess::tick() {
+    if (!interval_) return std::nullopt;
+    // Ends stay on multiples of the interval, however late we wake.
+    const auto next_end = [&] { return (samples_.back().time / *interval_ + 1) * *interval_; };
+    if (const Duration now = elapsed(); now >= next_end()) {
+        samples_.push_back({now, counters_.read()});
+        if (samples_.size() > kMaxIntervals) merge_neighbours();
+    }
+    return std::max(next_end() - elapsed(), Duration::zero());
+}
+
+void WholeProcess::merge_neighbours() {
+    for (size_t kept = 1; 2 * kept < samples_.size(); ++kept) samples_[kept] = std::move(samples_[2 * kept]);
+    samples_.resize((samples_.size() + 1) / 2);
+    if (interval_) *interval_ *= 2;
+    merged_ *= 2;
+}
+
+WholeProcess::Count WholeProcess::growth(const layout::EventRecord& event, const Sample& from,
+                                         const Sample& to) const {
+    std::vector<recorded::GroupTimes> times(plan_.group_count);
+    uint64_t value = 0;
+    bool ever_enabled = false;
+    size_t index = 0;
+    for (const ProcessCounter& counter : counters_.all()) {
+        const CounterReading& before = from.readings[index];
+        const CounterReading& after = to.readings[index];
+        const CounterReading& last = samples_.back().readings[index++];
+        if (counter.column != event.column) continue;
+        if (!counter.file) return {is_denial(counter.file.error()) ? "denied" : "not-counted"};
+        ever_enabled |= last.enabled != 0;
+        value += after.value - before.value;
+        times[counter.group].enabled = after.enabled - before.enabled;
+        times[counter.group].running = after.running - before.running;
+        times[counter.group].timed_calls = 1;
+    }
+    const double share = running_of(event.groups, times, 1).share;
+    if (!ever_enabled || share <= 0) return {"not-counted"};
+    if (share >= 1) return {"measured", 1, value};
+    if (event.misses_a_core_type != 0) return {"partial", share, value};
+    return {"estimated", share, static_cast<uint64_t>(std::round(static_cast<double>(value) / share))};
+}
+
+WholeProcess::Count WholeProcess::total(const layout::EventRecord& event) const {
+    if (event.availability == layout::Availability::unsupported) return {"unsupported"};
+    if (event.availability == layout::Availability::denied) return {"denied"};
+    if (event.groups != 0 && plan_.groups[std::countr_zero(event.groups)].source == Source::rusage)
+        return {"measured", 1, switches_of_children() - earlier_switches_};
+    return growth(event, samples_.front(), samples_.back());
+}
+
+std::vector<ManifestLine> WholeProcess::finish() {
+    samples_.push_back({elapsed(), counters_.read()});
+    const std::span events(plan_.events, plan_.event_count);
+    std::vector<ManifestLine> lines{
+        {"whole", fmt::format("time\tmeasured\t1\t{}", samples_.back().time.count())}};
+    for (const layout::EventRecord& event : events) {
+        const Count count = total(event);
+        lines.push_back({"whole", fmt::format("{}\t{}\t{}\t{}", event.name, count.status, count.coverage,
+                                              text_of(count.value))});
+    }
+    for (size_t end = 1; interval_ && end < samples_.size(); ++end) {
+        const Sample& from = samples_[end - 1];
+        const Sample& to = samples_[end];
+        std::string line = fmt::format("{}\t{}", to.time.count(), (to.time - from.time).count());
+        for (const layout::EventRecord& event : events)
+            (line += '\t') += text_of(growth(event, from, to).value);
+        lines.push_back({"interval", std::move(line)});
+    }
+    if (merged_ > 1) {
+        lines.push_back(
+            {"warning", fmt::format("intervals-merged at most {} intervals are kept, so each is {} times "
+                                    "as long as --interval asked",
+                                    kMaxIntervals, merged_)});
+    }
+    for (const ProcessCounter& counter : counters_.all()) {
+        if (counter.file) continue;
+        lines.push_back(
+            {"warning", fmt::format("whole-process a counter could not be opened for the program: {}; "
+                                    "check ulimit -n and kernel.perf_event_paranoid",
+                                    error_text(counter.file.error()))});
+        break;
+    }
+    return lines;
+}
+
+}  // namespace perfregion
