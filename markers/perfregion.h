@@ -53,11 +53,11 @@ PERFREGION_INLINE const struct perfregion_abi* perfregion_library(void) {
 }
 
 /* The empty statement prevents a tail call, which would put the caller's epilogue inside the region. */
-#define PERFREGION_CALL(call)                                                   \
-    do {                                                                        \
-        const struct perfregion_abi* perfregion_loaded = perfregion_library();  \
-        if (__builtin_expect(!!perfregion_loaded, 1)) perfregion_loaded->call;  \
-        __asm__ __volatile__("" ::: "memory");                                  \
+#define PERFREGION_CALL(call)                                                  \
+    do {                                                                       \
+        const struct perfregion_abi* perfregion_loaded = perfregion_library(); \
+        if (__builtin_expect(!!perfregion_loaded, 1)) perfregion_loaded->call; \
+        __asm__ __volatile__("" ::: "memory");                                 \
     } while (0)
 #else
 #define PERFREGION_CALL(call) ((void)0)

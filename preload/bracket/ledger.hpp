@@ -29,6 +29,9 @@ struct Ledger {
     Cost costs[kOrigins][layout::kMaxColumns];
     uint64_t last_pause[layout::kMaxColumns];  // also stands in for one that multiplexing did not count
 
+    // Context switches were too frequent to calibrate a second try, so read() is the smaller error.
+    bool late_read_unknown;
+
     // Samples.
     uint64_t* now;
     uint64_t* paused_at;
@@ -39,6 +42,7 @@ struct Ledger {
     const Cost* pausing_costs;
     bool pausing_is_raw;
     uint32_t restarts;
+    uint32_t late_ends;
 
     static constexpr size_t kSamples = 3;
     void use_samples(uint64_t* memory, size_t words) {

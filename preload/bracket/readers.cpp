@@ -173,7 +173,7 @@ template <class R>
 
 template <class R>
 [[gnu::noinline]] void end_afresh(const char* name, uint64_t ops, Thread& thread) {
-    if (!R::stop_afresh(thread)) return end_by_read(name, ops, thread);
+    if (!R::stop_afresh(thread)) thread.counters.read_in_place_of_pages(thread.ledger.now);
     return end_late(name, ops, thread);
 }
 
@@ -181,9 +181,9 @@ template <class R>
 [[gnu::always_inline]] inline void end_on(const char* name, uint64_t ops, Thread& thread) {
     const Stopped stopped = R::stop(thread);
     if constexpr (R::kCanBeInterrupted) {
-        if (stopped == Stopped::stale) [[unlikely]]
+        if (stopped == Stopped::stale && !thread.ledger.late_read_unknown) [[unlikely]]
             return end_afresh<R>(name, ops, thread);
-        if (stopped == Stopped::interrupted) [[unlikely]]
+        if (stopped != Stopped::done) [[unlikely]]
             return end_by_read(name, ops, thread);
     }
     return finish<R>(name, ops, thread);

@@ -178,11 +178,14 @@ void end_slowly(const char* name, uint64_t ops, Thread& thread) {
 
 void end_by_read(const char* name, uint64_t ops, Thread& thread) {
     thread.counters.read_in_place_of_pages(thread.ledger.now);
-    return end_late(name, ops, thread);
+    thread.ledger.now[word::kTime] = arch::ticks();
+    settle(thread);
+    return close(name, ops, thread, PERFREGION_CALLER_STACK);
 }
 
 void end_late(const char* name, uint64_t ops, Thread& thread) {
     thread.ledger.now[word::kTime] = arch::ticks();
+    ++thread.ledger.late_ends;
     settle(thread);
     charge(thread, marker_costs(thread), &Cost::late_read);
     return close(name, ops, thread, PERFREGION_CALLER_STACK);

@@ -16,7 +16,7 @@ void restart(Call& call, Thread& thread);
 void end_slowly(const char* name, uint64_t ops, Thread& thread);
 // The tuned reader has no sample, and no time to try again.
 void end_by_read(const char* name, uint64_t ops, Thread& thread);
-// It has the counts, from a second try.
+// It has the counts, from a second try, whose cost is calibrated.
 void end_late(const char* name, uint64_t ops, Thread& thread);
 
 // Completes what the fast path left undone for the open calls, and ends a slow begin's pause. They can

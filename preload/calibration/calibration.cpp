@@ -31,6 +31,7 @@ template <class Trial, class... Arguments>
          round < kFewestRounds || (round < kMostRounds && clock::nanoseconds() < deadline); ++round) {
         trial.run_round(kEmptiesInRound);
     }
+    trial.insist();
     bool known = true;
     for (uint32_t c = 0; c < rehearsal.thread().shape->columns; ++c) {
         if ((columns >> c & 1) != 0) known = trial.conclude(c, result) && known;

@@ -7,6 +7,7 @@ namespace perfregion {
 
 struct Calibration {
     bool complete;  // the counters worked throughout, so other threads may use it
+    bool late_read_unknown;
     Cost costs[kOrigins][layout::kMaxColumns];
     uint64_t last_pause[layout::kMaxColumns];
     uint64_t spread[layout::kMaxColumns];  // of a marker's overhead

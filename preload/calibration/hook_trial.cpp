@@ -62,13 +62,25 @@ HookTrial::HookTrial(const Rehearsal& rehearsal, Origin origin, bool with_skippi
     if (with_skipping) to_skip_ = rehearsal.slot(as_name(hook_), "w");
 }
 
-void HookTrial::run_round(uint32_t empties) {
-    // The bare `ret` stands for the jump back into a real function, so that the function's own `ret` counts.
+// The bare `ret` stands for the jump back into a real function, so that the function's own `ret` counts.
+template <class Work>
+void HookTrial::with_empty_function(Work work) {
     hook_.original = address_of(perfregion_trial_empty);
     perfregion_begin("o");
     call_twice();
-    for (uint32_t i = 0; i < empties; ++i) observe(thread_, call_twice, empty_);
+    work();
     perfregion_end("o");
+}
+
+void HookTrial::insist() {
+    if (!empty_.has_undisturbed())
+        with_empty_function([&] { insist_on_bracket(thread_, call_twice, empty_); });
+}
+
+void HookTrial::run_round(uint32_t empties) {
+    with_empty_function([&] {
+        for (uint32_t i = 0; i < empties; ++i) observe_bracket(thread_, call_twice, empty_);
+    });
 
     const auto run = [&](Function function, int calls, Readings& readings) {
         observe(

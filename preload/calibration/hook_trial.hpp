@@ -10,10 +10,14 @@ class HookTrial {
 public:
     HookTrial(const Rehearsal& rehearsal, Origin origin, bool with_skipping);
     void run_round(uint32_t empties);
+    void insist();
     // Returns false if a cost is not known.
     bool conclude(uint32_t column, Calibration& result) const;
 
 private:
+    template <class Work>
+    void with_empty_function(Work work);
+
     Thread& thread_;
     Origin origin_;
     Hook& hook_;

@@ -61,7 +61,7 @@ MarkerTrial::MarkerTrial(const Rehearsal& rehearsal, bool with_skipping)
 }
 
 void MarkerTrial::run_round(uint32_t empties) {
-    for (uint32_t i = 0; i < empties; ++i) observe(thread_, empty, empty_);
+    for (uint32_t i = 0; i < empties; ++i) observe_bracket(thread_, empty, empty_);
     observe(thread_, nested, nested_);
     observe(thread_, crossed, crossed_first_, crossed_second_);
     observe(thread_, nested_slowly, slow_);
@@ -70,11 +70,25 @@ void MarkerTrial::run_round(uint32_t empties) {
         observe(thread_, nested, skipped_);
     }
     if (!has_late_path_) return;
-    uint32_t unrelated = 0;
-    observe(
-        thread_, [&] { poking(unrelated); }, prompt_);
-    observe(
-        thread_, [&] { poking(thread_.view.leader_lock); }, late_);
+    observe_bracket(
+        thread_, [&] { poking(unrelated_); }, prompt_);
+    observe_bracket(
+        thread_, [&] { poking(thread_.view.leader_lock); }, late_, 1);
+}
+
+void MarkerTrial::insist() {
+    insist_on_bracket(thread_, empty, empty_);
+    // With no undisturbed call, the overhead must be the least that the program's calls can read.
+    if (!empty_.has_undisturbed() && has_late_path_) {
+        thread_.ledger.late_read_unknown = true;
+        empty_.forget();
+        insist_on_bracket(thread_, empty, empty_);
+    }
+    if (!has_late_path_ || !empty_.has_undisturbed()) return;
+    insist_on_bracket(
+        thread_, [&] { poking(unrelated_); }, prompt_);
+    insist_on_bracket(
+        thread_, [&] { poking(thread_.view.leader_lock); }, late_, 1);
 }
 
 bool MarkerTrial::conclude(uint32_t column, Calibration& result) const {
@@ -85,7 +99,8 @@ bool MarkerTrial::conclude(uint32_t column, Calibration& result) const {
     cost.fast_begin = in.beyond(crossed_first_, cost.overhead);
     cost.slow_end = in.beyond(crossed_second_, cost.overhead);
     cost.slow_begin = in.beyond(slow_, cost.overhead + cost.slow_end);
-    cost.late_read = has_late_path_ ? in.beyond(late_, in.typical(prompt_)) : 0;
+    result.late_read_unknown = !prompt_.has_undisturbed() || !late_.has_undisturbed();
+    cost.late_read = result.late_read_unknown ? 0 : in.beyond(late_, in.typical(prompt_));
     cost.skipped_pair = to_skip_ != nullptr ? in.beyond(skipped_, cost.overhead) : 0;
     result.last_pause[column] = thread_.ledger.last_pause[column];
     result.spread[column] = empty_.summary(column).spread;

@@ -12,12 +12,14 @@ class MarkerTrial {
 public:
     MarkerTrial(const Rehearsal& rehearsal, bool with_skipping);
     void run_round(uint32_t empties);
+    void insist();
     // Returns false if a cost is not known.
     bool conclude(uint32_t column, Calibration& result) const;
 
 private:
     Thread& thread_;
     bool has_late_path_;
+    uint32_t unrelated_ = 0;
     Slot* to_skip_ = nullptr;
     Readings empty_, nested_, crossed_first_, crossed_second_, slow_, prompt_, late_, skipped_;
 };

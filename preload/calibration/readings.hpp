@@ -9,13 +9,18 @@ namespace perfregion {
 
 inline constexpr uint32_t kMostRounds = 16;
 inline constexpr uint32_t kEmptiesInRound = 4;
+inline constexpr uint32_t kMostReadings = kMostRounds * kEmptiesInRound;
 
 class Readings {
 public:
     void watch(const Slot* slot) { node_ = slot != nullptr ? slot->node : nullptr; }
 
+    void forget() { count_ = 0; }
+    bool has_undisturbed() const { return undisturbed_; }
+
     void add_last_call(const Shape& shape, bool disturbed) {
-        if (node_ == nullptr) return;
+        if (node_ == nullptr || count_ == kMostReadings) return;
+        undisturbed_ = undisturbed_ || !disturbed;
         const uint64_t bank = node_->calls & 1;
         const auto growth = [bank](const auto& banks) {
             return static_cast<int64_t>(banks[bank] - banks[bank ^ 1]);
@@ -41,7 +46,7 @@ public:
 
     // The median of the calls that no context switch disturbed; if there are none, the least of the rest.
     Summary summary(uint32_t column) const {
-        int64_t clean[kMostRounds * kEmptiesInRound];
+        int64_t clean[kMostReadings];
         uint32_t size = 0;
         int64_t least = INT64_MAX;
         for (uint32_t i = 0; i < count_; ++i) {
@@ -64,7 +69,8 @@ private:
     };
     layout::NodeRecord* node_ = nullptr;
     uint32_t count_ = 0;
-    Reading readings_[kMostRounds * kEmptiesInRound];
+    bool undisturbed_ = false;
+    Reading readings_[kMostReadings];
 };
 
 // Runs a scenario, and adds the last call of each region to its readings.
@@ -74,6 +80,26 @@ void observe(const Thread& thread, Scenario scenario, Results&... results) {
     scenario();
     const bool disturbed = thread.counters.disturbances() != before;
     (results.add_last_call(*thread.shape, disturbed), ...);
+}
+
+// For a scenario of one region, which only a detour between its own two reads disturbs.
+template <class Scenario>
+void observe_bracket(const Thread& thread, Scenario scenario, Readings& readings, uint32_t late_ends = 0) {
+    const uint32_t late_before = thread.ledger.late_ends;
+    const uint32_t fallbacks_before = thread.counters.fallbacks();
+    scenario();
+    readings.add_last_call(*thread.shape, thread.ledger.late_ends - late_before != late_ends ||
+                                              thread.counters.fallbacks() != fallbacks_before);
+}
+
+// An overhead that is too high would make every count too low. So under frequent context switches this
+// tries again, each time at another distance from them.
+template <class Scenario>
+void insist_on_bracket(const Thread& thread, Scenario scenario, Readings& readings, uint32_t late_ends = 0) {
+    for (uint32_t attempt = 0; attempt < kMostReadings && !readings.has_undisturbed(); ++attempt) {
+        for (uint32_t delay = attempt * 7 % 61; delay != 0; --delay) asm volatile("");
+        observe_bracket(thread, scenario, readings, late_ends);
+    }
 }
 
 // Differences of typical readings in one column. It notes if one that it was asked for is not known.

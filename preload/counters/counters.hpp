@@ -44,6 +44,8 @@ public:
     void set_by_page(bool by_page);
     // Changes whenever the kernel touches the pages.
     uint32_t disturbances() const;
+    // How often read() stood in for them.
+    uint32_t fallbacks() const { return fallbacks_; }
 
     // For the tuned reader, which has group 0 alone. `anchor` and `size` are those of the pages: it knows
     // them as constants.
@@ -90,6 +92,7 @@ private:
     bool borrowed_;
     bool by_page_;
     uint32_t mapped_;
+    uint32_t fallbacks_;
     uint64_t waited_;
     PageView view_;
     struct Group {

@@ -54,6 +54,7 @@ bool Counters::verify(uint32_t group) {
     const uint64_t waited = group[word::kEnabled] - group[word::kRunning];
     // The bracket's other end may have no times.
     group[word::kEnabled] = group[word::kRunning] = 0;
+    ++fallbacks_;
     if (!done) return retry_pages(sample);
     if (waited != waited_ || page_at(anchor_, 0).index == 0) state_ = State::shared;
 }

@@ -128,6 +128,7 @@ void equip(ThreadLife& thread) {
         std::copy_n(calibration->costs[origin], setup.shape.columns, thread.ledger.costs[origin]);
     }
     std::copy_n(calibration->last_pause, setup.shape.columns, thread.ledger.last_pause);
+    thread.ledger.late_read_unknown = calibration->late_read_unknown;
     record_calibration(thread, *calibration);
     thread.record->setback = thread.setback;
     thread.record->setback_error = thread.setback_error;

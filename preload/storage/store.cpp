@@ -15,6 +15,7 @@ namespace {
 
 constexpr size_t kSmallestChunk = size_t{64} << 10;  // a whole number of pages everywhere
 constexpr size_t kLargestChunk = size_t{8} << 20;
+constexpr uint32_t kRefusalsBetweenTries = 1024;  // a full disk is slow to say so
 constexpr size_t kSmallestPage = 4096;
 
 // Takes the disk space now, so that a full disk is an error here and not SIGBUS later.
@@ -95,7 +96,10 @@ Stored<layout::Record> Store::allocate_bytes(size_t size) {
     size = round_up(size, layout::kAlignment);
     const Lock::Held held(lock_);
     if (header_->used + size > file_size_) {
+        if (refusals_ != 0 && ++refusals_ % kRefusalsBetweenTries != 0) return {};
+        refusals_ = 0;
         if (const int error = grow(size)) {
+            refusals_ = 1;
             header_->space_error = error;
             return {};
         }

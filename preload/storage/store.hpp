@@ -55,6 +55,7 @@ private:
     uint64_t chunk_start_;
     uint64_t file_size_;
     std::atomic<uint64_t> nodes_;
+    uint32_t refusals_;
     int fd_;
     Path path_;
 };

@@ -106,8 +106,9 @@ def test_hybrid_counts_add_up_across_core_types(mode, period, hybrid_sysfs):
     for event, truth in {"instructions": 10_001, "branches": 5000}.items():
         count = report.count("dense", event)
         assert (count["status"], count["coverage"]) == ("measured", 1)
-        # The groups are read one after the other, so a move inside a marker shifts a count a little.
-        allowed = 4 if period == 10**9 else min(count["uncertainty"], 200)
+        # The groups are read one after the other, so a move inside a marker shifts a count, by no more
+        # than any other context switch in a marker may.
+        allowed = 4 if period == 10**9 else 100
         assert count["value"] == pytest.approx(truth, abs=allowed), count
 
 

@@ -32,6 +32,9 @@ def test_markers_before_our_constructor_and_after_our_destructor(machine):
         machine.check(report.region(name), units)
 
 
+INTERRUPTING_PAIR = 1500  # instructions, at most, on the slow path
+
+
 def check_interrupted_markers(machine, result):
     loops, signals = map(int, result.stdout.split())
     handlers = result.report.named("handler")
@@ -41,14 +44,15 @@ def check_interrupted_markers(machine, result):
             machine.check(region, region["calls"], calls=region["calls"])
     assert result.report.warnings("unbalanced") == []
 
-    # A handler that runs inside the loop's region adds its unit, and its calls of mmap and munmap.
+    # A handler that runs inside the loop's region adds its unit, and its calls of mmap and munmap. One that
+    # interrupts a marker there adds its own markers too, as the warning says.
     loop = result.report.region("loop")
     own = 33 if machine.event == "instructions" else 0
     assert (loop["calls"], loop["unfinished"]) == (loops, 0)
     assert loops * (own - machine.slack) <= loop["counts"][machine.event]["value"]
-    assert (
-        loop["counts"][machine.event]["value"] <= loops * (own + machine.slack) + signals * 2 * machine.unit
-    )
+    interrupted = result.report.warnings("signal-handler") and machine.event == "instructions"
+    for_each_signal = 2 * machine.unit + (INTERRUPTING_PAIR if interrupted else 0)
+    assert loop["counts"][machine.event]["value"] <= loops * (own + machine.slack) + signals * for_each_signal
 
 
 @on(HOSTS + HARDWARE)
