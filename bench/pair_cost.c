@@ -1,5 +1,5 @@
 /* Prints the instructions that a warm begin and end cost, counted with a counter of the program's own.
- * -DPAPI_REGIONS takes PAPI's markers in place of perfregion's. */
+ * -DPAPI_REGIONS takes PAPI's markers in place of perfregion's, and -DHOOKED_CALLS a call of `hooked`. */
 #include <linux/perf_event.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -10,6 +10,10 @@
 #ifdef PAPI_REGIONS
 #include <papi.h>
 #define PAIR() (PAPI_hl_region_begin("pair"), PAPI_hl_region_end("pair"))
+#elif defined(HOOKED_CALLS)
+/* With its call, 3 instructions. The first is long enough to patch. */
+__attribute__((noinline)) void hooked(void) { __asm__ __volatile__("movl $0, %%eax" : : : "eax"); }
+#define PAIR() hooked()
 #else
 #include <perfregion.h>
 #define PAIR() (region_begin("pair"), region_end("pair"))

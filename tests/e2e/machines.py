@@ -26,6 +26,9 @@ class Machine:
     def having(self, *model_options):
         return replace(self, model_options=model_options)
 
+    def counting(self, event):
+        return replace(self, event=event)
+
     def require(self):
         if self.kind == "hardware" and "hardware" not in countable():
             pytest.skip("needs a PMU")
@@ -42,11 +45,16 @@ class Machine:
         # LeakSanitizer traces its own process, which a traced process cannot do.
         return [STEPPMU, *self.model_options, "--", "env", "LSAN_OPTIONS=detect_leaks=0"]
 
-    def command(self, *program, events=None, inside=(), launcher=PERFREGION):
-        """`inside` is a command, such as prlimit, that runs the launcher. No events means the defaults."""
+    def command(self, *program, events=None, inside=(), launcher=PERFREGION, settings=None):
+        """`inside` is a command, such as prlimit, that runs the launcher. No events means the defaults.
+
+        `settings` has further options by their long names, with a list for one that is repeated.
+        """
         self.require()
         events = self.event if events is None else events
         options = ["-m", self.mode, "-o", RECORDING, *(["-e", events] if events else [])]
+        for name, values in (settings or {}).items():
+            options += [f"--{name}={value}" for value in (values if isinstance(values, list) else [values])]
         return [*self.prefix, *inside, launcher, "run", *options, "--", *program]
 
     def profile(self, *program, status=0, env=None, **options):

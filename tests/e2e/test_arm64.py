@@ -1,68 +1,18 @@
 """The cross-built library on a real arm64 kernel and perf driver, under QEMU. See tests/armbox."""
 
-import platform
-import shlex
-import shutil
-from pathlib import Path
-
 import pytest
-from harness import BUILD, ROOT, build, need, succeed
+from guest import Guest
 from machines import MODES, Machine
-from reports import Report
 from scenarios import KNOWN_LOOPS, SCENARIOS, check_known_loops
 
 pytestmark = pytest.mark.xdist_group("arm64")
 
-ARMBOX = ROOT / "tests/armbox/armbox"
-COMPILER = "aarch64-linux-gnu-gcc"
 # The guest has no libgomp.
 GUEST_SCENARIOS = [scenario for scenario in SCENARIOS if "-fopenmp" not in scenario.flags]
 # The emulated PMU has seven counters, and counts only instructions and cycles, which are equal.
 TEN_EVENTS = "instructions,r08,r11,r01,r02,r03,r04,r05,r06,r07"
 N = 100_000_000
 modes = pytest.mark.parametrize("mode", MODES)
-
-
-class Guest:
-    """Collects commands, runs them all in one boot, and gives back each one's outcome."""
-
-    def __init__(self, directory):
-        self.directory = directory
-        self.script = []
-        if platform.machine() != "x86_64" or "bookworm" not in Path("/etc/os-release").read_text():
-            pytest.skip("needs Debian 12 on x86-64")
-        need(all(map(shutil.which, (COMPILER, "qemu-system-aarch64", "cpio"))), "QEMU and a cross compiler")
-        self.sysroot = "--sysroot=" + succeed(ARMBOX, "--sysroot", timeout=600).stdout.strip()
-        tree = BUILD / "tests/arm64"
-        options = ["-DPERFREGION_BUILD_CLI=OFF", "-DBUILD_TESTING=OFF", "-DPERFREGION_WERROR=ON"]
-        succeed("cmake", "-S", ROOT, "-B", tree, "--toolchain", ARMBOX.with_name("toolchain.cmake"), *options)
-        succeed("cmake", "--build", tree, "-j2", timeout=600)
-        shutil.copy(tree / "lib/libperfregion.so", directory)
-
-    def add(self, case, source, *arguments, mode, events="instructions"):
-        program = Path(shutil.copy(build(source, self.sysroot, compiler=COMPILER), self.directory))
-        settings = {"MODE": mode, "EVENTS": events, "OUTPUT": f"/tmp/out/{case}"}
-        variables = [f"PERFREGION_{key}={value}" for key, value in settings.items()]
-        command = ["env", "LD_PRELOAD=/tmp/libperfregion.so", *variables, f"/tmp/{program.name}", *arguments]
-        log = f"/tmp/out/{case}"
-        self.script.append(
-            f"{shlex.join(map(str, command))} > /dev/null 2> {log}.err; echo $? > {log}.status"
-        )
-
-    def boot(self):
-        # Files are used from the guest's own memory: the shared folder is slow, and faults differently.
-        lines = ["cp * /tmp; mkdir /tmp/out", *self.script, "tar -C /tmp -czf out.tar.gz out"]
-        (self.directory / "script").write_text("\n".join(lines))
-        succeed(ARMBOX, "--dir", self.directory, "--timeout", 500, "--", "sh", "script", timeout=600)
-        succeed("tar", "-xf", "out.tar.gz", cwd=self.directory)
-        return self
-
-    def stderr(self, case):
-        return (self.directory / f"out/{case}.err").read_text()
-
-    def report(self, case, status=0):
-        assert int((self.directory / f"out/{case}.status").read_text()) == status, self.stderr(case)
-        return Report(self.directory / "out" / case)
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,33 @@
+"""What a hook costs and how right its counts are, in instructions on the model."""
+
+import pytest
+from harness import ROOT, build
+from hook_cases import KNOWN_FUNCTIONS, check_known_functions
+from machines import MODELS, model, on
+from test_figures import FOUR_EVENTS
+
+
+@on(MODELS)
+def test_known_functions(machine):
+    program = KNOWN_FUNCTIONS.install(".", "-fcf-protection=none")
+    report = machine.profile(program, events=FOUR_EVENTS, settings=KNOWN_FUNCTIONS.all_settings).report
+    assert report["mode"] == machine.mode
+    check_known_functions(report)
+
+
+def test_a_function_reached_through_the_got():
+    program = build("hooks/uses_libc.c", "-fno-builtin")
+    alone, around = (
+        model()
+        .profile(program, settings={"function": functions, "skip": 1})
+        .report.count("work", "instructions")
+        for functions in ("work", "work;memcpy")
+    )
+    assert around["value"] == pytest.approx(alone["value"], abs=4 * 49)
+
+
+def test_whole_cost_of_a_hooked_call():
+    program = build(ROOT / "bench/pair_cost.c", "-DHOOKED_CALLS")
+    result = model().profile(program, events=FOUR_EVENTS, settings={"function": "hooked"})
+    assert result.report.region("hooked")["calls"] == 60
+    assert 20 < float(result.stdout) <= 450
