@@ -101,7 +101,9 @@ def test_calls_left_out(name, settings, measured):
     hooks = {"function": name} if name == "process_batch" else {}
     report = hooked(build("hooks/batches.c"), **settings, **hooks)
     host().check(report.region(name), sum(measured), calls=len(measured))
-    assert all(f"--{option}" in report.text() for option in settings)
+    assert {option: report[option] for option in settings} == settings
+    assert report.region(name)["skipped_calls"] == 10 - len(measured)
+    assert len(report.warnings("sampled")) == 1
 
 
 def refusal_of(report, name):

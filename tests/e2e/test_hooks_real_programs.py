@@ -10,7 +10,8 @@ from hook_cases import calls_at
 from machines import host
 
 SQL = """create table t(a, b);
-with recursive n(i) as (select 1 union all select i + 1 from n where i < 200) insert into t select i, i * i from n;
+with recursive n(i) as (select 1 union all select i + 1 from n where i < 200)
+  insert into t select i, i * i from n;
 create index by_b on t(b);
 select a, b from t where b % 7 = 1 order by b desc;"""
 SCRIPT = "import json\nfor i in range(1, 60): print(json.dumps({'x': 1 / i}))"
