@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "cli/analysis/saturating.hpp"
+#include "cli/analysis/whole_process.hpp"
 
 namespace perfregion {
 namespace {
@@ -62,6 +63,8 @@ void Aggregator::add(const recorded::Process& process) {
     profile_.running = profile_.running || process.running;
     if (process.header.began_run != 0 && process.header.exited != 0)
         first_exit_code_ = process.header.exit_code;
+    profile_.skip = std::max(profile_.skip, process.header.skip);
+    profile_.every = std::max(profile_.every, process.header.every);
     if (process.threads.empty()) return;
 
     profile_.processes.push_back({process.header.pid, process.name, process.running});
@@ -81,38 +84,60 @@ std::vector<size_t> Aggregator::add_threads(const recorded::Process& process) {
     return indices;
 }
 
-std::vector<size_t> Aggregator::add_paths(const recorded::Process& process) {
+std::vector<size_t> Aggregator::add_names(const recorded::Process& process) {
     std::vector<size_t> names;
-    for (const std::string& text : process.names) {
-        const auto [entry, is_new] = name_by_text_.try_emplace(text, profile_.names.size());
-        if (is_new) profile_.names.push_back(text);
+    for (const recorded::Name& name : process.names) {
+        const auto [entry, is_new] = name_by_text_.try_emplace(name.text, profile_.names.size());
+        if (is_new) profile_.names.push_back(name.text);
         names.push_back(entry->second);
     }
-    std::vector<size_t> regions;
+    return names;
+}
+
+// With no `chains`, the nodes of one path all go to one region.
+std::vector<size_t> Aggregator::add_paths(const recorded::Process& process, std::span<const size_t> names,
+                                          std::span<const std::optional<size_t>> chains,
+                                          std::vector<Region>& regions, RegionIndex& index) {
+    std::vector<size_t> places;
     for (const recorded::Node& node : process.nodes) {
         Region region;
         region.name = names[node.name];
+        region.origin = process.names[node.name].origin;
+        if (!chains.empty()) region.chain = chains[places.size()];
         if (node.parent) {
-            region.parent = regions[*node.parent];
-            region.depth = profile_.regions[*region.parent].depth + 1;
+            region.parent = places[*node.parent];
+            region.depth = regions[*region.parent].depth + 1;
         }
-        const uint64_t key = (region.parent ? *region.parent + 1 : 0) << 32 | region.name;
-        const auto [entry, is_new] = region_by_parent_and_name_.try_emplace(key, profile_.regions.size());
-        if (is_new) profile_.regions.push_back(std::move(region));
-        regions.push_back(entry->second);
+        const auto [entry, is_new] = index.try_emplace(
+            {region.parent.value_or(SIZE_MAX), region.name, region.origin, region.chain.value_or(SIZE_MAX)},
+            regions.size());
+        if (is_new) regions.push_back(std::move(region));
+        places.push_back(entry->second);
     }
-    return regions;
+    return places;
 }
 
 void Aggregator::add_nodes(const recorded::Process& process, std::span<const size_t> threads,
                            std::span<const EventSource> sources) {
     const std::vector<recorded::Node>& nodes = process.nodes;
-    const std::vector<size_t> regions = add_paths(process);
+    const std::vector<size_t> names = add_names(process);
+    const std::vector<std::optional<size_t>> chains = chains_.add(process);
+    if (profile_.sums.empty() && !process.callers.empty()) {
+        // No earlier region has a chain, so each is its own sum.
+        profile_.sums = profile_.regions;
+        sum_index_ = region_index_;
+    }
+    const std::vector<size_t> regions = add_paths(process, names, chains, profile_.regions, region_index_);
+    std::vector<size_t> sums;
+    if (!profile_.sums.empty() || !process.callers.empty())
+        sums = add_paths(process, names, {}, profile_.sums, sum_index_);
+
     std::vector<uint64_t> calls_below(nodes.size());
     for (size_t i = nodes.size(); i-- > 0;) {
         if (!nodes[i].parent) continue;
         add_to(calls_below[*nodes[i].parent], calls_below[i]);
         add_to(calls_below[*nodes[i].parent], nodes[i].calls);
+        add_to(calls_below[*nodes[i].parent], nodes[i].skipped_calls);
     }
     std::vector<size_t> by_thread(nodes.size());
     std::iota(by_thread.begin(), by_thread.end(), 0);
@@ -124,12 +149,27 @@ void Aggregator::add_nodes(const recorded::Process& process, std::span<const siz
         const NodeInContext context{node, threads[node.thread],
                                     calibration ? &process.calibrations[*calibration] : nullptr,
                                     calls_below[i], sources};
-        Region& region = profile_.regions[regions[i]];
-        add_node(region.tally, context);
-        if (profile_.breakdown.per_thread) add_node(tally_of(region.per_thread, context.thread), context);
-        if (profile_.breakdown.per_process)
-            add_node(tally_of(region.per_process, profile_.processes.size() - 1), context);
+        add_to_region(profile_.regions[regions[i]], context);
+        if (sums.empty()) continue;
+        add_to_region(profile_.sums[sums[i]], context);
+        if (const auto chain = chains[i]) add_node(profile_.sums[sums[i]].per_chain[*chain], context);
     }
+}
+
+void Aggregator::add_to_region(Region& region, const NodeInContext& context) const {
+    add_node(region.tally, context);
+    if (profile_.breakdown.per_thread) add_node(tally_of(region.per_thread, context.thread), context);
+    if (profile_.breakdown.per_process)
+        add_node(tally_of(region.per_process, profile_.processes.size() - 1), context);
+}
+
+void Aggregator::add_whole_process(std::span<const WholeCount> counts) {
+    Region region;
+    region.name = profile_.names.size();
+    region.tally = whole_process_tally(counts, events_);
+    profile_.names.emplace_back(kWholeProcessName);
+    if (!profile_.sums.empty()) profile_.sums.push_back(region);
+    profile_.regions.push_back(std::move(region));
 }
 
 void Aggregator::add_to_program(const recorded::Process& process, std::span<const size_t> threads,
@@ -151,7 +191,10 @@ void Aggregator::add_to_program(const recorded::Process& process, std::span<cons
 }
 
 Profile Aggregator::finish(Manifest run, const std::vector<Warning>& file_warnings) && {
+    if (!run.whole.empty()) add_whole_process(run.whole);
     link_children(profile_.regions);
+    link_children(profile_.sums);
+    profile_.sums_order = tree_order_of(profile_.sums);
     profile_.tree_order = tree_order_of(profile_.regions);
     events_.finish(profile_);
     if (program_ && program_->tally.outer_calls != 0) profile_.program = std::move(program_);
@@ -161,8 +204,8 @@ Profile Aggregator::finish(Manifest run, const std::vector<Warning>& file_warnin
     if (!ending.code && !ending.signal) ending.code = first_exit_code_;
     profile_.warnings = profile_.run.warnings;
     profile_.warnings.insert(profile_.warnings.end(), file_warnings.begin(), file_warnings.end());
-    for (Warning& warning : warnings_.finish(profile_.events))
-        profile_.warnings.push_back(std::move(warning));
+    for (Warning& warning : warnings_.finish(profile_)) profile_.warnings.push_back(std::move(warning));
+    chains_.finish(profile_);
     if (profile_.regions.empty() && profile_.run.warnings.empty() && file_warnings.empty()) {
         profile_.warnings.push_back(no_markers_warning());
     }

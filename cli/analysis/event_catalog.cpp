@@ -84,6 +84,21 @@ std::vector<EventSource> EventCatalog::add(const recorded::Process& process) {
     return sources;
 }
 
+size_t EventCatalog::add_from_outside(const std::string& name, Status status) {
+    const auto [entry, is_new] = by_name_.try_emplace(name, entries_.size());
+    if (is_new) entries_.emplace_back();
+    ReportedEvent& event = entries_[entry->second].event;
+    if (is_new) event.name = event.canonical = name;
+    if (status < Status::unsupported) {
+        event.available = true;
+    } else if (threads_.empty() && event.available) {
+        event.available = false;
+        event.status = status;
+        event.reason = status == Status::denied ? "the kernel refuses it" : "this machine lacks it";
+    }
+    return entry->second;
+}
+
 void EventCatalog::add_calibrations(const recorded::Process& process, std::span<const EventSource> sources) {
     std::vector<uint64_t> users(process.calibrations.size());
     for (const recorded::ThreadPart& thread : process.threads) {

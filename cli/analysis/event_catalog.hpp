@@ -16,6 +16,9 @@ public:
     // Returns where this process keeps the events that it counted.
     std::vector<EventSource> add(const recorded::Process& process);
 
+    // For an event that the launcher counted itself, after all processes. Returns its index.
+    size_t add_from_outside(const std::string& name, Status status);
+
     // Sets the mode and the events, whose statuses depend on the profile's regions.
     void finish(Profile& profile);
 

@@ -45,7 +45,8 @@ Count coverage_of(const Profile& profile, const Tally& tally, size_t event) {
         count.status = profile.events[event].status;
         count.reason = profile.events[event].reason;
     } else if (tally.outer_calls == 0) {
-        count.reason = "no call has finished";
+        count.reason = tally.skipped_calls != 0 && tally.unfinished == 0 ? "--skip left out all its calls"
+                                                                         : "no call has finished";
     } else if (sums == nullptr || sums->calls == 0) {
         count.reason = sums != nullptr && sums->gaps.unscheduled
                            ? "its counters never got the hardware during the calls: ask for fewer events"
@@ -80,7 +81,8 @@ Count count_of(const Profile& profile, const Tally& tally, size_t event) {
     if (is_complete(count.status)) {
         count.per_call = ratio(value, tally.calls);
         count.per_op = ratio(value, tally.ops);
-        count.share = share_of_program(profile, value, event);
+        if (tally.skipped_calls == 0 && !tally.whole_process)
+            count.share = share_of_program(profile, value, event);
     }
     return count;
 }
@@ -104,6 +106,15 @@ std::optional<double> imbalance_of(const Profile& profile, std::span<const Part>
     }
     if (sum == 0) return std::nullopt;
     return std::max(0.0, largest * static_cast<double>(parts.size()) / sum - 1);
+}
+
+std::optional<uint64_t> threads_of(const Tally& tally) {
+    return tally.whole_process ? std::nullopt : std::optional(tally.threads);
+}
+
+std::string_view origin_of(const Region& region) {
+    constexpr std::array kNames{"marker", "function", "lap"};
+    return region.tally.whole_process ? "process" : kNames.at(static_cast<size_t>(region.origin));
 }
 
 std::string_view name_of(Status status) {

@@ -32,6 +32,9 @@ std::vector<Count> counts_of(const Profile& profile, const Tally& tally);
 // The largest part's value over the mean of the parts, less 1: 0 where they are even.
 std::optional<double> imbalance_of(const Profile& profile, std::span<const Part> parts, size_t event);
 
+std::optional<uint64_t> threads_of(const Tally& tally);
+
+std::string_view origin_of(const Region& region);
 std::string_view name_of(Status status);
 
 }  // namespace perfregion

@@ -1,11 +1,13 @@
 // A run, summed: what every report is made from.
 #pragma once
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "cli/analysis/tally.hpp"
 #include "cli/recording/manifest.hpp"
+#include "cli/symbolize/frame.hpp"
 
 namespace perfregion {
 
@@ -42,13 +44,22 @@ struct Part {
     Tally tally;
 };
 
+// How a region was reached.
+struct CallChain {
+    std::optional<Frame> site;   // of a marker
+    std::vector<Frame> callers;  // nearest first
+};
+
 struct Region {
     size_t name = 0;
+    layout::Origin origin = layout::Origin::marker;
+    std::optional<size_t> chain;
     std::optional<size_t> parent;
     size_t depth = 0;
     Tally tally;
     std::vector<Part> per_thread;  // both in the order of their owners, and only on request
     std::vector<Part> per_process;
+    std::map<size_t, Tally> per_chain;  // only in Profile::sums
 };
 
 // The whole lives of the threads that reached a marker. Each is one call of the tally.
@@ -73,6 +84,12 @@ struct Profile {
     std::vector<Region> regions;  // a parent comes before its children
     // The regions that were entered and their ancestors: depth first, in the order of their first calls.
     std::vector<size_t> tree_order;
+    // With --callers, regions of one path differ in their chains. These two then have each path once.
+    std::vector<CallChain> chains;
+    std::vector<Region> sums;
+    std::vector<size_t> sums_order;
+    uint64_t skip = 0;
+    uint64_t every = 1;
     std::optional<ProgramTotal> program;
     bool running = false;
     std::vector<Warning> warnings;

@@ -55,6 +55,20 @@ void add_samples(EventTally& tally, const EventSource& source, const recorded::N
     if (shortfall >= (node.has_histogram ? kWrappedShortfall : 2)) tally.samples_lost = true;
 }
 
+// Skipped calls of a descendant cost the measured calls around them too. Calls that lay in this node's own
+// skipped calls do not, and are taken to be evenly spread.
+uint64_t nested_calls_of(const NodeInContext& context) {
+    const recorded::Node& node = context.node;
+    uint64_t nested = context.calls_below;
+    if (node.skipped_calls != 0) {
+        const auto calls = static_cast<double>(node.calls);
+        const double measured = calls / (calls + static_cast<double>(node.skipped_calls));
+        nested = at_least_zero(rounded(static_cast<double>(nested) * measured));
+    }
+    add_to(nested, node.inner_calls);
+    return nested;
+}
+
 void add_event(EventTally& tally, const EventSource& source, const NodeInContext& context) {
     const recorded::Node& node = context.node;
     const uint64_t calls = counted_calls_of(node, source.column);
@@ -63,9 +77,8 @@ void add_event(EventTally& tally, const EventSource& source, const NodeInContext
     const auto calibration = context.calibration != nullptr ? context.calibration->columns[source.column]
                                                             : layout::ColumnCalibration{};
     const double unit = static_cast<double>(source.rate.nanoseconds) / static_cast<double>(source.rate.ticks);
-    uint64_t nested_calls = context.calls_below;
-    add_to(nested_calls, node.inner_calls);
-    tally.uncertainty += unit * correction_uncertainty(source.nature, calibration, calls, nested_calls);
+    tally.uncertainty +=
+        unit * correction_uncertainty(source.nature, calibration, calls, nested_calls_of(context));
     add_samples(tally, source, node, calls);
 }
 
@@ -109,13 +122,14 @@ EventTally& event_in(Tally& tally, size_t event) {
 
 void add_node(Tally& tally, const NodeInContext& context) {
     const recorded::Node& node = context.node;
-    const bool lacks_calls = node.unfinished != 0 || node.calls == 0;
+    const bool lacks_calls = node.unfinished != 0 || node.skipped_calls != 0 || node.calls == 0;
     if (node.outlived != 0 || (context.calls_below != 0 && lacks_calls)) tally.children_stick_out = true;
-    if (node.calls == 0 && node.unfinished == 0) return;
+    if (node.calls == 0 && node.unfinished == 0 && node.skipped_calls == 0) return;
 
     add_to(tally.calls, node.calls);
     add_to(tally.outer_calls, outer_calls_of(node));
     add_to(tally.unfinished, node.unfinished);
+    add_to(tally.skipped_calls, node.skipped_calls);
     add_to(tally.ops, node.ops);
     if (tally.last_thread != context.thread) ++tally.threads;
     tally.last_thread = context.thread;
@@ -126,10 +140,11 @@ void add_node(Tally& tally, const NodeInContext& context) {
 }
 
 void add_child(Tally& parent, const Tally& child) {
-    if (child.outer_calls == 0) return;
+    if (child.outer_calls == 0 && child.skipped_calls == 0) return;
     for (size_t i = 0; i < parent.events.size(); ++i) {
         EventTally& event = parent.events[i];
-        if (i < child.events.size() && is_whole(child.events[i], child) && is_whole(event, parent)) {
+        if (child.skipped_calls == 0 && i < child.events.size() && is_whole(child.events[i], child) &&
+            is_whole(event, parent)) {
             add_to(event.children, at_least_zero(child.events[i].net));
         } else {
             event.children_known = false;

@@ -46,13 +46,15 @@ struct Tally {
     uint64_t calls = 0;
     uint64_t outer_calls = 0;  // those that carry counts: all but the recursive ones
     uint64_t unfinished = 0;
+    uint64_t skipped_calls = 0;  // in no other figure
     uint64_t ops = 0;
     uint64_t threads = 0;
     std::optional<size_t> last_thread;
     bool children_stick_out = false;  // some of their counts lie outside this region's finished calls
+    bool whole_process = false;       // counted from outside: its threads are unknown, and it has no share
     std::vector<EventTally> events;   // lacks the trailing events that were never counted here
 
-    bool entered() const { return calls != 0 || unfinished != 0; }
+    bool entered() const { return calls != 0 || unfinished != 0 || skipped_calls != 0; }
 };
 
 // A node, with what is needed to read it.
@@ -60,7 +62,7 @@ struct NodeInContext {
     const recorded::Node& node;
     size_t thread;  // in the profile; a thread's nodes must be added one after the other
     const recorded::Calibration* calibration;
-    uint64_t calls_below;  // of all its descendants
+    uint64_t calls_below;  // of all its descendants, skipped ones included
     std::span<const EventSource> sources;
 };
 

@@ -30,6 +30,26 @@ Warning unbalanced_warning(const std::string& name, const WarningCollector::Unba
     return {"unbalanced", message, name};
 }
 
+Warning unreturned_warning(const std::string& name, uint64_t calls) {
+    return {"unbalanced",
+            fmt::format("function \"{}\" has {} that never returned (not counted: left by longjmp, or still "
+                        "running at exit)",
+                        name, counted_noun(calls, "call")),
+            name};
+}
+
+Warning sampled_warning(const Profile& profile, uint64_t skipped_calls) {
+    std::string how;
+    if (profile.skip != 0)
+        how = fmt::format("the first {} left out",
+                          profile.skip == 1 ? "call was" : fmt::format("{} calls were", profile.skip));
+    if (profile.every > 1)
+        how += fmt::format("{}one call in {} was measured", how.empty() ? "" : ", and then ", profile.every);
+    return {"sampled", fmt::format("{}, for each path on each thread. Calls and totals are of the measured "
+                                   "calls alone, without the {} skipped",
+                                   how, skipped_calls)};
+}
+
 std::optional<Warning> setback_warning(Setback setback, WarningCollector::Occurrences seen) {
     const auto warning = [&](const char* kind, const std::string& what) {
         return Warning{kind, counted_noun(seen.count, "thread") + " " + what};
@@ -88,7 +108,8 @@ Warning no_markers_warning() {
         "no marker was reached. Put region_begin(\"name\") and region_end(\"name\") from <perfregion.h> "
         "around the "
         "code, build without -DPERFREGION_DISABLE, and check that the code runs and that no wrapper, such as "
-        "sudo or env -i, drops LD_PRELOAD"};
+        "sudo or env -i, drops LD_PRELOAD. To measure a program without editing it, name a function with "
+        "--function"};
 }
 
 std::string counted_noun(uint64_t count, std::string_view noun) {
@@ -99,6 +120,7 @@ void WarningCollector::add(const recorded::Process& process) {
     const layout::ProcessHeader& header = process.header;
     add_to(null_names_, header.null_names);
     add_to(past_limits_, header.past_limits);
+    add_to(past_call_sites_, header.past_call_sites);
     add_to(too_reentrant_, header.too_reentrant);
     add_to(out_of_space_.count, header.out_of_space);
     if (header.space_error != 0) out_of_space_.error = header.space_error;
@@ -111,19 +133,23 @@ void WarningCollector::add(const recorded::Process& process) {
         if (thread.setback_error != 0) occurrences.error = thread.setback_error;
     }
     for (const recorded::Node& node : process.nodes) {
+        add_to(skipped_calls_, node.skipped_calls);
+        const recorded::Name& name = process.names[node.name];
+        if (name.origin == layout::Origin::lap) continue;
         // Regions that a signal or an exec left open are no fault of the markers.
         const uint64_t never_ended = header.exited != 0 ? node.unfinished : 0;
         if (node.stray_ends == 0 && node.crossed == 0 && never_ended == 0) continue;
-        Unbalanced& faults = unbalanced_[process.names[node.name]];
+        Unbalanced& faults = unbalanced_[{name.text, name.origin}];
         add_to(faults.stray_ends, node.stray_ends);
         add_to(faults.crossed, node.crossed);
         add_to(faults.never_ended, never_ended);
     }
 }
 
-std::vector<Warning> WarningCollector::finish(std::span<const ReportedEvent> events) const {
+std::vector<Warning> WarningCollector::finish(const Profile& profile) const {
     std::vector<Warning> warnings;
-    add_event_warnings(events, warnings);
+    add_event_warnings(profile.events, warnings);
+    if (skipped_calls_ != 0) warnings.push_back(sampled_warning(profile, skipped_calls_));
     for (const auto& [setback, seen] : setbacks_) {
         if (auto warning = setback_warning(setback, seen)) warnings.push_back(std::move(*warning));
     }
@@ -138,12 +164,21 @@ std::vector<Warning> WarningCollector::finish(std::span<const ReportedEvent> eve
         fmt::format("past the limits of {} levels, {} bytes in a name and {} regions in a process: use fewer "
                     "distinct names, or end regions before beginning others",
                     layout::kMaxDepth, layout::kMaxNameBytes, layout::kMaxNodes));
+    dropped("limit", past_call_sites_, "hooked call",
+            "past the limit on call sites, or on tail calls in a row: hook fewer functions");
     dropped("out-of-space", out_of_space_.count, "call",
             fmt::format("as the recording could not grow ({}): free some space, or raise `ulimit -f` or `-v`",
                         error_text(out_of_space_.error)));
     dropped("signal-handler", too_reentrant_, "call",
             "in signal handlers that were nested too deeply: block other signals in the handler");
-    for (const auto& [name, faults] : unbalanced_) warnings.push_back(unbalanced_warning(name, faults));
+    for (const auto& [region, faults] : unbalanced_) {
+        const auto& [name, origin] = region;
+        if (origin == layout::Origin::marker) {
+            warnings.push_back(unbalanced_warning(name, faults));
+        } else if (faults.never_ended != 0) {
+            warnings.push_back(unreturned_warning(name, faults.never_ended));
+        }
+    }
     return warnings;
 }
 

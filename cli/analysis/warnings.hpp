@@ -12,7 +12,7 @@ class WarningCollector {
 public:
     void add(const recorded::Process& process);
 
-    std::vector<Warning> finish(std::span<const ReportedEvent> events) const;
+    std::vector<Warning> finish(const Profile& profile) const;
 
     struct Unbalanced {
         uint64_t stray_ends = 0;
@@ -25,10 +25,12 @@ public:
     };
 
 private:
-    std::map<std::string, Unbalanced> unbalanced_;
+    std::map<std::pair<std::string, layout::Origin>, Unbalanced> unbalanced_;
     std::map<layout::Setback, Occurrences> setbacks_;
     uint64_t null_names_ = 0;
     uint64_t past_limits_ = 0;
+    uint64_t past_call_sites_ = 0;
+    uint64_t skipped_calls_ = 0;
     uint64_t too_reentrant_ = 0;
     Occurrences out_of_space_;
 };

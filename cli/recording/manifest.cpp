@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <charconv>
+#include <set>
 #include <stdexcept>
 
 #include "common/recording/layout.hpp"
@@ -36,6 +37,25 @@ std::optional<Number> number_in(std::string_view text, int base = 10) {
     return error == std::errc{} && stop == end ? std::optional(number) : std::nullopt;
 }
 
+WholeCount whole_count_in(std::string_view line) {
+    WholeCount count;
+    count.event = take_until(line, '\t');
+    count.status = take_until(line, '\t');
+    const std::string_view coverage = take_until(line, '\t');
+    std::from_chars(coverage.data(), coverage.data() + coverage.size(), count.coverage);
+    count.coverage = count.coverage > 0 ? std::min(count.coverage, 1.0) : 0;
+    count.value = number_in<uint64_t>(line);
+    return count;
+}
+
+void add_interval(std::vector<Interval>& intervals, std::string_view line) {
+    const uint64_t start = intervals.empty() ? 0 : intervals.back().end_nanoseconds;
+    const auto end = number_in<uint64_t>(take_until(line, '\t'));
+    if (!end || *end < start) return;
+    intervals.push_back({start, *end, {}});
+    while (!line.empty()) intervals.back().growth.push_back(number_in<uint64_t>(take_until(line, '\t')));
+}
+
 void set_entry(Manifest& manifest, std::string_view key, std::string_view value) {
     if (key == "run") manifest.run = number_in<uint64_t>(value, 16);
     if (key == "arg") manifest.command.emplace_back(value);
@@ -45,6 +65,8 @@ void set_entry(Manifest& manifest, std::string_view key, std::string_view value)
     if (key == "live") manifest.live = value;
     if (key == "exit_code") manifest.ending.code = number_in<int>(value);
     if (key == "exit_signal") manifest.ending.signal = number_in<int>(value);
+    if (key == "whole") manifest.whole.push_back(whole_count_in(value));
+    if (key == "interval") add_interval(manifest.intervals, value);
     if (key == "warning") {
         const std::string_view kind = take_until(value, ' ');
         manifest.warnings.push_back({std::string(kind), std::string(value)});
@@ -58,6 +80,7 @@ Manifest parse_manifest(std::string_view text, const std::filesystem::path& file
         throw std::runtime_error(fmt::format("{} is not the manifest of a recording", file.string()));
     }
     Manifest manifest;
+    std::set<std::string_view> warnings;  // every process may give the same one
     // A line without its newline may have lost the end of its value.
     while (text.find('\n') != std::string_view::npos) {
         std::string_view value = take_until(text, '\n');
@@ -68,8 +91,10 @@ Manifest parse_manifest(std::string_view text, const std::filesystem::path& file
                             "recorded it",
                             file.string(), value, layout::kFormat));
         }
-        set_entry(manifest, key, unescaped(value));
+        if (key != "warning" || warnings.insert(value).second) set_entry(manifest, key, unescaped(value));
     }
+    if (manifest.whole.empty()) manifest.intervals.clear();
+    for (Interval& interval : manifest.intervals) interval.growth.resize(manifest.whole.size());
     if (!text.empty() || !manifest.run) {
         manifest.warnings.push_back({"damaged", fmt::format("{} is cut short or damaged", file.string())});
     }

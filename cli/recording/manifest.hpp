@@ -21,6 +21,20 @@ struct Ending {
     std::optional<int> signal;
 };
 
+// An event that the launcher counted over the whole of a program that takes no library.
+struct WholeCount {
+    std::string event;
+    std::string status;
+    double coverage = 0;
+    std::optional<uint64_t> value;
+};
+
+struct Interval {
+    uint64_t start_nanoseconds = 0;
+    uint64_t end_nanoseconds = 0;
+    std::vector<std::optional<uint64_t>> growth;  // one for each WholeCount
+};
+
 struct Manifest {
     std::optional<uint64_t> run;  // absent only if the manifest is damaged
     std::vector<std::string> command;
@@ -29,7 +43,9 @@ struct Manifest {
     std::optional<std::string> host;
     std::filesystem::path live;
     Ending ending;
-    std::vector<Warning> warnings;
+    std::vector<Warning> warnings;  // each only once
+    std::vector<WholeCount> whole;
+    std::vector<Interval> intervals;
 };
 
 // Throws std::runtime_error, naming `file`, unless this is a manifest of a format that can be read.

@@ -44,6 +44,7 @@ bool read_totals(const layout::NodeRecord& record, const layout::ProcessHeader& 
     node.columns.resize(header.columns);
     node.groups.resize(header.groups);
     node.stray_ends = load(record.stray_ends);
+    node.skipped_calls = load(record.skipped_calls);
     node.crossed = load(record.crossed);
     node.outlived = load(record.outlived);
     for (int attempt = 0; attempt < kAttempts; ++attempt) {

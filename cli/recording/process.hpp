@@ -60,11 +60,35 @@ struct Sample {
     uint32_t column = 0;
 };
 
+struct Name {
+    std::string text;
+    layout::Origin origin = layout::Origin::marker;
+};
+
+struct Module {
+    std::string path;
+    std::string build_id;  // its bytes
+
+    auto operator<=>(const Module&) const = default;
+};
+
+struct CodeAddress {
+    std::optional<size_t> module;
+    uint64_t offset = 0;
+};
+
+struct Callers {
+    std::vector<CodeAddress> addresses;
+    uint32_t wanted = 0;
+};
+
 struct Node {
     size_t thread = 0;
     size_t name = 0;
     std::optional<size_t> parent;  // an earlier node
+    std::optional<size_t> callers;
     uint64_t calls = 0;
+    uint64_t skipped_calls = 0;
     uint64_t unfinished = 0;
     uint64_t ops = 0;
     uint64_t inner_calls = 0;  // at most `calls`
@@ -85,7 +109,9 @@ struct Process {
     std::vector<Event> events;
     std::vector<Calibration> calibrations;
     std::vector<ThreadPart> threads;
-    std::vector<std::string> names;
+    std::vector<Name> names;
+    std::vector<Module> modules;
+    std::vector<Callers> callers;
     std::vector<Node> nodes;
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <span>
 
 #include "cli/recording/live_memory.hpp"
 #include "cli/recording/node_reader.hpp"
@@ -50,6 +51,7 @@ public:
     std::string parse() {
         scan();
         for (const Extent& thread : thread_records_) expect(add_thread(thread));
+        for (const Extent& callers : callers_records_) expect(add_callers(callers));
         process_.nodes.reserve(node_records_.size());
         for (const Extent& node : node_records_) expect(add_node(node));
 
@@ -90,13 +92,15 @@ private:
         }
     }
 
-    // Threads and nodes wait until the records that they refer to are known.
+    // Threads, callers and nodes wait until the records that they refer to are known.
     bool add_record(Kind kind, Extent extent) {
         switch (kind) {
         case Kind::event: return add_event(extent);
         case Kind::calibration: return add_calibration(extent);
         case Kind::name: return add_name(extent);
         case Kind::histogram: return add_histogram(extent);
+        case Kind::module: return add_module(extent);
+        case Kind::callers: callers_records_.push_back(extent); return true;
         case Kind::thread: thread_records_.push_back(extent); return true;
         case Kind::node: node_records_.push_back(extent); return true;
         default: return true;
@@ -138,8 +142,37 @@ private:
         const auto& record = at<layout::NameRecord>(extent.offset);
         const uint64_t length = load(record.length);
         if (length > extent.size - sizeof record || length > layout::kMaxNameBytes) return false;
-        process_.names.emplace_back(layout::tail_of<const char>(&record), length);
+        const layout::Origin origin = load(record.origin);
+        if (origin > layout::Origin::lap) return false;
+        process_.names.push_back({{layout::tail_of<const char>(&record), length}, origin});
         names_.add(extent.offset);
+        return true;
+    }
+
+    bool add_module(Extent extent) {
+        if (extent.size < sizeof(layout::ModuleRecord)) return false;
+        const auto& record = at<layout::ModuleRecord>(extent.offset);
+        const uint32_t path_length = load(record.path_length);
+        const uint32_t id_length = load(record.build_id_length);
+        if (path_length > extent.size - sizeof record || id_length > sizeof record.build_id) return false;
+        process_.modules.push_back({{layout::tail_of<const char>(&record), path_length},
+                                    {record.build_id, record.build_id + id_length}});
+        modules_.add(extent.offset);
+        return true;
+    }
+
+    bool add_callers(Extent extent) {
+        if (extent.size < sizeof(layout::CallersRecord)) return false;
+        const auto& record = at<layout::CallersRecord>(extent.offset);
+        const uint32_t count = load(record.count);
+        if (count > (extent.size - sizeof record) / sizeof(layout::CodeAddress)) return false;
+        recorded::Callers callers{{}, record.wanted};
+        for (const auto address : std::span(layout::tail_of<const layout::CodeAddress>(&record), count)) {
+            callers.addresses.push_back({modules_.index_of(address.module), address.offset});
+            if (address.module != 0 && !callers.addresses.back().module) return false;
+        }
+        process_.callers.push_back(std::move(callers));
+        callers_.add(extent.offset);
         return true;
     }
 
@@ -193,6 +226,8 @@ private:
         node.thread = *thread;
         node.name = *name;
         node.parent = parent;
+        node.callers = callers_.index_of(record.callers);
+        expect(node.callers || record.callers == 0);
         nodes_.add(extent.offset);
         depths_.push_back(depth);
         if (!read_totals(record, header_, node)) torn_ = true;
@@ -212,8 +247,8 @@ private:
     recorded::Process& process_;
     const layout::ProcessHeader& header_;
     uint64_t end_;
-    std::vector<Extent> thread_records_, node_records_;
-    Offsets calibrations_, names_, histograms_, threads_, nodes_;
+    std::vector<Extent> thread_records_, callers_records_, node_records_;
+    Offsets calibrations_, names_, modules_, callers_, histograms_, threads_, nodes_;
     std::vector<bool> histogram_taken_;
     std::vector<uint32_t> depths_;
     bool damaged_ = false;

@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 
 #include "cli/analysis/metrics.hpp"
+#include "cli/analysis/whole_process.hpp"
+#include "cli/render/chain_text.hpp"
 #include "cli/render/path_text.hpp"
 #include "cli/render/render.hpp"
 #include "cli/render/text.hpp"
@@ -35,6 +37,8 @@ public:
         out_ << "name,path,calls,unfinished,ops,threads,event,status,coverage,value,raw,self,min,median,max,"
                 "uncertainty,verdict,share";
         for (const Metric& metric : metrics_) out_ << "," << as_csv_field(metric.key);
+        out_ << ",origin,skipped_calls" << (has_chains() ? ",callers" : "")
+             << (has_intervals() ? ",start_ns,end_ns" : "");
         out_ << (has_parts_ ? ",scope,process,process_name,thread,thread_name,imbalance\n" : "\n");
 
         PathText paths('/');
@@ -44,20 +48,35 @@ public:
             const std::string& path = paths.enter(region.depth, path_step(name));
             if (region.tally.entered()) write_region(as_csv_field(name) + "," + as_csv_field(path), region);
         }
+        for (const Interval& interval : profile_.run.intervals) write_interval(interval);
     }
 
 private:
+    bool has_chains() const { return !profile_.chains.empty(); }
+    bool has_intervals() const { return !profile_.run.intervals.empty(); }
+
+    void write_interval(const Interval& interval) {
+        for (size_t i = 0; i < interval.growth.size(); ++i) {
+            const WholeCount& whole = profile_.run.whole[i];
+            out_ << fmt::format(
+                "(interval),(interval),,,,,{},{},,{},,,,,,,,{},process,{},{},{}{}\n",
+                as_csv_field(whole.event), name_of(status_in_interval(whole, interval.growth[i])),
+                field(interval.growth[i]), std::string(metrics_.size(), ','), has_chains() ? "," : "",
+                interval.start_nanoseconds, interval.end_nanoseconds, has_parts_ ? ",all,,,,," : "");
+        }
+    }
+
     void write_region(std::string_view names, const Region& region) {
-        write_rows(names, region.tally, "all,,,,", {});
+        write_rows(names, region, region.tally, "all,,,,", {});
         const std::vector<std::string> process_imbalance = imbalances(region.per_process);
         for (const Part& part : region.per_process) {
-            write_rows(names, part.tally, fmt::format("process,{},,", process_fields(part.owner)),
+            write_rows(names, region, part.tally, fmt::format("process,{},,", process_fields(part.owner)),
                        process_imbalance);
         }
         const std::vector<std::string> thread_imbalance = imbalances(region.per_thread);
         for (const Part& part : region.per_thread) {
             const ProfiledThread& thread = profile_.threads[part.owner];
-            write_rows(names, part.tally,
+            write_rows(names, region, part.tally,
                        fmt::format("thread,{},{},{}", process_fields(thread.process), thread.tid,
                                    as_csv_field(thread.name)),
                        thread_imbalance);
@@ -76,25 +95,29 @@ private:
         return fields;
     }
 
-    void write_rows(std::string_view names, const Tally& tally, std::string_view owner,
+    void write_rows(std::string_view names, const Region& region, const Tally& tally, std::string_view owner,
                     std::span<const std::string> imbalance) {
         const std::vector<Count> counts = counts_of(profile_, tally);
-        std::string metrics;
+        std::string shared;  // by the rows of all events
         for (const Metric& metric : metrics_) {
             const auto result = evaluate(metric, counts);
-            metrics += result ? fmt::format(",{}", result->value) : ",";
+            shared += result ? fmt::format(",{}", result->value) : ",";
         }
+        shared += fmt::format(",{},{}", origin_of(region), tally.skipped_calls);
+        if (has_chains()) shared += ",";
+        if (region.chain) shared += as_csv_field(text_of(profile_.chains[*region.chain], true));
+        if (has_intervals()) shared += ",,";
         for (size_t event = 0; event < counts.size(); ++event) {
             const Count& count = counts[event];
             out_ << names
                  << fmt::format(",{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}", tally.calls,
-                                tally.unfinished, tally.ops, tally.threads,
+                                tally.unfinished, tally.ops, field(threads_of(tally)),
                                 as_csv_field(profile_.events[event].name), name_of(count.status),
                                 count.coverage, field(count.value), field(count.raw), field(count.self),
                                 field(count.min), field(count.median), field(count.max),
                                 field(count.uncertainty), count.verdict ? name_of(*count.verdict) : "",
                                 field(count.share))
-                 << metrics;
+                 << shared;
             if (has_parts_) out_ << "," << owner << "," << (imbalance.empty() ? "" : imbalance[event]);
             out_ << "\n";
         }

@@ -21,6 +21,15 @@ Json or_null(const std::optional<Value>& value) {
 
 Json text_or_null(std::string_view text) { return text.empty() ? Json() : Json(as_utf8(text)); }
 
+Json as_json(const Frame& frame) {
+    return {{"function", text_or_null(frame.function)},
+            {"file", text_or_null(frame.file)},
+            {"line", or_null(frame.line)},
+            {"module", text_or_null(frame.module)},
+            {"offset", frame.offset},
+            {"inlined", frame.inlined}};
+}
+
 // Writes `"key": [`, the items and `]`.
 class List {
 public:
@@ -47,6 +56,7 @@ public:
         write_processes();
         write_member("program", program());
         write_regions();
+        if (!profile_.run.intervals.empty()) write_intervals();
         List warnings(out_, "warnings");
         for (const Warning& warning : profile_.warnings) {
             Json entry{{"kind", as_utf8(warning.kind)}, {"message", as_utf8(warning.message)}};
@@ -74,6 +84,8 @@ private:
         write_member("mode", profile_.mode ? Json(name_of(*profile_.mode)) : Json());
         write_member("exit", {{"code", or_null(run.ending.code)}, {"signal", or_null(run.ending.signal)}});
         write_member("running", profile_.running);
+        write_member("skip", profile_.skip);
+        write_member("every", profile_.every);
     }
 
     void write_events() {
@@ -121,6 +133,8 @@ private:
             if (!region.tally.entered()) continue;
 
             regions.next() << "{\"name\":" << name << ",\"path\":[" << path << "],";
+            out_ << "\"origin\":\"" << origin_of(region) << "\",";
+            if (region.chain) write_chain(profile_.chains[*region.chain]);
             write_figures(region.tally);
             if (profile_.breakdown.per_process)
                 write_parts("process", region.per_process, &Writer::process_identity);
@@ -129,6 +143,24 @@ private:
             out_ << "}";
         }
         regions.close();
+    }
+
+    void write_chain(const CallChain& chain) {
+        if (chain.site) out_ << "\"site\":" << as_json(*chain.site).dump() << ",";
+        Json callers = Json::array();
+        for (const Frame& frame : chain.callers) callers.push_back(as_json(frame));
+        out_ << "\"callers\":" << callers.dump() << ",";
+    }
+
+    void write_intervals() {
+        List intervals(out_, "intervals");
+        for (const Interval& interval : profile_.run.intervals) {
+            Json entry{{"start_ns", interval.start_nanoseconds}, {"end_ns", interval.end_nanoseconds}};
+            for (size_t i = 0; i < interval.growth.size(); ++i)
+                entry["counts"][as_utf8(profile_.run.whole[i].event)] = or_null(interval.growth[i]);
+            intervals.add(entry);
+        }
+        intervals.close();
     }
 
     Json process_identity(size_t owner) const {
@@ -168,8 +200,9 @@ private:
     void write_figures(const Tally& tally) {
         figures_["calls"] = tally.calls;
         figures_["unfinished"] = tally.unfinished;
+        figures_["skipped_calls"] = tally.skipped_calls;
         figures_["ops"] = tally.ops;
-        figures_["threads"] = tally.threads;
+        figures_["threads"] = or_null(threads_of(tally));
         const std::vector<Count> counts = counts_of(profile_, tally);
         for (size_t event = 0; event < counts.size(); ++event)
             set_count(figures_["counts"][event_keys_[event]], counts[event]);

@@ -4,6 +4,8 @@
 #include <algorithm>
 
 #include "cli/analysis/metrics.hpp"
+#include "cli/analysis/whole_process.hpp"
+#include "cli/render/chain_text.hpp"
 #include "cli/render/grid.hpp"
 #include "cli/render/numbers.hpp"
 #include "cli/render/render.hpp"
@@ -34,8 +36,12 @@ size_t share_event_of(const Profile& profile) {
 class Table {
 public:
     explicit Table(const Profile& profile)
-        : profile_(profile), metrics_(metrics_of(profile)), share_event_(share_event_of(profile)) {
-        for (const Region& region : profile.regions) {
+        : profile_(profile),
+          regions_(profile.sums.empty() ? profile.regions : profile.sums),
+          order_(profile.sums.empty() ? profile.tree_order : profile.sums_order),
+          metrics_(metrics_of(profile)),
+          share_event_(share_event_of(profile)) {
+        for (const Region& region : regions_) {
             has_ops_ = has_ops_ || region.tally.ops != region.tally.calls;
             has_threads_ = has_threads_ || region.tally.threads > 1;
         }
@@ -51,7 +57,7 @@ public:
 private:
     // cells_of() follows this order.
     std::vector<ColumnGroup> groups() const {
-        std::vector<ColumnGroup> groups{{"", {"calls", "unfinished"}}};
+        std::vector<ColumnGroup> groups{{"", {"calls", "skipped", "unfinished"}}};
         groups.push_back({"time", {"total", "per call", "per op"}});
         groups.push_back({"share of", {as_printable(profile_.events[share_event_].name)}});
         for (const Metric& metric : metrics_) groups.push_back({"", {metric.title}});
@@ -64,11 +70,12 @@ private:
     }
 
     void emit_rows(const Emit& emit) const {
-        for (const size_t index : profile_.tree_order) {
-            const Region& region = profile_.regions[index];
+        for (const size_t index : order_) {
+            const Region& region = regions_[index];
             const std::string& name = profile_.names[region.name];
             emit({region.depth, name.empty() ? "\"\"" : as_printable(name),
                   region.tally.entered() ? cells_of(region.tally) : std::vector<Cell>{}});
+            emit_chains(emit, region);
             emit_parts(emit, region.depth + 1, region.per_process, [this](size_t owner) {
                 const ProfiledProcess& process = profile_.processes[owner];
                 return fmt::format("process {} {}", process.pid, as_printable(process.name));
@@ -84,11 +91,22 @@ private:
         if (profile_.program) emit({0, "(program)", cells_of(profile_.program->tally)});
     }
 
+    void emit_chains(const Emit& emit, const Region& region) const {
+        std::map<std::string, size_t> uses;
+        for (const auto& [chain, tally] : region.per_chain) ++uses[text_of(profile_.chains[chain], false)];
+        for (const auto& [chain, tally] : region.per_chain) {
+            if (!tally.entered()) continue;
+            const bool ambiguous = uses[text_of(profile_.chains[chain], false)] > 1;
+            emit({region.depth + 1, "| " + as_printable(text_of(profile_.chains[chain], ambiguous)),
+                  cells_of(tally)});
+        }
+    }
+
     void emit_parts(const Emit& emit, size_t depth, std::span<const Part> parts,
                     const std::function<std::string(size_t)>& label_of) const {
         for (const Part& part : parts) emit({depth, "| " + label_of(part.owner), cells_of(part.tally)});
         if (parts.size() < 2) return;
-        GridRow row{depth, "| imbalance", std::vector<Cell>(2)};
+        GridRow row{depth, "| imbalance", std::vector<Cell>(3)};
         const auto add_imbalance = [&](size_t event) {
             const auto imbalance = imbalance_of(profile_, parts, event);
             row.cells.push_back({imbalance ? "+" + format_percent(*imbalance) : "-"});
@@ -107,12 +125,13 @@ private:
             return Cell{shown ? format_count(count) : ""};
         };
         std::vector<Cell> cells{count_if(tally.entered(), tally.calls),
+                                count_if(tally.skipped_calls != 0, tally.skipped_calls),
                                 count_if(tally.unfinished != 0, tally.unfinished)};
         add_event(cells, kTimeEvent, counts[kTimeEvent], tally);
         const Count& share = counts[share_event_];
         cells.push_back({share.share ? prefix_of(share.status) + format_percent(*share.share) : ""});
         for (const Metric& metric : metrics_) cells.push_back(metric_cell(evaluate(metric, counts)));
-        cells.push_back(count_if(tally.entered() && has_threads_, tally.threads));
+        cells.push_back(count_if(tally.threads != 0 && has_threads_, tally.threads));
         cells.push_back(count_if(tally.calls != 0 && has_ops_, tally.ops));
         for (const size_t event : events_) add_event(cells, event, counts[event], tally);
         cells.push_back({"", tally.entered() ? verdict_text(counts) : ""});
@@ -157,6 +176,8 @@ private:
     }
 
     const Profile& profile_;
+    const std::vector<Region>& regions_;  // one for each path
+    const std::vector<size_t>& order_;
     std::vector<Metric> metrics_;
     size_t share_event_;
     std::vector<size_t> events_;  // that get columns after those of time
@@ -164,12 +185,38 @@ private:
     bool has_threads_ = false;
 };
 
+void print_intervals(const Profile& profile, Output& out) {
+    const std::vector<WholeCount>& whole = profile.run.whole;
+    std::vector<ColumnGroup> groups;
+    std::vector<bool> is_duration;
+    for (const WholeCount& count : whole) {
+        groups.push_back({"", {as_printable(count.event)}});
+        is_duration.push_back(std::ranges::find(profile.events, count.event, &ReportedEvent::name)->nature ==
+                              layout::Nature::duration);
+    }
+    print_grid(out, "interval ending at", groups, [&](const Emit& emit) {
+        for (const Interval& interval : profile.run.intervals) {
+            GridRow row{0, fmt::format("{:.3f} s", static_cast<double>(interval.end_nanoseconds) / 1e9), {}};
+            for (size_t i = 0; i < whole.size(); ++i) {
+                const std::optional<uint64_t> growth = interval.growth[i];
+                row.cells.push_back({!growth
+                                         ? "not counted"
+                                         : prefix_of(status_in_interval(whole[i], growth)) +
+                                               (is_duration[i] ? format_duration(static_cast<double>(*growth))
+                                                               : format_count(*growth))});
+            }
+            emit(row);
+        }
+    });
+}
+
 }  // namespace
 
 void render_table(const Profile& profile, Output& out) {
     print_heading(profile, out);
     if (!profile.tree_order.empty()) {
         Table(profile).print(out);
+        if (!profile.run.intervals.empty()) print_intervals(profile, out);
         print_notes(profile, out);
     }
     print_warnings(profile, out);

@@ -145,6 +145,8 @@ void print_heading(const Profile& profile, Output& out) {
     if (profile.mode) add(fmt::format("{} mode", name_of(*profile.mode)));
     if (!profile.threads.empty()) add(counted_noun(profile.threads.size(), "thread"));
     if (profile.processes.size() > 1) add(counted_noun(profile.processes.size(), "process"));
+    if (profile.skip != 0) add(fmt::format("first {} left out", counted_noun(profile.skip, "call")));
+    if (profile.every > 1) add(fmt::format("one call in {} measured", profile.every));
     if (profile.run.cpu) add(as_printable(*profile.run.cpu));
     if (!facts.empty()) out << shortened(facts, kPageWidth) << "\n";
 

@@ -154,6 +154,24 @@ struct NameRecord : Record {
     Origin origin;
 };
 
+// A file that is loaded in the process. Followed by `path_length` bytes.
+struct ModuleRecord : Record {
+    uint32_t path_length;
+    uint32_t build_id_length;  // 0 if it has none
+    uint8_t build_id[64];
+};
+
+struct CodeAddress {
+    uint64_t module;  // none for code that lies in no file
+    uint64_t offset;  // of a return address, as the file's symbols give addresses
+};
+
+// Followed by `count` CodeAddresses, innermost first. A marker's own place comes before its callers.
+struct CallersRecord : Record {
+    uint32_t count;
+    uint32_t wanted;  // --callers
+};
+
 // Every total is kept twice. A call writes the idle bank and then increments NodeRecord::calls, whose
 // lowest bit selects the valid one. A live reader copies that bank and checks that `calls` stayed.
 struct ColumnTotals {

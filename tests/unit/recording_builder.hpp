@@ -41,6 +41,8 @@ public:
 
     uint64_t add_thread(int tid, std::string_view name = "app");
     uint64_t add_node(uint64_t thread, uint64_t parent, std::string_view name);
+    // A marker's place and its callers, in no module.
+    uint64_t add_callers(const std::vector<uint64_t>& addresses);
     // Each call reads `value + kOverhead` in every column.
     void add_calls(uint64_t node, const std::vector<int64_t>& values, uint64_t ops = 1);
     void add_missed_call(uint64_t node, int64_t time);
@@ -139,6 +141,17 @@ inline uint64_t ProcessBuilder::add_node(uint64_t thread, uint64_t parent, std::
     node(offset).name = text;
     std::fill_n(layout::tail_of<layout::ColumnTotals>(&node(offset)), kColumns,
                 layout::ColumnTotals{{}, {}, {INT64_MAX, INT64_MAX}, {INT64_MIN, INT64_MIN}});
+    return offset;
+}
+
+inline uint64_t ProcessBuilder::add_callers(const std::vector<uint64_t>& addresses) {
+    const uint64_t offset =
+        add_record(layout::Kind::callers,
+                   sizeof(layout::CallersRecord) + addresses.size() * sizeof(layout::CodeAddress));
+    auto& record = at<layout::CallersRecord>(offset);
+    record.wanted = addresses.size() - 1;
+    for (const uint64_t address : addresses)
+        layout::tail_of<layout::CodeAddress>(&record)[record.count++] = {0, address};
     return offset;
 }
 

@@ -1,0 +1,27 @@
+#include "cli/render/chain_text.hpp"
+
+#include <fmt/core.h>
+
+namespace perfregion {
+namespace {
+
+std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+std::string text_of(const Frame& frame, bool with_offset) {
+    std::string place =
+        fmt::format("{}{}{:#x}", base_name(frame.module), frame.module.empty() ? "" : "+", frame.offset);
+    if (frame.line)
+        place = fmt::format("{}:{}{}", base_name(frame.file), *frame.line, with_offset ? ", " + place : "");
+    return frame.function.empty() ? place : fmt::format("{} ({})", frame.function, place);
+}
+
+}  // namespace
+
+std::string text_of(const CallChain& chain, bool with_offsets) {
+    std::string text = chain.site ? "at " + text_of(*chain.site, with_offsets) : "";
+    for (const Frame& frame : chain.callers)
+        text += (text.empty() ? "from " : " < ") + text_of(frame, with_offsets);
+    return text;
+}
+
+}  // namespace perfregion
