@@ -8,6 +8,9 @@
 
 namespace perfregion {
 
+// Loads the unwinder. Without one, only the first address is captured.
+Problem prepare_callers();
+
 // Fills the start of `addresses` with return addresses, from `first` outwards, and returns that part.
 std::span<const uintptr_t> capture_callers(uintptr_t first, std::span<uintptr_t> addresses);
 

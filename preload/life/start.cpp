@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "preload/callers/callers.hpp"
 #include "preload/hooks/calls.hpp"
 #include "preload/life/fork.hpp"
 #include "preload/life/process.hpp"
@@ -53,6 +54,8 @@ void set_up() {
     take_hooked_ops_from(settings.ops);
     const Problem problem = make_plan(settings, setup.plan);
     if (setup.problem.empty()) setup.problem = problem;
+    const Problem no_unwinder = settings.callers != 0 ? prepare_callers() : Problem();
+    if (setup.problem.empty()) setup.problem = no_unwinder;
     if (!join_run(settings)) return;
     setup.shape.describe(setup.plan);
     setup.use_pages =

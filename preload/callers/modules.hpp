@@ -1,0 +1,10 @@
+// Turns addresses into places in files, which mean the same in every process.
+#pragma once
+#include "preload/storage/store.hpp"
+
+namespace perfregion {
+
+// Records the file too, unless it was lately. The caller holds the loader.
+layout::CodeAddress locate(Store& store, uintptr_t return_address);
+
+}  // namespace perfregion
