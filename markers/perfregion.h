@@ -18,12 +18,19 @@
 #define PERFREGION_INLINE static inline
 #endif
 
+#ifdef __cplusplus
+#define PERFREGION_NULL nullptr
+#else
+#define PERFREGION_NULL 0
+#endif
+
 /* The binary interface: the library exports one of these as `perfregion_abi_v1`. Members are only
  * ever appended, and `size` tells which are there. */
 struct perfregion_abi {
     uint64_t size;
     void (*begin)(const char* name);
     void (*end)(const char* name, uint64_t ops);
+    int (*last)(const char* region, const char* event, uint64_t* value);
 };
 
 #if !defined(PERFREGION_DISABLE) && defined(__GNUC__) && defined(__linux__) && defined(__LP64__) && \
@@ -60,6 +67,7 @@ PERFREGION_INLINE const struct perfregion_abi* perfregion_library(void) {
         __asm__ __volatile__("" ::: "memory");                                 \
     } while (0)
 #else
+PERFREGION_INLINE const struct perfregion_abi* perfregion_library(void) { return PERFREGION_NULL; }
 #define PERFREGION_CALL(call) ((void)0)
 #endif
 
@@ -77,6 +85,13 @@ PERFREGION_INLINE void perfregion_end_ops(const char* name, uint64_t ops) {
 
 /* Ends the open region `name`. The call counts as one operation. */
 PERFREGION_INLINE void perfregion_end(const char* name) { perfregion_end_ops(name, 1); }
+
+/* Gives this thread's last finished call of `region`, corrected, and returns 0. `event` is one of the run's,
+ * or "time" for nanoseconds. Returns -1 if there is no such call or count, or no library. */
+PERFREGION_INLINE int perfregion_last(const char* region, const char* event, uint64_t* value) {
+    const struct perfregion_abi* library = perfregion_library();
+    return library && library->size >= sizeof *library ? library->last(region, event, value) : -1;
+}
 
 /* Makes the compiler compute `value`, and finish all stores, at this point. */
 #if defined(__GNUC__) && defined(__clang__)
@@ -113,6 +128,9 @@ private:
 PERFREGION_INLINE void region_begin(const char* name) { perfregion_begin(name); }
 PERFREGION_INLINE void region_end(const char* name) { perfregion_end(name); }
 PERFREGION_INLINE void region_end_ops(const char* name, uint64_t ops) { perfregion_end_ops(name, ops); }
+PERFREGION_INLINE int region_last(const char* region, const char* event, uint64_t* value) {
+    return perfregion_last(region, event, value);
+}
 #define region_keep(...) perfregion_keep(__VA_ARGS__)
 #ifdef __cplusplus
 #define REGION_SCOPE(name) PERFREGION_SCOPE(name)

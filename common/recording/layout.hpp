@@ -64,11 +64,24 @@ struct alignas(kAlignment) ProcessHeader {
     uint64_t past_call_sites;  // hooked calls not measured, for want of a stub to return through
     uint64_t skip;             // the settings behind NodeRecord::skipped_calls
     uint64_t every;
+    uint64_t series_limit;   // in bytes; 0 without --series
+    uint64_t series_full;    // 1 once calls are left out of the series, at that limit or out of space
     uint64_t too_reentrant;  // begins dropped in signal handlers nested too deeply
 };
 
 // A reader skips kinds that it does not know.
-enum class Kind : uint32_t { unused, event, calibration, thread, name, node, histogram, module, callers };
+enum class Kind : uint32_t {
+    unused,
+    event,
+    calibration,
+    thread,
+    name,
+    node,
+    histogram,
+    module,
+    callers,
+    series
+};
 
 // `size` is set first and `kind` last. A record only refers to earlier ones, but for
 // NodeRecord::histogram and ThreadRecord::calibration, which are set once their target is complete.
@@ -213,6 +226,18 @@ struct NodeRecord : Record {
 
 // Followed by uint32_t buckets[columns][kBuckets]: see histogram.hpp. A bucket wraps at 2^32.
 struct HistogramRecord : Record {};
+
+// With --series, one finished call. Followed by an int64_t for each column: raw - cost, so possibly negative.
+struct SeriesEntry {
+    // Set last, and never 0: the node's offset / kAlignment, above a bit for each column that was counted
+    // throughout. A recursive call has none.
+    uint64_t node_and_counted;
+    uint64_t start_ticks;
+    uint64_t ops;
+};
+
+// Followed by as many entries as fit, of one thread in the order in which they ended, up to the first unset.
+struct SeriesRecord : Record {};
 
 // What follows a record.
 template <class Tail, class Head>

@@ -38,6 +38,8 @@ Settings settings_from_environment(Problem& problem) {
     read(variable::kSkip, settings.sampling.skip, count(0, INT64_MAX));
     read(variable::kEvery, settings.sampling.every, count(1, INT64_MAX));
     read(variable::kCallers, settings.callers, count(0, kMaxCallers));
+    read(variable::kSeries, settings.series, count(0, 1));
+    read(variable::kSeriesLimit, settings.series_limit, count(1, kMaxSeriesLimit));
     return settings;
 }
 

@@ -21,6 +21,8 @@ inline constexpr const char* kOps = "PERFREGION_OPS";
 inline constexpr const char* kSkip = "PERFREGION_SKIP";
 inline constexpr const char* kEvery = "PERFREGION_EVERY";
 inline constexpr const char* kCallers = "PERFREGION_CALLERS";
+inline constexpr const char* kSeries = "PERFREGION_SERIES";
+inline constexpr const char* kSeriesLimit = "PERFREGION_SERIES_LIMIT";
 // Not a setting: it ties the processes of one run together. See recording/run.hpp.
 inline constexpr const char* kRun = "PERFREGION_RUN";
 // Where the PMUs are described, in place of /sys/bus/event_source/devices.
@@ -29,6 +31,7 @@ inline constexpr const char* kSysfs = "PERFREGION_SYSFS";
 
 inline constexpr const char* kDefaultOutput = "perfregion-out";
 
+inline constexpr uint64_t kMaxSeriesLimit = 65536;
 inline constexpr uint32_t kMaxCallers = 32;
 inline constexpr uint32_t kMaxOpsArgument = 16;
 
@@ -55,6 +58,8 @@ struct Settings {
     OpsSource ops;
     Sampling sampling{0, 1};
     uint32_t callers = 0;
+    bool series = false;
+    uint64_t series_limit = 1024;  // MiB for each process
 };
 
 // Reads `environ` itself, since a program may bring its own getenv. Empty if unset.

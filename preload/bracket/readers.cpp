@@ -77,23 +77,27 @@ struct Tuned {
         return thread.counters.try_pages(&thread, N, thread.ledger.now);
     }
 
-    [[gnu::always_inline]] static bool counted(const Thread&) { return true; }
+    [[gnu::always_inline]] static bool works(const Thread&) { return true; }
 
-    [[gnu::always_inline]] static void add_call(Thread& thread, Slot& slot, const totals::Update& update) {
+    template <class Keep>
+    [[gnu::always_inline]] static void add_call(Thread& thread, Slot& slot, const totals::Update& update,
+                                                Keep keep) {
         const uint64_t* start = slot.call.start();
         const uint64_t* spent_before = slot.call.spent_before(kWords);
         const Cost* costs = slot.costs;
         uint32_t* buckets = slot.buckets;
-        update.add_column(0, buckets, thread.stop_ticks - start[word::kTime],
-                          charge_pair(thread.ledger, costs, 0, spent_before[0]));
+        keep(0, update.add_column(0, buckets, thread.stop_ticks - start[word::kTime],
+                                  charge_pair(thread.ledger, costs, 0, spent_before[0])));
         unrolled<N>(PERFREGION_STEP(i) {
             const uint64_t raw =
                 (thread.stop_raw[i] - start[word::kPageValues + i]) & thread.view.counters[i].mask;
-            update.add_column(i + 1, buckets, raw,
-                              charge_pair(thread.ledger, costs, i + 1, spent_before[i + 1]));
+            keep(i + 1, update.add_column(i + 1, buckets, raw,
+                                          charge_pair(thread.ledger, costs, i + 1, spent_before[i + 1])));
         });
     }
 
+    [[gnu::always_inline]] static uint32_t columns(const Thread&) { return N + 1; }
+    [[gnu::always_inline]] static uint64_t counted(const Thread&, Call&) { return (2U << N) - 1; }
     [[gnu::always_inline]] static void resume(Thread&) {}
 };
 
@@ -115,21 +119,30 @@ struct General {
         return Stopped::done;
     }
 
-    [[gnu::always_inline]] static bool counted(const Thread& thread) { return thread.counters.working(); }
+    [[gnu::always_inline]] static bool works(const Thread& thread) { return thread.counters.working(); }
 
-    [[gnu::always_inline]] static void add_call(Thread& thread, Slot& slot, const totals::Update& update) {
+    template <class Keep>
+    [[gnu::always_inline]] static void add_call(Thread& thread, Slot& slot, const totals::Update& update,
+                                                Keep keep) {
         const Shape& shape = *thread.shape;
         const uint64_t* spent_before = slot.call.spent_before(shape.words);
         const Cost* costs = slot.costs;
         uint64_t* raw = thread.ledger.spare;
         shape.growth(slot.call.start(), thread.ledger.now, raw);
         for (uint32_t c = 0; c < shape.columns; ++c) {
-            update.add_column(c, slot.buckets, raw[c], charge_pair(thread.ledger, costs, c, spent_before[c]));
+            keep(c, update.add_column(c, slot.buckets, raw[c],
+                                      charge_pair(thread.ledger, costs, c, spent_before[c])));
         }
         for (uint32_t g = 0; g < shape.groups; ++g) {
             update.add_times(totals::groups_of(*slot.node, shape)[g],
                              shape.times(slot.call.start(), thread.ledger.now, g));
         }
+    }
+
+    [[gnu::always_inline]] static uint32_t columns(const Thread& thread) { return thread.shape->columns; }
+
+    [[gnu::always_inline]] static uint64_t counted(const Thread& thread, Call& call) {
+        return thread.shape->counted(call.start(), thread.ledger.now);
     }
 
     [[gnu::always_inline]] static void resume(Thread& thread) {
@@ -158,15 +171,25 @@ template <class R>
     return start<R>(slot.call, thread);
 }
 
-template <class R>
+template <class R, bool KeepsSeries>
 [[gnu::noinline]] void finish(const char* name, uint64_t ops, Thread& thread) {
     Slot& slot = *thread.tree.top;
-    if (slot.open_as != name || !R::counted(thread)) [[unlikely]]
+    Series& series = thread.tree.series;
+    if (slot.open_as != name || !R::works(thread) || (KeepsSeries && !series.has_room())) [[unlikely]]
         return end_slowly(name, ops, thread);
     thread.tree.top = slot.parent;
+    slot.name->last = slot.node;
     const totals::Update update(*slot.node, ops);
-    R::add_call(thread, slot, update);
-    update.commit();
+    if constexpr (KeepsSeries) {
+        int64_t* values = series.begin_entry(slot.call.start()[word::kTime], ops);
+        R::add_call(thread, slot, update,
+                    [values](uint32_t column, int64_t value) { values[column] = value; });
+        update.commit();
+        series.end_entry(slot.offset, R::counted(thread, slot.call), R::columns(thread));
+    } else {
+        R::add_call(thread, slot, update, [](uint32_t, int64_t) {});
+        update.commit();
+    }
     R::resume(thread);
     thread.open_gate(R::kGate);
 }
@@ -177,7 +200,7 @@ template <class R>
     return end_late(name, ops, thread);
 }
 
-template <class R>
+template <class R, bool KeepsSeries>
 [[gnu::always_inline]] inline void end_on(const char* name, uint64_t ops, Thread& thread) {
     const Stopped stopped = R::stop(thread);
     if constexpr (R::kCanBeInterrupted) {
@@ -186,7 +209,7 @@ template <class R>
         if (stopped != Stopped::done) [[unlikely]]
             return end_by_read(name, ops, thread);
     }
-    return finish<R>(name, ops, thread);
+    return finish<R, KeepsSeries>(name, ops, thread);
 }
 
 template <class R>
@@ -197,28 +220,34 @@ void begin(const char* name) {
     return begin_on<R>(name, thread);
 }
 
-template <class R>
+template <class R, bool KeepsSeries>
 void end(const char* name, uint64_t ops) {
     Thread& thread = *current_thread;
     if (!arch::take_flag(thread.gates[R::kGate])) [[unlikely]]
         return end_anywhere(name, ops);
-    return end_on<R>(name, ops, thread);
+    return end_on<R, KeepsSeries>(name, ops, thread);
 }
 
+template <class R, bool KeepsSeries>
+constexpr Reader kReader{
+    R::kGate, KeepsSeries, begin<R>, end<R, KeepsSeries>, begin_on<R>, end_on<R, KeepsSeries>, start<R>};
+
 template <class R>
-constexpr Reader kReader{R::kGate, begin<R>, end<R>, begin_on<R>, end_on<R>, start<R>};
+const Reader* reader(bool series) {
+    return series ? &kReader<R, true> : &kReader<R, false>;
+}
 
 }  // namespace
 
-const Reader* tuned_reader(uint32_t counters) {
+const Reader* tuned_reader(uint32_t counters, bool series) {
     static constexpr auto kReaders = []<uint32_t... N>(std::integer_sequence<uint32_t, N...>) {
-        return std::array{&kReader<Tuned<N>>...};
+        return std::array{&reader<Tuned<N>>...};
     }
     (std::make_integer_sequence<uint32_t, kMaxTunedCounters + 1>{});
-    return counters < kReaders.size() ? kReaders[counters] : nullptr;
+    return counters < kReaders.size() ? kReaders[counters](series) : nullptr;
 }
 
-const Reader& general_reader() { return kReader<General>; }
+const Reader& general_reader(bool series) { return *reader<General>(series); }
 
 [[gnu::noinline]] void begin_anywhere(const char* name) {
     if (Thread* thread = admit(true)) return thread->reader->begin_on(name, *thread);

@@ -4,9 +4,9 @@
 namespace perfregion {
 
 // For time and `counters` hardware counters by rdpmc, and nothing else. Null if there are too many.
-const Reader* tuned_reader(uint32_t counters);
+const Reader* tuned_reader(uint32_t counters, bool series);
 // For everything.
-const Reader& general_reader();
+const Reader& general_reader(bool series);
 
 // Markers for any thread, whatever its reader or state.
 void begin_anywhere(const char* name);

@@ -31,11 +31,7 @@ const Cost* costs_of(const Thread& thread, const char* name) {
 void charge_pause(Thread& thread, const uint64_t* from, const uint64_t* to) {
     const Shape& shape = *thread.shape;
     Ledger& ledger = thread.ledger;
-    uint64_t counted = shape.always_counted;
-    for (uint32_t g = 0; g < shape.groups; ++g) {
-        const layout::GroupTotal times = shape.times(from, to, g);
-        counted |= shape.columns_of[g] * (times.running == times.enabled ? 1 : 0);
-    }
+    const uint64_t counted = shape.counted(from, to);
     uint64_t growth[layout::kMaxColumns];
     shape.growth(from, to, growth);
     for (uint32_t c = 0; c < shape.columns; ++c) {

@@ -5,6 +5,7 @@
 
 #include "preload/bracket/ledger.hpp"
 #include "preload/counters/counters.hpp"
+#include "preload/regions/last.hpp"
 #include "preload/regions/literals.hpp"
 #include "preload/regions/tree.hpp"
 
@@ -22,6 +23,7 @@ enum Gate : uint8_t { kTunedGate, kGeneralGate };
 // The seam between the markers and the ways to read counters.
 struct Reader {
     Gate gate;
+    bool keeps_series;
     // For the program to call.
     void (*begin)(const char* name);
     void (*end)(const char* name, uint64_t ops);
@@ -52,7 +54,11 @@ struct Thread {
     uintptr_t hook_stack;
     uint64_t hook_ops;
     uint64_t lap_ops[kMaxLaps + 1];  // of the laps that are open; the last is calibration's
+    LastCache last_cache;
     LiteralCache literals;
+
+    // After this, nothing is found by the address of its name.
+    void forget_literals() { literals.forget_all(), last_cache.forget_all(); }
 
     void open_gate() { open_gate(reader->gate); }
     [[gnu::always_inline]] void open_gate(Gate gate) {
@@ -89,14 +95,20 @@ Thread* make_state(bool is_begin);
 // Brings counters that need it back to work, or gives them up. May change the thread's reader.
 void repair(Thread& thread);
 
-// Finds this thread's state, whatever its reader, and takes its gate. Null: ignore the marker.
-[[gnu::always_inline]] inline Thread* admit(bool is_begin) {
+// Finds this thread's state, whatever its reader, and takes its gate.
+[[gnu::always_inline]] inline Thread* admit_if_set_up() {
     for (Thread* thread = current_thread; thread != nullptr && thread->reader != nullptr;
          thread = thread->interrupting) {
         if (arch::take_flag(thread->gates[thread->reader->gate])) [[likely]]
             return thread;
     }
-    return make_state(is_begin);
+    return nullptr;
+}
+
+// Makes the state if need be. Null: ignore the marker.
+[[gnu::always_inline]] inline Thread* admit(bool is_begin) {
+    Thread* thread = admit_if_set_up();
+    return thread != nullptr ? thread : make_state(is_begin);
 }
 
 }  // namespace perfregion

@@ -21,21 +21,9 @@ public:
     void add_last_call(const Shape& shape, bool disturbed) {
         if (node_ == nullptr || count_ == kMostReadings) return;
         undisturbed_ = undisturbed_ || !disturbed;
-        const uint64_t bank = node_->calls & 1;
-        const auto growth = [bank](const auto& banks) {
-            return static_cast<int64_t>(banks[bank] - banks[bank ^ 1]);
-        };
         Reading& reading = readings_[count_++];
         reading.disturbed = disturbed;
-        reading.counted = shape.always_counted;
-        for (uint32_t g = 0; g < shape.groups; ++g) {
-            const layout::GroupTotals& times = totals::groups_of(*node_, shape)[g];
-            if (growth(times.running) == growth(times.enabled)) reading.counted |= shape.columns_of[g];
-        }
-        for (uint32_t c = 0; c < shape.columns; ++c) {
-            const layout::ColumnTotals& column = totals::columns_of(*node_)[c];
-            reading.values[c] = growth(column.raw) - growth(column.cost);
-        }
+        for (uint32_t c = 0; c < shape.columns; ++c) reading.values[c] = totals::last_value(*node_, shape, c);
     }
 
     struct Summary {
@@ -50,7 +38,7 @@ public:
         uint32_t size = 0;
         int64_t least = INT64_MAX;
         for (uint32_t i = 0; i < count_; ++i) {
-            if ((readings_[i].counted >> column & 1) == 0) continue;
+            if (readings_[i].values[column] == totals::kNotCounted) continue;
             least = std::min(least, readings_[i].values[column]);
             if (!readings_[i].disturbed) clean[size++] = readings_[i].values[column];
         }
@@ -64,7 +52,6 @@ public:
 private:
     struct Reading {
         bool disturbed;
-        uint64_t counted;
         int64_t values[layout::kMaxColumns];
     };
     layout::NodeRecord* node_ = nullptr;

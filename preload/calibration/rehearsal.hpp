@@ -11,10 +11,15 @@ public:
         const uint32_t words = thread.shape->words;
         thread.tree = {};
         thread.ledger = {};
-        thread.literals.forget_all();
+        thread.forget_literals();
         const auto& costs = thread.ledger.costs;
-        const bool planted =
-            thread.tree.plant({thread.shape, nullptr, 0, {costs[0], costs[1], costs[2]}, {0, 1}, 0});
+        const bool planted = thread.tree.plant({thread.shape,
+                                                nullptr,
+                                                0,
+                                                {costs[0], costs[1], costs[2]},
+                                                {0, 1},
+                                                0,
+                                                thread.reader->keeps_series});
         uint64_t* samples = planted ? thread.tree.new_words(Ledger::kSamples * words) : nullptr;
         if (samples == nullptr) return;
         thread.ledger.use_samples(samples, words);
@@ -25,7 +30,7 @@ public:
     Rehearsal& operator=(const Rehearsal&) = delete;
     ~Rehearsal() {
         arch::take_flag(thread_.gates[thread_.reader->gate]);
-        thread_.literals.forget_all();
+        thread_.forget_literals();
         thread_.tree.release();
         thread_.tree = tree_;
         thread_.ledger = ledger_;

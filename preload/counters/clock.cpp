@@ -35,12 +35,15 @@ Instant Clock::instant() const {
     return best;
 }
 
-layout::ClockRate Clock::rate() const {
-    if (!from_cpu_) return {1, 1};
+layout::ClockRate Clock::measure_rate() {
+    if (!from_cpu_) return scale_ = 1UL << kScaleBits, layout::ClockRate{1, 1};
     constexpr uint64_t kShortestSpan = 300000;
     Instant now = instant();
     while (now.nanoseconds - started_.nanoseconds < kShortestSpan) now = instant();
-    return {now.ticks - started_.ticks, now.nanoseconds - started_.nanoseconds};
+    const layout::ClockRate rate{now.ticks - started_.ticks, now.nanoseconds - started_.nanoseconds};
+    scale_ = static_cast<uint64_t>((static_cast<unsigned __int128>(rate.nanoseconds) << kScaleBits) /
+                                   (rate.ticks | 1));
+    return rate;
 }
 
 }  // namespace perfregion::clock

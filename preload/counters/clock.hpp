@@ -29,11 +29,17 @@ public:
     bool is_cpu_clock() const { return from_cpu_; }
     [[gnu::always_inline]] uint64_t ticks() const { return from_cpu_ ? arch::ticks() : nanoseconds(); }
     // Since start(). Waits, if need be, until that is long enough to be precise.
-    layout::ClockRate rate() const;
+    layout::ClockRate measure_rate();
+    // By the rate last measured.
+    uint64_t to_nanoseconds(uint64_t ticks) const {
+        return static_cast<uint64_t>(static_cast<unsigned __int128>(ticks) * scale_ >> kScaleBits);
+    }
 
 private:
     Instant instant() const;
 
+    static constexpr unsigned kScaleBits = 32;
+    uint64_t scale_;
     bool from_cpu_;
     Instant started_;
 };

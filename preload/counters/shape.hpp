@@ -28,6 +28,7 @@ struct Shape {
     uint32_t groups;
     uint32_t group_at[layout::kMaxGroups];
     uint64_t columns_of[layout::kMaxGroups];  // a bit for each
+    uint8_t group_of[layout::kMaxColumns];    // any one that counts it
     uint64_t always_counted;  // the time, and columns that core types share without multiplexing
     // The order in which groups are read. Hardware is innermost. Core types come in the same order at both
     // ends, so that the bracket is as long on one as on another.
@@ -44,7 +45,10 @@ struct Shape {
             const GroupPlan& group = from.groups[g];
             group_at[g] = words;
             words += word::kValues + group.size;
-            for (uint32_t i = 0; i < group.size; ++i) columns_of[g] |= 1UL << group.counters[i].column;
+            for (uint32_t i = 0; i < group.size; ++i) {
+                columns_of[g] |= 1UL << group.counters[i].column;
+                group_of[group.counters[i].column] = static_cast<uint8_t>(g);
+            }
             at_start[groups - 1 - g] = at_stop[g] = static_cast<uint8_t>(g);
             if (group.source == Source::hardware) ++hardware;
         }
@@ -66,6 +70,16 @@ struct Shape {
                 by_column[group.counters[i].column] += to[values + i] - from[values + i];
             }
         }
+    }
+
+    // A bit for each column that had the hardware all the way from one sample to the other. No branch.
+    [[gnu::always_inline]] uint64_t counted(const uint64_t* from, const uint64_t* to) const {
+        uint64_t bits = always_counted;
+        for (uint32_t g = 0; g < groups; ++g) {
+            const layout::GroupTotal group = times(from, to, g);
+            bits |= columns_of[g] * (group.running == group.enabled ? 1 : 0);
+        }
+        return bits;
     }
 
     layout::GroupTotal times(const uint64_t* from, const uint64_t* to, uint32_t group) const {

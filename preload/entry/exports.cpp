@@ -5,6 +5,7 @@
 #include "preload/bracket/readers.hpp"
 #include "preload/hooks/backtrace.hpp"
 #include "preload/life/fork.hpp"
+#include "preload/life/read_last.hpp"
 #include "preload/life/start.hpp"
 #include "preload/life/threads.hpp"
 
@@ -41,7 +42,7 @@ extern "C" {
 
 // The first marker points these at the reader that it chooses.
 PERFREGION_EXPORT constinit perfregion_abi perfregion_abi_v1{
-    sizeof(perfregion_abi), perfregion::begin_anywhere, perfregion::end_anywhere};
+    sizeof(perfregion_abi), perfregion::begin_anywhere, perfregion::end_anywhere, perfregion::read_last};
 
 PERFREGION_EXPORT int dlclose(void* handle) noexcept {
     // Before, since another thread may load something there at once; after, for the destructors' markers.

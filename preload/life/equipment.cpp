@@ -24,7 +24,7 @@ const Reader* usual_reader;
 const Reader* tuned_reader_for_plan() {
     const Plan& plan = setup.plan;
     if (!setup.clock.is_cpu_clock() || plan.group_count > (setup.use_pages ? 1 : 0)) return nullptr;
-    return tuned_reader(plan.columns - 1);
+    return tuned_reader(plan.columns - 1, setup.settings.series);
 }
 
 Route route_of(const ThreadLife& thread) {
@@ -42,13 +42,15 @@ layout::Mode mode_of(bool by_page) {
 
 void take_route(ThreadLife& thread) {
     if (!setup.use_pages) thread.counters.set_by_page(false);
-    thread.reader = route_of(thread) == kTuned ? tuned_reader_for_plan() : &general_reader();
+    thread.reader =
+        route_of(thread) == kTuned ? tuned_reader_for_plan() : &general_reader(setup.settings.series);
     thread.view = thread.counters.view();
     thread.view.invalidate();
 }
 
 void serve_usual_thread() {
-    usual_reader = tuned_reader_for_plan() != nullptr ? tuned_reader_for_plan() : &general_reader();
+    usual_reader =
+        tuned_reader_for_plan() != nullptr ? tuned_reader_for_plan() : &general_reader(setup.settings.series);
     const bool sampled = setup.settings.sampling.leaves_some_out();
     perfregion_abi_v1.begin = sampled ? begin_sampled : usual_reader->begin;
     perfregion_abi_v1.end = sampled ? end_sampled : usual_reader->end;

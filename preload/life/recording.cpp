@@ -16,6 +16,7 @@ layout::ProcessHeader new_header(layout::Mode mode) {
     header.columns = setup.shape.columns;
     header.groups = setup.shape.groups;
     header.mode = mode;
+    header.series_limit = setup.settings.series ? setup.settings.series_limit << 20 : 0;
     header.skip = setup.settings.sampling.skip;
     header.every = setup.settings.sampling.every;
     header.pid = process->pid;
@@ -25,7 +26,7 @@ layout::ProcessHeader new_header(layout::Mode mode) {
     if (!name.empty()) header.name[name.size() - 1] = '\0';
     header.start_ticks = setup.start_ticks;
     header.start_nanoseconds = setup.start_nanoseconds;
-    header.rate = setup.clock.rate();
+    header.rate = setup.clock.measure_rate();
     return header;
 }
 

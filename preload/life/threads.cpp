@@ -123,8 +123,13 @@ void attach_interrupting(ThreadLife& interrupted) {
 
 TreeSettings tree_settings(const Thread& thread, Store* store, uint64_t offset) {
     const auto& costs = thread.ledger.costs;
-    return {&setup.shape,          store, offset, {costs[0], costs[1], costs[2]}, setup.settings.sampling,
-            setup.settings.callers};
+    return {&setup.shape,
+            store,
+            offset,
+            {costs[0], costs[1], costs[2]},
+            setup.settings.sampling,
+            setup.settings.callers,
+            setup.settings.series};
 }
 
 // At a thread's first marker.
@@ -200,7 +205,7 @@ void on_process_exit(int status, void*) {
     exclusively([status] {
         for_each_thread(end_totals);
         layout::ProcessHeader& header = *process->store.header();
-        header.final_rate = setup.clock.rate();
+        header.final_rate = setup.clock.measure_rate();
         header.exit_code = status & 0xff;
         std::atomic_thread_fence(std::memory_order_release);
         header.exited = 1;
@@ -212,7 +217,7 @@ void forget_literals() {
     exclusively([] {
         for_each_thread([](ThreadLife& first) {
             for (Thread* thread = &first; thread != nullptr; thread = thread->interrupting)
-                thread->literals.forget_all();
+                thread->forget_literals();
         });
     });
 }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "preload/callers/callers.hpp"
+#include "preload/regions/last.hpp"
 #include "preload/regions/totals.hpp"
 
 namespace perfregion {
@@ -36,15 +37,23 @@ void finish(Tree& tree, Call& call, const Stop& stop, Extent extent) {
     if (call.skipped) return;
     Slot& owner = *call.owner;
     const bool ops_at_begin = stop.ops == kOpsOfBegin && owner.name->origin == Origin::function;
+    const uint64_t ops = ops_at_begin ? std::exchange(call.ops, 0) : stop.ops;
+    const KeptLast kept(*owner.name, tree.shape());
+    int64_t values[layout::kMaxColumns];
     totals::add(*owner.node, owner.buckets, tree.shape(),
-                {.ops = ops_at_begin ? std::exchange(call.ops, 0) : stop.ops,
+                {.ops = ops,
                  .start = extent == Extent::unmeasured ? nullptr : call.start(),
                  .stop = stop.sample,
                  .spent_before = call.spent_before(tree.shape().words),
                  .spent = stop.spent,
                  .baseline = call.has_baseline ? call.baseline : nullptr,
                  .missed = call.missed || !stop.counted,
-                 .inner = extent != Extent::whole});
+                 .inner = extent != Extent::whole},
+                values);
+    if (extent == Extent::whole) kept.replace(*owner.node, values);
+    if (tree.settings().series && tree.make_room_in_series()) {
+        tree.series.append(owner.offset, call.start()[word::kTime], ops, {values, tree.shape().columns});
+    }
     if (call.crossed && extent == Extent::whole) ++owner.node->crossed;
     if (owner.buckets == nullptr && owner.node->early_samples == layout::kEarlySamples)
         tree.give_histogram(owner);

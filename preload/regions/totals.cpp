@@ -3,7 +3,6 @@
 namespace perfregion::totals {
 namespace {
 
-constexpr int64_t kNotCounted = INT64_MIN;
 constexpr size_t kWordsForColumn = 2;
 constexpr size_t kWordsForGroup = 2;
 
@@ -20,10 +19,11 @@ void count_in(uint32_t* buckets, uint32_t column, int64_t value) {
 }
 
 void add_columns(NodeRecord& node, uint32_t* buckets, const Shape& shape, const Finished& call,
-                 const Update& update) {
+                 const Update& update, int64_t* values) {
     uint64_t raw[layout::kMaxColumns];
     if (call.start != nullptr) shape.growth(call.start, call.stop, raw);
     const uint32_t measured = call.start == nullptr ? 0 : call.missed ? 1 : shape.columns;
+    const uint64_t counted = measured != 0 ? shape.counted(call.start, call.stop) : 0;
     const bool sampled = measured != 0 && !call.inner;
     int64_t* early = sampled && buckets == nullptr && node.early_samples < layout::kEarlySamples
                          ? early_sample(node, shape, node.early_samples)
@@ -52,6 +52,7 @@ void add_columns(NodeRecord& node, uint32_t* buckets, const Shape& shape, const 
         }
         if (buckets != nullptr) count_in(buckets, c, value);
         if (early != nullptr) early[c] = value;
+        values[c] = (counted >> c & 1) != 0 ? value : kNotCounted;
     }
     std::atomic_thread_fence(std::memory_order_release);
     if (early != nullptr) ++node.early_samples;
@@ -75,9 +76,9 @@ void add_groups(NodeRecord& node, const Shape& shape, const Finished& call, cons
 
 }  // namespace
 
-void add(NodeRecord& node, uint32_t* buckets, const Shape& shape, const Finished& call) {
+void add(NodeRecord& node, uint32_t* buckets, const Shape& shape, const Finished& call, int64_t* values) {
     const Update update(node, call.ops);
-    add_columns(node, buckets, shape, call, update);
+    add_columns(node, buckets, shape, call, update, values);
     add_groups(node, shape, call, update);
     update.commit();
     if (call.missed && !call.inner) ++node.missed_calls;

@@ -13,6 +13,8 @@ using layout::ColumnTotals;
 using layout::GroupTotals;
 using layout::NodeRecord;
 
+inline constexpr int64_t kNotCounted = INT64_MIN;
+
 inline ColumnTotals* columns_of(NodeRecord& node) { return layout::tail_of<ColumnTotals>(&node); }
 
 inline GroupTotals* groups_of(NodeRecord& node, const Shape& shape) {
@@ -41,13 +43,15 @@ public:
         totals.min[to_] = arch::smaller(totals.min[from_], value);
     }
 
-    [[gnu::always_inline]] void add_column(uint32_t column, uint32_t* buckets, uint64_t raw,
-                                           uint64_t cost) const {
+    // Returns the corrected value.
+    [[gnu::always_inline]] int64_t add_column(uint32_t column, uint32_t* buckets, uint64_t raw,
+                                              uint64_t cost) const {
         ColumnTotals& totals = columns_of(node_)[column];
         const auto value = static_cast<int64_t>(raw - cost);
         add_sums(totals, raw, cost);
         ++(buckets + size_t{column} * histogram::kBuckets)[histogram::bucket_of(value)];
         add_extremes(totals, value);
+        return value;
     }
 
     [[gnu::always_inline]] void add_times(GroupTotals& totals, layout::GroupTotal times) const {
@@ -79,7 +83,21 @@ struct Finished {
     bool inner;                // within another call of its region, so no sample of its own
 };
 
-void add(NodeRecord& node, uint32_t* buckets, const Shape& shape, const Finished& call);
+// Gives the call's corrected value in each column, or kNotCounted.
+void add(NodeRecord& node, uint32_t* buckets, const Shape& shape, const Finished& call, int64_t* values);
+
+// The same for the node's last call, if that was an ordinary one: it is how the two banks differ.
+[[gnu::always_inline]] inline int64_t last_value(NodeRecord& node, const Shape& shape, uint32_t column) {
+    const uint64_t bank = node.calls & 1;
+    const auto growth = [bank](const auto& banks) {
+        return static_cast<uint64_t>(banks[bank]) - static_cast<uint64_t>(banks[bank ^ 1]);
+    };
+    if ((shape.always_counted >> column & 1) == 0) {
+        const GroupTotals& times = groups_of(node, shape)[shape.group_of[column]];
+        if (growth(times.running) != growth(times.enabled)) return kNotCounted;
+    }
+    return static_cast<int64_t>(growth(columns_of(node)[column].raw) - growth(columns_of(node)[column].cost));
+}
 
 size_t baseline_words(const Shape& shape);
 void save_baseline(NodeRecord& node, const Shape& shape, uint64_t* baseline);

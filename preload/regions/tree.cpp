@@ -18,6 +18,26 @@ namespace {
 // already fast; later ones must earn it by filling their early samples.
 constexpr uint64_t kNodesWithHistogramAtOnce = 1024;
 
+struct NameKey {
+    std::string_view text;  // cut off just past the limit
+    Origin origin;
+    uint64_t hash;
+};
+
+NameKey key_of(const char* text, Origin origin) {
+    uint64_t hash = hash_step(kHashStart, static_cast<uint64_t>(origin));
+    size_t length = 0;
+    for (; text[length] != '\0' && length <= layout::kMaxNameBytes; ++length) {
+        hash = hash_step(hash, static_cast<unsigned char>(text[length]));
+    }
+    return {{text, length}, origin, hash};
+}
+
+Name* find(const Table<Name>& names, const NameKey& key) {
+    return names.find(key.hash,
+                      [&](const Name& name) { return name.origin == key.origin && name.text == key.text; });
+}
+
 }  // namespace
 
 template <class T>
@@ -36,36 +56,31 @@ bool Tree::plant(const TreeSettings& settings) {
     return true;
 }
 
+Name* Tree::known_name(const char* text, Origin origin) const { return find(names_, key_of(text, origin)); }
+
 Name* Tree::name(const char* text_or_hook) {
     const Hook* hook = as_hook(text_or_hook);
-    const char* text = hook != nullptr ? hook->name : text_or_hook;
-    const Origin origin = hook != nullptr ? hook->origin : Origin::marker;
-    uint64_t hash = hash_step(kHashStart, static_cast<uint64_t>(origin));
-    size_t length = 0;
-    for (; text[length] != '\0'; ++length) {
-        if (length == layout::kMaxNameBytes) return past_limit();
-        hash = hash_step(hash, static_cast<unsigned char>(text[length]));
-    }
-    const std::string_view view(text, length);
-    if (Name* known =
-            names_.find(hash, [&](const Name& name) { return name.origin == origin && name.text == view; }))
-        return known;
+    const NameKey key =
+        hook != nullptr ? key_of(hook->name, hook->origin) : key_of(text_or_hook, Origin::marker);
+    if (Name* known = find(names_, key)) return known;
 
-    if (is_full()) return past_limit();
+    const size_t length = key.text.size();
+    if (is_full() || length > layout::kMaxNameBytes) return past_limit();
     const auto stored = new_record<layout::NameRecord>(length + 1);
     if (stored.record == nullptr) return nullptr;
     char* copy = layout::tail_of<char>(stored.record);
-    std::memcpy(copy, text, length);
+    std::memcpy(copy, key.text.data(), length);
     stored.record->length = static_cast<uint32_t>(length);
-    stored.record->origin = origin;
+    stored.record->origin = key.origin;
     publish(*stored.record, layout::Kind::name);
 
-    auto* name = arena_.make<Name>();
+    auto* name = arena_.make<Name>(shape().columns * sizeof(int64_t));
     if (name == nullptr) return nullptr;
-    name->hash = hash;
+    name->hash = key.hash;
+    name->kept = reinterpret_cast<int64_t*>(name + 1);
     name->text = {copy, length};
     name->offset = stored.offset;
-    name->origin = origin;
+    name->origin = key.origin;
     name->hook = hook;
     return names_.insert(*name, arena_) ? name : nullptr;
 }

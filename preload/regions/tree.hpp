@@ -8,6 +8,7 @@
 #include "common/recording/layout.hpp"
 #include "preload/counters/shape.hpp"
 #include "preload/regions/origin.hpp"
+#include "preload/regions/series.hpp"
 #include "preload/regions/table.hpp"
 #include "preload/storage/store.hpp"
 #include "preload/support/memory.hpp"
@@ -49,6 +50,11 @@ struct Name {
     Origin origin;
     const Hook* hook;  // any one of this name
     bool has_slot;
+    // Where its last call went. Unless that node's banks tell, `kept` has the values: see last.hpp.
+    layout::NodeRecord* last;
+    const layout::NodeRecord* kept_for;
+    uint64_t kept_at_calls;
+    int64_t* kept;
     // Calls that look abandoned are off the chain, but an end may still come for them. Only the oldest
     // is measured, since it contains the others.
     uint64_t shelved;
@@ -105,6 +111,7 @@ struct TreeSettings {
     const Cost* costs[kOrigins];
     Sampling sampling;
     uint32_t callers;
+    bool series;
 };
 
 class Tree {
@@ -114,6 +121,8 @@ public:
     Name* ever_shelved;
     uint64_t dropped_open;  // begins that were dropped, whose ends are still to come
     Call* spare_call;       // started in place of a call that is not measured
+
+    Series series;
 
     // The tree is all zeros before.
     bool plant(const TreeSettings& settings);
@@ -131,10 +140,14 @@ public:
 
     // These return null, or false, past a limit or out of space.
     Name* name(const char* text_or_hook);
+    Name* known_name(const char* text, Origin origin) const;
     Callers* callers(std::span<const uintptr_t> addresses);
     Slot* child(Slot& parent, Name& name, Callers* callers = nullptr);
     bool give_node(Slot& slot);
     bool give_histogram(Slot& slot);
+    bool make_room_in_series() {
+        return series.has_room() || series.extend(shape().columns, settings_.store, arena_);
+    }
     Call* new_call();
     uint64_t* new_words(size_t count) { return arena_.make_array<uint64_t>(count); }
     // Counts a begin that one of them failed.

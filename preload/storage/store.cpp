@@ -2,6 +2,7 @@
 
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/statfs.h>
 
 #include <algorithm>
 
@@ -30,6 +31,13 @@ int reserve(int fd, uint64_t offset, size_t size) {
         if (written != sizeof zeros) return written < 0 ? static_cast<int>(-written) : ENOSPC;
     }
     return 0;
+}
+
+// A series must leave room for the totals, and for the program's own files.
+uint64_t half_the_free_space(int fd) {
+    struct statfs disk {};
+    if (sys::call(SYS_fstatfs, fd, &disk) != 0 || disk.f_blocks == 0) return UINT64_MAX;
+    return disk.f_bavail * static_cast<uint64_t>(disk.f_bsize) / 2 + 1;
 }
 
 }  // namespace
@@ -62,7 +70,8 @@ int Store::create(const Path& directory, const layout::ProcessHeader& header) {
         sys::call(SYS_flock, file.fd(), LOCK_SH | LOCK_NB);
         int error = add_chunk(file.fd(), kSmallestChunk);
         if (error == 0) {
-            *reinterpret_cast<layout::ProcessHeader*>(chunk_) = header;
+            auto& stored = *reinterpret_cast<layout::ProcessHeader*>(chunk_) = header;
+            stored.series_limit = std::min(header.series_limit, half_the_free_space(file.fd()));
             error = static_cast<int>(
                 -sys::call(SYS_renameat, AT_FDCWD, unfinished.c_str(), AT_FDCWD, path_.c_str()));
         }
@@ -90,6 +99,11 @@ int Store::grow(size_t needed) {
     if (error != 0) error = add_chunk(fd, least);
     if (error == 0) header_->used = chunk_start_;
     return error;
+}
+
+bool Store::may_add_to_series(size_t bytes) {
+    return header_->series_full == 0 &&
+           series_bytes_.fetch_add(bytes, std::memory_order_relaxed) + bytes <= header_->series_limit;
 }
 
 Stored<layout::Record> Store::allocate_bytes(size_t size) {

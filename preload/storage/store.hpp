@@ -44,6 +44,9 @@ public:
     bool is_full_of_nodes() const { return nodes() >= layout::kMaxNodes; }
     void count_node() { nodes_.fetch_add(1, std::memory_order_relaxed); }
 
+    // Takes bytes from what the series may use.
+    bool may_add_to_series(size_t bytes);
+
 private:
     Stored<layout::Record> allocate_bytes(size_t size);
     int grow(size_t needed);
@@ -56,6 +59,7 @@ private:
     uint64_t file_size_;
     std::atomic<uint64_t> nodes_;
     uint32_t refusals_;
+    std::atomic<uint64_t> series_bytes_;
     int fd_;
     Path path_;
 };

@@ -1,0 +1,62 @@
+#include "preload/life/read_last.hpp"
+
+#include "common/base/strings.hpp"
+#include "preload/bracket/thread.hpp"
+#include "preload/life/process.hpp"
+
+namespace perfregion {
+namespace {
+
+// By the name that the user gave, else by perf's name for it, with or without its modifier.
+uint32_t column_of(std::string_view wanted) {
+    wanted = trimmed(wanted);
+    if (equal_ignoring_case(wanted, "time")) return layout::kTimeColumn;
+    const std::span events(setup.plan.events, setup.plan.event_count);
+    for (const layout::EventRecord& event : events) {
+        if (equal_ignoring_case(wanted, event.name)) return event.column;
+    }
+    for (const layout::EventRecord& event : events) {
+        std::string_view canonical = event.canonical;
+        if (equal_ignoring_case(wanted, canonical) ||
+            equal_ignoring_case(wanted, take_field(canonical, ':'))) {
+            return event.column;
+        }
+    }
+    return layout::kNoColumn;
+}
+
+[[gnu::always_inline]] inline int give(const LastCache::Entry& entry, uint64_t& value) {
+    const int64_t last = last_value(*entry.name, setup.shape, entry.column);
+    if (last == totals::kNotCounted) return -1;
+    value = static_cast<uint64_t>(std::max<int64_t>(last, 0));
+    if (entry.column == layout::kTimeColumn) value = setup.clock.to_nanoseconds(value);
+    return 0;
+}
+
+[[gnu::noinline]] int look_up(const char* region, const char* event, uint64_t& value, Thread& thread) {
+    LastCache::Entry entry{region, event, nullptr, column_of(event)};
+    for (const Origin origin : {Origin::marker, Origin::function, Origin::lap}) {
+        if (entry.name == nullptr) entry.name = thread.tree.known_name(region, origin);
+    }
+    const bool found = entry.name != nullptr && entry.column != layout::kNoColumn;
+    const Muted muted(Muting::hooks);
+    if (found && is_literal(region) && is_literal(event)) thread.last_cache.remember(entry);
+    const int result = found ? give(entry, value) : -1;
+    thread.open_gate();
+    return result;
+}
+
+}  // namespace
+
+int read_last(const char* region, const char* event, uint64_t* value) {
+    if (region == nullptr || event == nullptr || value == nullptr) return -1;
+    Thread* thread = admit_if_set_up();
+    if (thread == nullptr) return -1;
+    const LastCache::Entry* known = thread->last_cache.find(region, event);
+    if (known == nullptr) return look_up(region, event, *value, *thread);
+    const int result = give(*known, *value);
+    thread->open_gate();
+    return result;
+}
+
+}  // namespace perfregion
