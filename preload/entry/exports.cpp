@@ -8,6 +8,8 @@
 #include "preload/life/read_last.hpp"
 #include "preload/life/start.hpp"
 #include "preload/life/threads.hpp"
+#include "preload/patching/install.hpp"
+#include "preload/patching/loaded.hpp"
 
 #define PERFREGION_EXPORT [[gnu::visibility("default")]]
 
@@ -30,9 +32,12 @@ constinit Next next_backtrace("backtrace");
 PERFREGION_THREAD_LOCAL uintptr_t vfork_return_address = 0;
 
 [[gnu::constructor]] void construct() {
-    next_vfork.find();
-    next_dlclose.find();
-    next_backtrace.find();
+    {
+        const perfregion::Muted muted;  // hooks may be in place already
+        next_vfork.find();
+        next_dlclose.find();
+        next_backtrace.find();
+    }
     perfregion::start_library();
 }
 
@@ -57,6 +62,16 @@ PERFREGION_EXPORT int backtrace(void** frames, int size) {
     const auto real = reinterpret_cast<perfregion::Backtrace>(next_backtrace.find());
     return perfregion::stubs_are_in_use() ? perfregion::backtrace_without_stubs(frames, size, real)
                                           : real(frames, size);
+}
+
+// Each object's _init calls this, after relocation and before its constructors. Standing in front of
+// dlopen instead would change whose RUNPATH it searches.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+PERFREGION_EXPORT void __gmon_start__() {
+    if (!perfregion::hooks_are_wanted()) return;
+    if (perfregion::thread_muting == perfregion::Muting::all)
+        return perfregion::note_private_object(reinterpret_cast<uintptr_t>(__builtin_return_address(0)));
+    if (perfregion::start_library()) perfregion::hook_new_objects();
 }
 
 // GCC's AddressSanitizer otherwise ends a program in which it is not the first library.

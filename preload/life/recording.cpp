@@ -2,6 +2,7 @@
 
 #include "common/base/files.hpp"
 #include "preload/life/process.hpp"
+#include "preload/patching/notes.hpp"
 #include "preload/support/say.hpp"
 
 namespace perfregion {
@@ -73,6 +74,7 @@ bool begin_recording(layout::Mode mode) {
         warn("not-recorded", message);
         return false;
     }
+    write_kept_notes();
     warn("setting", setup.problem);
     if (setup.run.live.empty()) warn(kAdviceWarning, setup.plan.advice);
     return record_events();

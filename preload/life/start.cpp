@@ -12,6 +12,7 @@
 #include "preload/life/fork.hpp"
 #include "preload/life/process.hpp"
 #include "preload/life/threads.hpp"
+#include "preload/patching/install.hpp"
 #include "preload/support/say.hpp"
 
 namespace perfregion {
@@ -73,6 +74,7 @@ void set_up() {
     on_exit(on_process_exit, nullptr);
     __atomic_store_n(&process, shared, __ATOMIC_RELEASE);
     attach_first_thread();
+    install_hooks(settings);
 }
 
 }  // namespace

@@ -1,0 +1,76 @@
+// Decoding a whole object would take seconds. So every byte is taken for the start of a branch, and only
+// those that would then reach an entry are decoded.
+#include "common/patching/references.hpp"
+
+#include "common/patching/walk.hpp"
+
+namespace perfregion::patching {
+namespace {
+
+constexpr uint64_t kMostDisplaced = native::kPatchSize + 14;
+
+uint64_t address_of(const Entry& entry) { return entry.body.address; }
+
+// In doubt, it is.
+bool is_real_branch(const symbols::Object& object, uint64_t source, uint64_t target) {
+    const auto function = object.function_at(source);
+    if (!function || !body_of(*function).contains(source)) return true;
+    bool is_real = true;
+    walk(object, body_of(*function), [&](const arch::Instruction& instruction, uint64_t address) {
+        if (address + instruction.size <= source) return true;
+        is_real = instruction.has_target() && instruction.target == target;
+        return false;
+    });
+    return is_real;
+}
+
+void note(const symbols::Object& object, std::span<Entry> entries, uint64_t source,
+          arch::Reference reference) {
+    const uint64_t target = reference.address;
+    auto entry = std::ranges::upper_bound(entries, target, {}, address_of);
+    while (entry != entries.begin() && target - address_of(*--entry) < kMostDisplaced) {
+        const uint64_t offset = target - address_of(*entry);
+        if (offset == 0 && !reference.is_branch) entry->has_address_taken = true;
+        // A function's own jumps were decoded already.
+        if (!reference.is_branch || entry->body.contains(source)) continue;
+        if (offset == 0) entry->is_called_directly = true;
+        if (offset != 0 && offset < entry->displaced && !entry->is_jumped_into)
+            entry->is_jumped_into = is_real_branch(object, source, target);
+    }
+}
+
+template <arch::Reference (*Guess)(arch::Bytes, uint64_t)>
+void scan(const symbols::Object& object, symbols::Range range, std::span<Entry> entries) {
+    const uint64_t first = address_of(entries.front());
+    const symbols::Range wanted{first, address_of(entries.back()) + kMostDisplaced - first};
+    // The last instruction is looked at with what follows it.
+    const arch::Bytes code = object.bytes(range.address, range.size + 8);
+    const size_t size = std::min<size_t>(range.size, code.size());
+    for (size_t at = 0; at < size; at += native::kInstructionAlignment) {
+        const arch::Reference reference = Guess(code.subspan(at), range.address + at);
+        if (wanted.contains(reference.address)) note(object, entries, range.address + at, reference);
+    }
+}
+
+}  // namespace
+
+void find_references(const symbols::Object& object, const Dynamic& dynamic, std::span<Entry> entries) {
+    if (entries.empty()) return;
+    std::ranges::sort(entries, {}, address_of);
+    for (const symbols::Range& range : object.executable_ranges()) {
+        scan<native::far_reference>(object, range, entries);
+        for (Entry& entry : entries) {
+            const uint64_t address = address_of(entry);
+            if (!range.contains(address)) continue;
+            const uint64_t from = address - std::min<uint64_t>(native::kShortReach, address - range.address);
+            const uint64_t to = std::min(range.end(), address + native::kShortReach + entry.displaced);
+            scan<native::short_reference>(object, {from, to - from}, {&entry, 1});
+        }
+    }
+    dynamic.for_each_relocation([&](const Elf64_Rela& relocation) {
+        if (ELF64_R_TYPE(relocation.r_info) == native::kRelative)
+            note(object, entries, relocation.r_offset, {static_cast<uint64_t>(relocation.r_addend), false});
+    });
+}
+
+}  // namespace perfregion::patching
