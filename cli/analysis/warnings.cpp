@@ -78,7 +78,8 @@ std::optional<Warning> setback_warning(Setback setback, WarningCollector::Occurr
     case Setback::interrupted_marker:
         return warning("signal-handler",
                        "ran markers in a signal handler that interrupted a marker: those regions "
-                       "are shown at the top level. Block the signal around regions to nest them");
+                       "are shown at the top level, and their markers stay in the counts of the regions they "
+                       "interrupted. Block the signal around regions to nest them");
     default: return std::nullopt;
     }
 }

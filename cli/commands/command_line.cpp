@@ -91,6 +91,11 @@ void add_run(CLI::App& app, RunOptions& options) {
     for (const SettingFlag& flag : kSettingFlags) {
         std::string help = flag.help;
         help.insert(std::min(help.find('\n'), help.size()), fmt::format(" [{}]", flag.variable));
+        if (flag.type == nullptr) {
+            run.add_flag_callback(
+                flag.names, [&launch, &flag] { launch.flags[flag.variable] = "1"; }, help);
+            continue;
+        }
         CLI::Option* option =
             add_setting(run, flag.names, flag.type, help,
                         [&launch, &flag](const std::string& value) { launch.flags[flag.variable] = value; });

@@ -37,6 +37,8 @@ Settings adopt_settings(const FlagValues& flags) {
             "--ops (PERFREGION_OPS) applies to hooked calls, and nothing is hooked; add --function "
             "or --lap, or end a marked region with region_end_ops");
     }
+    if (flags.contains(variable::kSeriesLimit) && !settings.series)
+        throw LaunchError(kLauncherFailed, "--series-limit applies to --series; add that");
     return settings;
 }
 

@@ -9,7 +9,7 @@ namespace perfregion {
 
 struct SettingFlag {
     const char* names;
-    const char* type;
+    const char* type;  // null for a switch, which sets its variable to 1
     const char* variable;
     char joiner;  // what goes between the values of repeats; 0 where the last one wins
     const char* help;
@@ -30,6 +30,8 @@ inline constexpr SettingFlag kSettingFlags[] = {
     {"--skip", "N", variable::kSkip, 0, "Leave out a region's first N calls on each thread"},
     {"--every", "N", variable::kEvery, 0, "Measure one call in N"},
     {"--callers", "N", variable::kCallers, 0, "Split regions by their N nearest callers"},
+    {"--series", nullptr, variable::kSeries, 0, "Keep every call, to show how a region changed over the run"},
+    {"--series-limit", "MIB", variable::kSeriesLimit, 0, "The most that a process keeps; 1024 by default"},
 };
 
 // The values of the flags that were given, by variable.
