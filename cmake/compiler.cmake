@@ -18,3 +18,15 @@ target_compile_options(perfregion_lean INTERFACE
   -O2 -fPIC -fvisibility=hidden -mgeneral-regs-only -ffunction-sections -fdata-sections
   -fno-stack-protector -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS
   $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti -fno-threadsafe-statics>)
+
+# Compiles each folder of a target's sources as one translation unit: library headers take most of the time.
+option(PERFREGION_UNITY "Compile the command and its tests a folder at a time" ON)
+function(perfregion_compile_by_folder target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${folder}")
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${PERFREGION_UNITY} UNITY_BUILD_MODE GROUP)
+endfunction()
