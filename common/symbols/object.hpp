@@ -1,6 +1,8 @@
 // The functions and code of one ELF file. Addresses are the file's own: add the load bias.
 // Everything here may call dlopen and malloc and change errno, and nothing is thread-safe.
 #pragma once
+#include <elfutils/libdw.h>
+
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -8,10 +10,6 @@
 
 #include "common/base/text.hpp"
 #include "common/symbols/list.hpp"
-
-struct Elf;
-struct Dwarf;
-struct Dwarf_CFI_s;
 
 namespace perfregion::symbols {
 
@@ -102,6 +100,9 @@ private:
     void read_symbols();
     void read_table(Elf* elf, uint32_t type);
     Range cold_part_of(std::span<const Symbol> names) const;
+    std::optional<Range> unwind_range_at(uint64_t address) const;
+    std::optional<Dwarf_Die> definition_at(uint64_t address) const;
+    void add_definitions(Dwarf_Die& parent, int depth) const;
 
     Path path_;
     Problem problem_;
@@ -119,7 +120,12 @@ private:
     List<Symbol> symbols_;
     List<Symbol> cold_parts_;  // by name
     mutable std::optional<Dwarf*> dwarf_;
-    mutable std::optional<Dwarf_CFI_s*> cfi_;
+    mutable std::optional<Dwarf_CFI*> cfi_;
+    struct Definition {
+        uint64_t address;
+        Dwarf_Die die;
+    };
+    mutable List<Definition> definitions_;  // of the unit that was last asked about, by address
 };
 
 }  // namespace perfregion::symbols

@@ -49,8 +49,6 @@ public:
     bool empty() const { return matches_.empty(); }
 
 private:
-    void name_regions(const Object& object, const Pattern& pattern);
-
     List<Match> matches_;
     List<char> names_;
 };

@@ -1,5 +1,6 @@
 // Why a pattern matched nothing, and what to try.
 #pragma once
+#include "common/symbols/inlining.hpp"
 #include "common/symbols/pattern.hpp"
 
 namespace perfregion::symbols {
@@ -14,22 +15,21 @@ public:
     Problem explanation() const;
 
 private:
-    using Name = Text<128>;
+    using ShortName = Text<128>;
     struct Candidate {
         size_t distance = SIZE_MAX;
-        Name name;
+        ShortName name;
     };
     static constexpr size_t kNearest = 3;
-    static constexpr size_t kHosts = 4;
 
-    void offer(std::string_view name);
-    void add_host(std::string_view name);
+    void find_nearest(const Object& object);
+    void offer(size_t distance, std::string_view name);
+    void append_nearest(Problem& text) const;
 
     Pattern pattern_;
     Candidate nearest_[kNearest];
-    Name hosts_[kHosts];  // the functions that it was inlined into
-    bool has_more_hosts_ = false;
-    Name found_in_;  // a file that has it, and that the pattern leaves out
+    InlinedInto hosts_;
+    ShortName found_in_;  // a file that has it, and that the pattern leaves out
     bool saw_program_ = false;
     bool saw_library_ = false;  // one that the pattern admits
     bool program_is_stripped_ = false;
