@@ -6,6 +6,10 @@ find_library(PERFREGION_LIBELF elf REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
 
+include(html/assets.cmake)
+embed_html_assets(${CMAKE_CURRENT_BINARY_DIR}/html_assets.cpp)
+list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/html_assets.cpp)
+
 add_library(perfregion_cli STATIC ${sources})
 target_compile_definitions(perfregion_cli PRIVATE PERFREGION_VERSION="${PROJECT_VERSION}")
 target_link_libraries(perfregion_cli

@@ -1,0 +1,1 @@
+// Shows the chosen region.
