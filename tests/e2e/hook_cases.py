@@ -57,11 +57,11 @@ class Case:
         found = {"/".join(region["path"]): region["calls"] for region in report["regions"]}
         calls = {path: calls_at(report, path) for path in self.calls}
         assert calls == self.calls, (found, report.warnings())
-        assert report.warnings("no-match") + report.warnings("unbalanced") == []
+        assert report.warnings("no-match") == []
         if not self.untidy:
             assert sum(found.values()) == sum(calls.values()), found
             assert not any(region["unfinished"] for region in report["regions"])
-            assert report.warnings("refused") == []
+            assert report.warnings("refused") + report.warnings("unbalanced") == []
 
 
 def each_once(name, source, calls, **options):

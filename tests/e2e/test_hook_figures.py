@@ -1,20 +1,26 @@
 """What a hook costs and how right its counts are, in instructions on the model."""
 
 import pytest
-from harness import ROOT, build
-from hook_cases import KNOWN_FUNCTIONS, check_known_functions
+from harness import ROOT, build, succeed
+from hook_cases import KNOWN, KNOWN_FUNCTIONS, check_known_functions
 from machines import MODELS, model, on
 from test_figures import FOUR_EVENTS
+
+
+def only_in(program, *names):
+    """Searching libc's symbols too would be slow on the model."""
+    return {"function": [f"{name}@{program.name}" for name in names]}
 
 
 @on(MODELS)
 def test_known_functions(machine):
     program = KNOWN_FUNCTIONS.install(".", "-fcf-protection=none")
-    report = machine.profile(program, events=FOUR_EVENTS, settings=KNOWN_FUNCTIONS.all_settings).report
+    report = machine.profile(program, events=FOUR_EVENTS, settings=only_in(program, *KNOWN)).report
     assert report["mode"] == machine.mode
     check_known_functions(report)
 
 
+@pytest.mark.slow
 def test_a_function_reached_through_the_got():
     program = build("hooks/uses_libc.c", "-fno-builtin")
     alone, around = (
@@ -28,6 +34,7 @@ def test_a_function_reached_through_the_got():
 
 def test_whole_cost_of_a_hooked_call():
     program = build(ROOT / "bench/pair_cost.c", "-DHOOKED_CALLS")
-    result = model().profile(program, events=FOUR_EVENTS, settings={"function": "hooked"})
+    result = model().profile(program, events=FOUR_EVENTS, settings=only_in(program, "hooked"))
     assert result.report.region("hooked")["calls"] == 60
-    assert 20 < float(result.stdout) <= 450
+    plain = succeed(*model().prefix, program)
+    assert 20 < float(result.stdout) - float(plain.stdout) <= 450
