@@ -1,0 +1,75 @@
+#include "cli/functions/listing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "cli/render/text.hpp"
+#include "common/patching/patchable.hpp"
+#include "common/symbols/names.hpp"
+
+namespace perfregion {
+namespace {
+
+using patching::Candidate;
+using patching::Method;
+
+const char* word_for(Method method) {
+    switch (method) {
+    case Method::entry: return "entry";
+    case Method::got: return "got";
+    case Method::refused: break;
+    }
+    return "refused";
+}
+
+std::string remarks_on(const symbols::Match& match, const Candidate& candidate) {
+    std::string text;
+    const auto add = [&](std::string_view remark) { (text += text.empty() ? "  # " : "; ") += remark; };
+    const symbols::Symbol& symbol = *match.symbol;
+    if (symbols::split_suffix(symbol.name()).text != symbol.name())
+        add(fmt::format("clone {}", symbol.name()));
+    if (symbol.is_old_version && symbol.version != nullptr) add(fmt::format("version {}", symbol.version));
+    if (match.function.is_ifunc) add("IFUNC");
+    if (candidate.reason != nullptr) add(candidate.reason);
+    if (candidate.misses_inner_calls) add("calls from its own file are not seen");
+    return text;
+}
+
+}  // namespace
+
+std::string listing_of(const symbols::Object& object, const symbols::Matches& matches, bool can_preload) {
+    std::vector<Candidate> candidates;
+    candidates.reserve(matches.size());
+    for (const symbols::Match& match : matches) {
+        candidates.push_back(
+            {.function = match.function, .reason = can_preload ? nullptr : "nothing can be preloaded"});
+    }
+    if (can_preload) patching::judge(object, candidates);
+
+    struct Row {
+        const symbols::Match* match;
+        const Candidate* candidate;
+    };
+    std::vector<Row> rows;
+    rows.reserve(matches.size());
+    for (const symbols::Match& match : matches) rows.push_back({&match, &candidates[rows.size()]});
+    std::ranges::stable_sort(rows, {}, [](const Row& row) { return std::string_view(row.match->region); });
+
+    const auto refused =
+        static_cast<size_t>(std::ranges::count(candidates, Method::refused, &Candidate::method));
+    std::string text = fmt::format("{}: {} of {} can be hooked\n", as_printable(object.path()),
+                                   rows.size() - refused, rows.size());
+    if (!rows.empty()) text += fmt::format("  {:<7} {:>7}  {}\n", "hook", "bytes", "function");
+    for (const auto& [match, candidate] : rows) {
+        // An IFUNC's size is its resolver's.
+        const bool has_size = match->function.size != 0 && !match->function.is_ifunc;
+        text += fmt::format("  {:<7} {:>7}  {}\n", word_for(candidate->method),
+                            has_size ? std::to_string(match->function.size) : "-",
+                            as_printable(match->region + remarks_on(*match, *candidate)));
+    }
+    return text;
+}
+
+}  // namespace perfregion
