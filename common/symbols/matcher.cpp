@@ -45,7 +45,8 @@ void Matcher::choose_words(string_view text) {
 }
 
 bool Matcher::may_fit(string_view symbol) const {
-    if (!looks_mangled(symbol) && !is_glob_) return symbol.starts_with(wanted_.view());
+    if (symbol.starts_with(wanted_.view())) return true;
+    if (!looks_mangled(symbol) && !is_glob_) return false;
     return std::all_of(words_, words_ + word_count_,
                        [&](string_view word) { return symbol.find(word) != kNone; });
 }

@@ -16,4 +16,7 @@ endif()
 # The code under test is optimised in its libraries; optimising the assertions only slows the build.
 target_compile_options(unit_tests PRIVATE -O0)
 
+# This one reads its own debug information.
+set_source_files_properties(symbol_tables_test.cpp PROPERTIES COMPILE_OPTIONS -g)
+
 add_test(NAME unit COMMAND unit_tests)
