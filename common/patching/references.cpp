@@ -8,15 +8,27 @@ namespace perfregion::patching {
 namespace {
 
 constexpr uint64_t kMostDisplaced = native::kPatchSize + 14;
+constexpr uint64_t kLongestGuess = 4096;
 
 uint64_t address_of(const Entry& entry) { return entry.body.address; }
 
+// Where an instruction begins, at or before `address`. Start-up code has neither sizes nor unwind rules.
+uint64_t boundary_before(const symbols::Object& object, uint64_t address) {
+    if (const auto function = object.function_at(address)) return function->address;
+    const auto after = std::ranges::upper_bound(object.symbols(), address, {}, &symbols::Symbol::address);
+    uint64_t boundary = after != object.symbols().begin() ? after[-1].address : 0;
+    for (const symbols::Range& range : object.executable_ranges()) {
+        if (range.contains(address)) boundary = std::max(boundary, range.address);
+    }
+    return address - boundary < kLongestGuess ? boundary : 0;
+}
+
 // In doubt, it is.
 bool is_real_branch(const symbols::Object& object, uint64_t source, uint64_t target) {
-    const auto function = object.function_at(source);
-    if (!function || !body_of(*function).contains(source)) return true;
+    const uint64_t start = boundary_before(object, source);
+    if (start == 0) return true;
     bool is_real = true;
-    walk(object, body_of(*function), [&](const arch::Instruction& instruction, uint64_t address) {
+    walk(object, {start, source - start + 16}, [&](const arch::Instruction& instruction, uint64_t address) {
         if (address + instruction.size <= source) return true;
         is_real = instruction.has_target() && instruction.target == target;
         return false;

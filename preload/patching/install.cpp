@@ -19,7 +19,7 @@ namespace perfregion {
 namespace {
 
 constexpr size_t kMaxPatterns = 4096;
-Wish wish_storage[kMaxPatterns];
+constinit Wish wish_storage[kMaxPatterns]{};  // filled before our own constructors run
 std::span<Wish> wishes;
 Lock* lock;  // a forked child finds it free
 

@@ -131,8 +131,8 @@ TEST_CASE("a patched x86-64 function returns what it did before") {
         const uint64_t argument = random();
         uint64_t results[2] = {};
         // One call site, since the callee sees its return address.
-        for (volatile int patched = 0; patched < 2; patched = patched + 1) {
-            results[patched] = reinterpret_cast<uint64_t (*)(uint64_t)>(memory)(argument);
+        for (uint64_t& result : results) {
+            result = reinterpret_cast<uint64_t (*)(uint64_t)>(memory)(argument);
             const size_t at = 128 + random() % (kSize - 256);
             arch::Emitter displaced({memory + at, 128}, base + at);
             arch::Emitter patch({memory, 5}, base);
