@@ -60,6 +60,7 @@ std::vector<size_t> tree_order_of(const std::vector<Region>& regions) {
 void Aggregator::add(const recorded::Process& process) {
     const std::vector<EventSource> sources = events_.add(process);
     warnings_.add(process);
+    series_source_ = series_.add(process, sources);
     profile_.running = profile_.running || process.running;
     if (process.header.began_run != 0 && process.header.exited != 0)
         first_exit_code_ = process.header.exit_code;
@@ -149,15 +150,22 @@ void Aggregator::add_nodes(const recorded::Process& process, std::span<const siz
         const NodeInContext context{node, threads[node.thread],
                                     calibration ? &process.calibrations[*calibration] : nullptr,
                                     calls_below[i], sources};
-        add_to_region(profile_.regions[regions[i]], context);
+        const layout::Setback setback = process.threads[node.thread].setback;
+        add_to_region(profile_.regions[regions[i]], context, setback);
         if (sums.empty()) continue;
-        add_to_region(profile_.sums[sums[i]], context);
+        add_to_region(profile_.sums[sums[i]], context, setback);
         if (const auto chain = chains[i]) add_node(profile_.sums[sums[i]].per_chain[*chain], context);
     }
 }
 
-void Aggregator::add_to_region(Region& region, const NodeInContext& context) const {
+void Aggregator::add_to_region(Region& region, const NodeInContext& context, layout::Setback setback) const {
     add_node(region.tally, context);
+    if (series_source_) {
+        const auto& calls = context.node.series;
+        const bool interrupts = setback == layout::Setback::interrupted_marker;
+        if (calls) region.series.push_back({calls, series_source_, context.thread, interrupts});
+        add_to(region.series_dropped, context.node.calls - (calls ? calls->size() : 0));
+    }
     if (profile_.breakdown.per_thread) add_node(tally_of(region.per_thread, context.thread), context);
     if (profile_.breakdown.per_process)
         add_node(tally_of(region.per_process, profile_.processes.size() - 1), context);
@@ -205,6 +213,8 @@ Profile Aggregator::finish(Manifest run, const std::vector<Warning>& file_warnin
     profile_.warnings = profile_.run.warnings;
     profile_.warnings.insert(profile_.warnings.end(), file_warnings.begin(), file_warnings.end());
     for (Warning& warning : warnings_.finish(profile_)) profile_.warnings.push_back(std::move(warning));
+    profile_.has_series = series_.recorded();
+    if (auto warning = series_.warning()) profile_.warnings.push_back(std::move(*warning));
     chains_.finish(profile_);
     if (profile_.regions.empty() && profile_.run.warnings.empty() && file_warnings.empty()) {
         profile_.warnings.push_back(no_markers_warning());

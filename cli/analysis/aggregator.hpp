@@ -31,7 +31,7 @@ private:
     static std::vector<size_t> add_paths(const recorded::Process& process, std::span<const size_t> names,
                                          std::span<const std::optional<size_t>> chains,
                                          std::vector<Region>& regions, RegionIndex& index);
-    void add_to_region(Region& region, const NodeInContext& context) const;
+    void add_to_region(Region& region, const NodeInContext& context, layout::Setback setback) const;
     void add_whole_process(std::span<const WholeCount> counts);
     void add_nodes(const recorded::Process& process, std::span<const size_t> threads,
                    std::span<const EventSource> sources);
@@ -41,6 +41,8 @@ private:
     Profile profile_;
     EventCatalog events_;
     ChainCatalog chains_;
+    SeriesCatalog series_;
+    std::shared_ptr<const SeriesSource> series_source_;  // of the process being added
     WarningCollector warnings_;
     std::unordered_map<std::string, size_t> name_by_text_;
     RegionIndex region_index_, sum_index_;

@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "cli/analysis/tally.hpp"
+#include "cli/metrics/expression.hpp"
 #include "cli/recording/manifest.hpp"
+#include "cli/series/strand.hpp"
 #include "cli/symbolize/frame.hpp"
 
 namespace perfregion {
@@ -60,6 +62,8 @@ struct Region {
     std::vector<Part> per_thread;  // both in the order of their owners, and only on request
     std::vector<Part> per_process;
     std::map<size_t, Tally> per_chain;  // only in Profile::sums
+    std::vector<Strand> series;
+    uint64_t series_dropped = 0;  // calls that the series lacks
 };
 
 // The whole lives of the threads that reached a marker. Each is one call of the tally.
@@ -88,8 +92,13 @@ struct Profile {
     std::vector<CallChain> chains;
     std::vector<Region> sums;
     std::vector<size_t> sums_order;
+    bool has_series = false;
     uint64_t skip = 0;
     uint64_t every = 1;
+    size_t repeat = 1;  // the runs that were averaged
+    size_t passes = 1;
+    size_t hidden_regions = 0;  // by --filter and --top
+    std::vector<MetricDefinition> metrics;  // the user's
     std::optional<ProgramTotal> program;
     bool running = false;
     std::vector<Warning> warnings;

@@ -67,6 +67,11 @@ void set_entry(Manifest& manifest, std::string_view key, std::string_view value)
     if (key == "exit_signal") manifest.ending.signal = number_in<int>(value);
     if (key == "whole") manifest.whole.push_back(whole_count_in(value));
     if (key == "interval") add_interval(manifest.intervals, value);
+    if (key == "repeats") manifest.schedule.repeats = number_in<uint64_t>(value).value_or(1);
+    if (key == "pass") manifest.schedule.passes.emplace_back(value);
+    if (key == "finished") manifest.schedule.finished = number_in<uint64_t>(value).value_or(0);
+    if (key == "stop") manifest.schedule.stop = value;
+    if (key == "metric") manifest.metrics.emplace_back(value);
     if (key == "warning") {
         const std::string_view kind = take_until(value, ' ');
         manifest.warnings.push_back({std::string(kind), std::string(value)});

@@ -35,6 +35,16 @@ struct Interval {
     std::vector<std::optional<uint64_t>> growth;  // one for each WholeCount
 };
 
+inline constexpr uint64_t kMostRepeats = 10'000;
+
+// The runs that --repeat and --passes asked for. Each repeat makes all the passes.
+struct Schedule {
+    uint64_t repeats = 1;
+    std::vector<std::string> passes;  // their lists of events
+    uint64_t finished = 0;
+    std::string stop;  // why the rest did not finish
+};
+
 struct Manifest {
     std::optional<uint64_t> run;  // absent only if the manifest is damaged
     std::vector<std::string> command;
@@ -46,6 +56,8 @@ struct Manifest {
     std::vector<Warning> warnings;  // each only once
     std::vector<WholeCount> whole;
     std::vector<Interval> intervals;
+    Schedule schedule;
+    std::vector<std::string> metrics;  // as given to `run`
 };
 
 // Throws std::runtime_error, naming `file`, unless this is a manifest of a format that can be read.

@@ -23,6 +23,8 @@ MappedFile::~MappedFile() {
     if (start_ != nullptr) munmap(start_, size_);
 }
 
+void MappedFile::release_pages() const { madvise(start_, size_, MADV_DONTNEED); }
+
 int MappedFile::map(int descriptor) {
     // The lock is tried first, so that the size of a file without a writer is final.
     has_writer_ = flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;

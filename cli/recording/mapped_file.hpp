@@ -16,6 +16,8 @@ public:
     std::string_view bytes() const { return {static_cast<const char*>(start_), size_}; }
     // Whether a process held its lock on the file, and so may still change it.
     bool has_writer() const { return has_writer_; }
+    // Takes the pages that were read out of our resident memory. They can be read again.
+    void release_pages() const;
 
 private:
     int map(int descriptor);

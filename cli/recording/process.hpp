@@ -1,10 +1,12 @@
 // One process of a recording, copied out of its file. Every index in here is in range.
 #pragma once
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "cli/recording/call_log.hpp"
 #include "common/recording/layout.hpp"
 
 namespace perfregion::recorded {
@@ -100,6 +102,7 @@ struct Node {
     std::vector<GroupTimes> groups;
     std::vector<Sample> samples;  // in the order of their columns
     bool has_histogram = false;
+    std::shared_ptr<const CallLog> series;  // null if no call was kept
 };
 
 struct Process {

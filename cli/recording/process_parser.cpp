@@ -8,12 +8,15 @@
 
 #include "cli/recording/live_memory.hpp"
 #include "cli/recording/node_reader.hpp"
+#include "cli/recording/series_reader.hpp"
 #include "common/recording/histogram.hpp"
 
 namespace perfregion {
 namespace {
 
 using layout::Kind;
+
+constexpr uint64_t kSeriesBytesBetweenReleases = uint64_t{16} << 20;
 
 template <size_t Size>
 std::string text_of(const char (&field)[Size]) {
@@ -41,8 +44,9 @@ struct Extent {
 
 class Parser {
 public:
-    Parser(std::string_view bytes, recorded::Process& process)
+    Parser(std::string_view bytes, recorded::Process& process, const std::function<void()>& release)
         : bytes_(bytes),
+          release_(release),
           process_(process),
           header_(process.header),
           end_(std::min<uint64_t>(header_.used, bytes.size() - bytes.size() % layout::kAlignment)) {}
@@ -54,6 +58,7 @@ public:
         for (const Extent& callers : callers_records_) expect(add_callers(callers));
         process_.nodes.reserve(node_records_.size());
         for (const Extent& node : node_records_) expect(add_node(node));
+        if (!series_records_.empty()) read_series();
 
         if (torn_)
             return "changed too fast to be copied, so some totals may not match their calls: report again";
@@ -92,7 +97,7 @@ private:
         }
     }
 
-    // Threads, callers and nodes wait until the records that they refer to are known.
+    // Threads, callers, nodes and series wait until the records that they refer to are known.
     bool add_record(Kind kind, Extent extent) {
         switch (kind) {
         case Kind::event: return add_event(extent);
@@ -103,8 +108,28 @@ private:
         case Kind::callers: callers_records_.push_back(extent); return true;
         case Kind::thread: thread_records_.push_back(extent); return true;
         case Kind::node: node_records_.push_back(extent); return true;
+        case Kind::series:
+            series_records_.push_back(extent);
+            passed(extent);
+            return true;
         default: return true;
         }
+    }
+
+    void passed(Extent series) {
+        unreleased_ += series.size;
+        if (!release_ || unreleased_ < kSeriesBytesBetweenReleases) return;
+        release_();
+        unreleased_ = 0;
+    }
+
+    void read_series() {
+        SeriesReader reader(process_, [this](uint64_t offset) { return nodes_.index_of(offset); });
+        for (const Extent& extent : series_records_) {
+            expect(reader.add(bytes_.substr(extent.offset, extent.size)));
+            passed(extent);
+        }
+        reader.finish();
     }
 
     bool add_event(Extent extent) {
@@ -244,10 +269,12 @@ private:
     }
 
     std::string_view bytes_;
+    const std::function<void()>& release_;
+    uint64_t unreleased_ = 0;
     recorded::Process& process_;
     const layout::ProcessHeader& header_;
     uint64_t end_;
-    std::vector<Extent> thread_records_, callers_records_, node_records_;
+    std::vector<Extent> thread_records_, callers_records_, node_records_, series_records_;
     Offsets calibrations_, names_, modules_, callers_, histograms_, threads_, nodes_;
     std::vector<bool> histogram_taken_;
     std::vector<uint32_t> depths_;
@@ -271,7 +298,7 @@ std::string problem_with(const layout::ProcessHeader& header) {
 
 }  // namespace
 
-ParsedProcess parse_process(std::string_view bytes, bool running) {
+ParsedProcess parse_process(std::string_view bytes, bool running, const std::function<void()>& release) {
     recorded::Process process;
     if (bytes.size() < sizeof process.header)
         return {std::nullopt, running ? "" : "is cut short: it is left out"};
@@ -283,7 +310,7 @@ ParsedProcess parse_process(std::string_view bytes, bool running) {
 
     process.name = text_of(process.header.name);
     process.running = running;
-    problem = Parser(bytes, process).parse();
+    problem = Parser(bytes, process, release).parse();
     return {std::move(process), problem};
 }
 

@@ -1,5 +1,6 @@
 // Turns the bytes of a process file into a Process, trusting none of them.
 #pragma once
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,6 +15,7 @@ struct ParsedProcess {
 };
 
 // `bytes` starts on a multiple of layout::kAlignment. If `running`, they may change meanwhile.
-ParsedProcess parse_process(std::string_view bytes, bool running);
+// `release` is called now and then during a long series, whose bytes are read only once.
+ParsedProcess parse_process(std::string_view bytes, bool running, const std::function<void()>& release = {});
 
 }  // namespace perfregion

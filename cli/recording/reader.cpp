@@ -112,7 +112,7 @@ std::vector<Warning> read_processes(const fs::path& directory, const Manifest& m
         ParsedProcess parsed;
         try {
             const auto file = files.open(name, path);
-            parsed = parse_process(file->bytes(), file->has_writer());
+            parsed = parse_process(file->bytes(), file->has_writer(), [&] { file->release_pages(); });
         } catch (const std::system_error& error) {
             warnings.push_back({"damaged", error.what()});
         }

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/analysis/metrics.hpp"
+#include "cli/render/json_series.hpp"
 #include "cli/render/path_text.hpp"
 #include "cli/render/render.hpp"
 #include "cli/render/text.hpp"
@@ -128,7 +129,7 @@ private:
         PathText paths(',');
         for (const size_t index : profile_.tree_order) {
             const Region& region = profile_.regions[index];
-            const std::string name = Json(as_utf8(profile_.names[region.name])).dump();
+            const std::string name = json_string(profile_.names[region.name]);
             const std::string& path = paths.enter(region.depth, name);
             if (!region.tally.entered()) continue;
 
@@ -140,6 +141,7 @@ private:
                 write_parts("process", region.per_process, &Writer::process_identity);
             if (profile_.breakdown.per_thread)
                 write_parts("thread", region.per_thread, &Writer::thread_identity);
+            if (profile_.has_series) write_json_series(profile_, region, out_);
             out_ << "}";
         }
         regions.close();
@@ -237,6 +239,8 @@ private:
 };
 
 }  // namespace
+
+std::string json_string(std::string_view text) { return Json(as_utf8(text)).dump(); }
 
 void render_json(const Profile& profile, Output& out) { Writer(profile, out).write(); }
 

@@ -11,6 +11,7 @@ namespace perfregion {
 void render_table(const Profile& profile, Output& out);
 void render_json(const Profile& profile, Output& out);
 void render_csv(const Profile& profile, Output& out);
+void render_perfetto(const Profile& profile, Output& out);
 
 struct Format {
     std::string_view name;
@@ -20,6 +21,7 @@ struct Format {
 
 // The first is the default.
 inline constexpr std::array kFormats{Format{"table", render_table, true}, Format{"json", render_json, true},
-                                     Format{"csv", render_csv, false}};
+                                     Format{"csv", render_csv, false},
+                                     Format{"perfetto", render_perfetto, false}};
 
 }  // namespace perfregion

@@ -35,7 +35,8 @@ struct SeriesSummary {
 // It reads every call of the region, so ask only for what is shown.
 std::optional<SeriesSummary> summarize_series(const Region& region, size_t event, size_t most_points);
 
-// The same, from the values in call order.
+// Its two halves. The values are in call order.
+std::vector<uint64_t> series_values(const Region& region, size_t event);
 std::optional<SeriesSummary> summarize_values(std::vector<uint64_t> values, size_t most_points);
 
 }  // namespace perfregion
