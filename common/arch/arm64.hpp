@@ -83,6 +83,11 @@ inline constexpr size_t kMaxPageSize = 65536;
     return was_set;
 }
 
+[[gnu::always_inline]] inline uint64_t exchange_add(uint64_t& total, uint64_t amount) {
+    total += amount;
+    return total - amount;
+}
+
 [[gnu::always_inline]] inline int64_t larger(int64_t kept, int64_t value) {
     asm("cmp %0, %1; csel %0, %0, %1, gt" : "+r"(kept) : "r"(value) : "cc");
     return kept;

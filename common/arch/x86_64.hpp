@@ -82,6 +82,12 @@ using Half [[gnu::may_alias]] = uint32_t;
     return was_set;
 }
 
+// Returns what was there. Not atomic.
+[[gnu::always_inline]] inline uint64_t exchange_add(uint64_t& total, uint64_t amount) {
+    asm("xadd %0, %1" : "+r"(amount), "+m"(total) : : "cc");
+    return amount;
+}
+
 // Never a branch, so that the cost does not depend on the data.
 [[gnu::always_inline]] inline int64_t larger(int64_t kept, int64_t value) {
     asm("cmp %1, %0; cmovl %1, %0" : "+r"(kept) : "r"(value) : "cc");

@@ -24,12 +24,9 @@ template <uint32_t N, class Step>
 
 // Returns the cost of a call that ends, and charges its markers to the calls around it.
 [[gnu::always_inline]] inline uint64_t charge_pair(Ledger& ledger, const Cost* costs, uint32_t column,
-                                                   uint64_t spent_before) {
-    const uint64_t spent = ledger.spent[column];
-    ledger.spent[column] = spent + costs[column].pair;
-    uint64_t cost = spent - spent_before;
-    asm("" : "+r"(cost));  // or the compiler subtracts twice
-    return cost;
+                                                   const uint64_t& spent_before) {
+    const uint64_t spent = arch::exchange_add(ledger.spent[column], costs[column].pair);
+    return totals::opaque(spent - spent_before);
 }
 
 enum class Stopped {
@@ -54,11 +51,10 @@ struct Tuned {
     [[gnu::always_inline]] static bool start(Thread& thread, Call& call) {
         arch::store_ticks(call.start()[word::kTime]);
         if constexpr (N == 0) return arch::fence(), true;
-        const uint32_t lock_sum = thread.view.lock_sum;
         if (!indices_hold(&thread, thread.view)) [[unlikely]]
             return false;
         read_counters(thread.view, N, call.start() + word::kPageValues);
-        return locks_sum_to(&thread, N, lock_sum);
+        return locks_sum_to(&thread, N, thread.view.lock_sum);
     }
 
     [[gnu::always_inline]] static Stopped stop(Thread& thread) {
@@ -86,13 +82,13 @@ struct Tuned {
         const uint64_t* spent_before = slot.call.spent_before(kWords);
         const Cost* costs = slot.costs;
         uint32_t* buckets = slot.buckets;
-        keep(0, update.add_column(0, buckets, thread.stop_ticks - start[word::kTime],
-                                  charge_pair(thread.ledger, costs, 0, spent_before[0])));
+        update.add_column(0, buckets, thread.stop_ticks - start[word::kTime],
+                          charge_pair(thread.ledger, costs, 0, spent_before[0]), keep);
         unrolled<N>(PERFREGION_STEP(i) {
             const uint64_t raw =
                 (thread.stop_raw[i] - start[word::kPageValues + i]) & thread.view.counters[i].mask;
-            keep(i + 1, update.add_column(i + 1, buckets, raw,
-                                          charge_pair(thread.ledger, costs, i + 1, spent_before[i + 1])));
+            update.add_column(i + 1, buckets, raw,
+                              charge_pair(thread.ledger, costs, i + 1, spent_before[i + 1]), keep);
         });
     }
 
@@ -130,12 +126,12 @@ struct General {
         uint64_t* raw = thread.ledger.spare;
         shape.growth(slot.call.start(), thread.ledger.now, raw);
         for (uint32_t c = 0; c < shape.columns; ++c) {
-            keep(c, update.add_column(c, slot.buckets, raw[c],
-                                      charge_pair(thread.ledger, costs, c, spent_before[c])));
+            update.add_column(c, slot.buckets, raw[c], charge_pair(thread.ledger, costs, c, spent_before[c]),
+                              keep);
         }
         for (uint32_t g = 0; g < shape.groups; ++g) {
-            update.add_times(totals::groups_of(*slot.node, shape)[g],
-                             shape.times(slot.call.start(), thread.ledger.now, g));
+            const layout::GroupTotal times = shape.times(slot.call.start(), thread.ledger.now, g);
+            update.add_times(shape, g, times, times.enabled != 0);
         }
     }
 
@@ -152,7 +148,7 @@ struct General {
 };
 
 template <class R>
-[[gnu::noinline]] void start(Call& call, Thread& thread) {
+[[gnu::always_inline]] inline void start(Call& call, Thread& thread) {
     if (!R::start(thread, call)) [[unlikely]]
         return restart(call, thread);
     thread.open_gate(R::kGate);
@@ -171,6 +167,7 @@ template <class R>
     return start<R>(slot.call, thread);
 }
 
+// Apart from end(), so that the registers it needs are not shuffled inside the bracket.
 template <class R, bool KeepsSeries>
 [[gnu::noinline]] void finish(const char* name, uint64_t ops, Thread& thread) {
     Slot& slot = *thread.tree.top;

@@ -20,6 +20,7 @@ void count_in(uint32_t* buckets, uint32_t column, int64_t value) {
 
 void add_columns(NodeRecord& node, uint32_t* buckets, const Shape& shape, const Finished& call,
                  const Update& update, int64_t* values) {
+    const uint64_t bank = node.calls & 1;
     uint64_t raw[layout::kMaxColumns];
     if (call.start != nullptr) shape.growth(call.start, call.stop, raw);
     const uint32_t measured = call.start == nullptr ? 0 : call.missed ? 1 : shape.columns;
@@ -30,26 +31,20 @@ void add_columns(NodeRecord& node, uint32_t* buckets, const Shape& shape, const 
                          : nullptr;
 
     for (uint32_t c = 0; c < shape.columns; ++c) {
-        ColumnTotals& totals = columns_of(node)[c];
+        const ColumnTotals& totals = columns_of(node)[c];
         int64_t value = kNotCounted;
         if (c < measured) {
             uint64_t cost = call.spent[c] - call.spent_before[c];
             if (sampled) value = static_cast<int64_t>(raw[c] - cost);
             if (call.baseline != nullptr) {
-                raw[c] -= totals.raw[update.from()] - call.baseline[c * kWordsForColumn];
-                cost -= static_cast<uint64_t>(totals.cost[update.from()]) -
-                        call.baseline[c * kWordsForColumn + 1];
+                raw[c] -= totals.raw[bank] - call.baseline[c * kWordsForColumn];
+                cost -= static_cast<uint64_t>(totals.cost[bank]) - call.baseline[c * kWordsForColumn + 1];
             }
-            update.add_sums(totals, raw[c], cost);
+            update.add_sums(c, raw[c], cost);
         } else {
-            update.add_sums(totals, 0, 0);
+            update.add_sums(c, 0, 0);
         }
-        if (value != kNotCounted) {
-            update.add_extremes(totals, value);
-        } else {
-            totals.min[update.to()] = totals.min[update.from()];
-            totals.max[update.to()] = totals.max[update.from()];
-        }
+        update.add_extremes(c, value != kNotCounted ? value : INT64_MAX, value);
         if (buckets != nullptr) count_in(buckets, c, value);
         if (early != nullptr) early[c] = value;
         values[c] = (counted >> c & 1) != 0 ? value : kNotCounted;
@@ -59,18 +54,19 @@ void add_columns(NodeRecord& node, uint32_t* buckets, const Shape& shape, const 
 }
 
 void add_groups(NodeRecord& node, const Shape& shape, const Finished& call, const Update& update) {
+    const uint64_t bank = node.calls & 1;
     const bool measured = call.start != nullptr && !call.missed;
     for (uint32_t g = 0; g < shape.groups; ++g) {
-        GroupTotals& totals = groups_of(node, shape)[g];
+        const GroupTotals& totals = groups_of(node, shape)[g];
         layout::GroupTotal times = measured ? shape.times(call.start, call.stop, g) : layout::GroupTotal{};
         if (measured && call.baseline != nullptr) {
             const uint64_t* before = call.baseline + shape.columns * kWordsForColumn + g * kWordsForGroup;
-            times.enabled -= totals.enabled[update.from()] - before[0];
-            times.running -= totals.running[update.from()] - before[1];
+            times.enabled -= totals.enabled[bank] - before[0];
+            times.running -= totals.running[bank] - before[1];
         }
-        update.add_times(totals, times);
         // An unmeasured call lies within a measured one, and so shares its times.
-        if (call.start == nullptr && totals.enabled[update.to()] != 0) ++totals.timed_calls[update.to()];
+        update.add_times(shape, g, times,
+                         (call.start != nullptr ? times.enabled : totals.enabled[bank]) != 0);
     }
 }
 

@@ -1,6 +1,7 @@
 // Adding a call to its node. layout.hpp explains the two banks.
 #pragma once
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 
 #include "common/recording/histogram.hpp"
@@ -15,6 +16,12 @@ using layout::NodeRecord;
 
 inline constexpr int64_t kNotCounted = INT64_MIN;
 
+// Keeps the compiler from working a value out again in a costlier way.
+[[gnu::always_inline]] inline uint64_t opaque(uint64_t value) {
+    asm("" : "+r"(value));
+    return value;
+}
+
 inline ColumnTotals* columns_of(NodeRecord& node) { return layout::tail_of<ColumnTotals>(&node); }
 
 inline GroupTotals* groups_of(NodeRecord& node, const Shape& shape) {
@@ -25,50 +32,67 @@ inline GroupTotals* groups_of(NodeRecord& node, const Shape& shape) {
 class Update {
 public:
     [[gnu::always_inline]] Update(NodeRecord& node, uint64_t ops)
-        : node_(node), from_(node.calls & 1), to_(from_ ^ 1) {
+        : from_(opaque(reinterpret_cast<uintptr_t>(&node) + (node.calls & 1) * sizeof(uint64_t))),
+          to_(opaque(from_ ^ sizeof(uint64_t))) {
         std::atomic_thread_fence(std::memory_order_release);
-        node.ops[to_] = node.ops[from_] + ops;
+        add(reinterpret_cast<uintptr_t>(node.ops) - reinterpret_cast<uintptr_t>(&node), ops);
+        asm volatile("" ::: "memory");
     }
 
-    uint64_t from() const { return from_; }
-    uint64_t to() const { return to_; }
-
-    [[gnu::always_inline]] void add_sums(ColumnTotals& totals, uint64_t raw, uint64_t cost) const {
-        totals.raw[to_] = totals.raw[from_] + raw;
-        totals.cost[to_] = static_cast<int64_t>(static_cast<uint64_t>(totals.cost[from_]) + cost);
+    // Offsets in the node.
+    static size_t column_at(uint32_t column) { return sizeof(NodeRecord) + column * sizeof(ColumnTotals); }
+    static size_t group_at(const Shape& shape, uint32_t group) {
+        return column_at(shape.columns) + group * sizeof(GroupTotals);
     }
 
-    [[gnu::always_inline]] void add_extremes(ColumnTotals& totals, int64_t value) const {
-        totals.max[to_] = arch::larger(totals.max[from_], value);
-        totals.min[to_] = arch::smaller(totals.min[from_], value);
+    [[gnu::always_inline]] void add_sums(uint32_t column, uint64_t raw, uint64_t cost) const {
+        add(column_at(column) + offsetof(ColumnTotals, raw), raw);
+        add(column_at(column) + offsetof(ColumnTotals, cost), cost);
     }
 
-    // Returns the corrected value.
-    [[gnu::always_inline]] int64_t add_column(uint32_t column, uint32_t* buckets, uint64_t raw,
-                                              uint64_t cost) const {
-        ColumnTotals& totals = columns_of(node_)[column];
+    // The minimum and the maximum take in one value each.
+    [[gnu::always_inline]] void add_extremes(uint32_t column, int64_t low, int64_t high) const {
+        const size_t min = column_at(column) + offsetof(ColumnTotals, min);
+        const size_t max = column_at(column) + offsetof(ColumnTotals, max);
+        at(to_, max) = arch::larger(at(from_, max), high);
+        at(to_, min) = arch::smaller(at(from_, min), low);
+    }
+
+    // Gives the corrected value to `keep`.
+    template <class Keep>
+    [[gnu::always_inline]] void add_column(uint32_t column, uint32_t* buckets, uint64_t raw, uint64_t cost,
+                                           Keep keep) const {
         const auto value = static_cast<int64_t>(raw - cost);
-        add_sums(totals, raw, cost);
+        add_sums(column, raw, cost);
+        keep(column, value);
         ++(buckets + size_t{column} * histogram::kBuckets)[histogram::bucket_of(value)];
-        add_extremes(totals, value);
-        return value;
+        add_extremes(column, value, value);
+        asm volatile("" ::: "memory");  // one column at a time needs no saved register
     }
 
-    [[gnu::always_inline]] void add_times(GroupTotals& totals, layout::GroupTotal times) const {
-        totals.enabled[to_] = totals.enabled[from_] + times.enabled;
-        totals.running[to_] = totals.running[from_] + times.running;
-        totals.timed_calls[to_] = totals.timed_calls[from_] + (times.enabled != 0 ? 1 : 0);
+    [[gnu::always_inline]] void add_times(const Shape& shape, uint32_t group, layout::GroupTotal times,
+                                          bool timed) const {
+        add(group_at(shape, group) + offsetof(GroupTotals, enabled), times.enabled);
+        add(group_at(shape, group) + offsetof(GroupTotals, running), times.running);
+        add(group_at(shape, group) + offsetof(GroupTotals, timed_calls), timed ? 1 : 0);
     }
 
     [[gnu::always_inline]] void commit() const {
         std::atomic_thread_fence(std::memory_order_release);
-        ++node_.calls;
+        ++reinterpret_cast<NodeRecord*>(from_ & to_)->calls;
     }
 
 private:
-    NodeRecord& node_;
-    uint64_t from_;
-    uint64_t to_;
+    [[gnu::always_inline]] static int64_t& at(uintptr_t bank, size_t offset) {
+        return *reinterpret_cast<int64_t*>(bank + offset);
+    }
+    [[gnu::always_inline]] void add(size_t offset, uint64_t amount) const {
+        at(to_, offset) = static_cast<int64_t>(amount + static_cast<uint64_t>(at(from_, offset)));
+    }
+
+    // The node's address, moved on by a word for bank 1. A node is aligned, so the two differ in one bit.
+    uintptr_t from_;
+    uintptr_t to_;
 };
 
 // A call as the slow path knows it.
