@@ -18,6 +18,7 @@ constexpr const char* kExamples = R"(Examples:
   perfregion run -f parse ./app      profile a function of an unmodified program
   perfregion functions ./app         list the functions that can be hooked
   perfregion report --format json    show the last recording again, as JSON
+  perfregion doctor                  check what this machine can count
   perfregion run --help              the options of a command
 
 Mark a region with region_begin("name") and region_end("name") from <perfregion.h>; link nothing.)";
@@ -121,6 +122,15 @@ void add_report(CLI::App& app, ReportOptions& options) {
               options.style);
 }
 
+void add_list(CLI::App& app, ListOptions& options) {
+    CLI::App& list =
+        *app.add_subcommand("list", "List the events and sets that work here")->footer(kListExamples);
+    list.add_flag_callback(
+        "--all", [&options] { options.all = true; }, "Also those that do not, with the reason");
+    list.add_flag_callback(
+        "--codes", [&options] { options.codes = true; }, "Show TYPE:CONFIG in place of descriptions");
+}
+
 FunctionsOptions functions_options(const std::vector<std::string>& operands) {
     if (operands.empty())
         throw CLI::ValidationError("no program to look at: try `perfregion functions ./app`");
@@ -134,6 +144,8 @@ class HelpFormatter : public CLI::Formatter {
         const std::string& command = app->get_name();
         const char* operands = command == "run"         ? "[OPTIONS] [--] PROGRAM [ARGS...]"
                                : command == "report"    ? "[OPTIONS] [DIR]"
+                               : command == "list"      ? "[OPTIONS] [PATTERN]"
+                               : command == "doctor"    ? "[OPTIONS]"
                                : command == "functions" ? "PROGRAM [PATTERN]"
                                                         : "COMMAND [OPTIONS]";
         return fmt::format("Usage: {} {}\n", name, operands);
@@ -193,6 +205,7 @@ std::vector<std::string> parse_options(CLI::App& app, std::span<const std::strin
 Command parse_command_line(const std::vector<std::string>& arguments) {
     RunOptions run;
     ReportOptions report;
+    ListOptions list;
     CLI::App app("Tells what the hardware did inside regions of a program.", "perfregion");
     app.formatter(std::make_shared<HelpFormatter>());
     app.get_formatter()->column_width(26);
@@ -202,6 +215,9 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
     add_report(app, report);
     app.add_subcommand("functions", "List the functions that can be hooked, and why the rest cannot")
         ->footer(kFunctionsExamples);
+    add_list(app, list);
+    app.add_subcommand("doctor", "Check what this machine lets you count, and how to fix it")
+        ->footer(kDoctorExamples);
 
     CLI::App* command = &app;
     try {
@@ -218,6 +234,16 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
             if (operands.empty()) throw CLI::ValidationError("no program to run: try `perfregion run ./app`");
             run.launch.command = std::move(operands);
             return run;
+        }
+        if (words[0] == "list") {
+            if (operands.size() > 1)
+                throw CLI::ValidationError("list takes one pattern; put a glob in quotes");
+            if (!operands.empty()) list.pattern = operands[0];
+            return list;
+        }
+        if (words[0] == "doctor") {
+            if (!operands.empty()) throw CLI::ValidationError("doctor takes no arguments");
+            return DoctorOptions{};
         }
         if (words[0] == "functions") return functions_options(operands);
         if (operands.size() > 1) throw CLI::ValidationError("report takes one directory");

@@ -94,6 +94,21 @@ int execute(const ReportOptions& options) {
     }
 }
 
+int execute(const ListOptions& options) {
+    try {
+        return write_all(STDOUT_FILENO, list_events(options)) == 0 ? 0 : kCommandFailed;
+    } catch (const std::exception& error) {
+        complain(error.what());
+        return kCommandFailed;
+    }
+}
+
+int execute(const DoctorOptions& /*options*/) {
+    const Diagnosis diagnosis = diagnose();
+    if (write_all(STDOUT_FILENO, diagnosis.text) != 0) return kCommandFailed;
+    return diagnosis.has_problem ? 1 : 0;
+}
+
 int execute(const FunctionsOptions& options) {
     try {
         return list_functions(options);

@@ -8,5 +8,7 @@ int execute(const Reply& reply);
 int execute(const RunOptions& options);
 int execute(const ReportOptions& options);
 int execute(const FunctionsOptions& options);
+int execute(const ListOptions& options);
+int execute(const DoctorOptions& options);
 
 }  // namespace perfregion

@@ -4,8 +4,10 @@
 #include <string>
 #include <variant>
 
+#include "cli/doctor/doctor.hpp"
 #include "cli/functions/functions.hpp"
 #include "cli/launch/launch.hpp"
+#include "cli/list/list.hpp"
 #include "cli/render/render.hpp"
 
 namespace perfregion {
@@ -34,6 +36,6 @@ struct Reply {
     int status = 0;
 };
 
-using Command = std::variant<Reply, RunOptions, ReportOptions, FunctionsOptions>;
+using Command = std::variant<Reply, RunOptions, ReportOptions, ListOptions, DoctorOptions, FunctionsOptions>;
 
 }  // namespace perfregion

@@ -1,7 +1,6 @@
 #include "common/events/core_types.hpp"
 
-#include "common/base/files.hpp"
-#include "common/base/strings.hpp"
+#include "common/events/pmu.hpp"
 
 namespace perfregion {
 namespace {
@@ -22,27 +21,14 @@ bool thread_may_run_on(std::string_view cpus) {
     return false;
 }
 
-sys::File open_pmu_folder() {
-    const std::string_view chosen = environment_value(variable::kSysfs);  // ends where its entry does
-    return {chosen.empty() ? "/sys/bus/event_source/devices" : chosen.data(), kOpenFolder};
-}
-
 }  // namespace
 
 CoreTypes::CoreTypes() {
-    const sys::File folder = open_pmu_folder();
-    if (!folder) return;
-    for_each_entry(folder, [&](std::string_view name) {
-        // A server has dozens of uncore PMUs, and each look is a system call.
-        if (name.starts_with("uncore") || found_ == kMaxCoreTypes) return;
-        const sys::File cpus = open_in(folder.fd(), Text<272>(name, "/cpus").c_str(), O_RDONLY);
-        if (!cpus) return;
-        char buffer[512];
-        const auto type = parse_unsigned(
-            trimmed(read_start(open_in(folder.fd(), Text<272>(name, "/type").c_str(), O_RDONLY), buffer)));
-        if (!type) return;
-        pmus_[found_++] = static_cast<uint32_t>(*type);
-        if (!thread_may_run_on(trimmed(read_start(cpus, buffer)))) return;
+    for_each_core_pmu([&](const Pmu& pmu) {
+        const Pmu::Value cpus = pmu.cpus();
+        if (cpus.empty() || found_ == kMaxCoreTypes) return;
+        pmus_[found_++] = pmu.type();
+        if (!thread_may_run_on(cpus.view())) return;
         // In order of type, so that every process makes the same plan.
         std::swap(pmus_[reachable_], pmus_[found_ - 1]);
         for (uint32_t at = reachable_++; at > 0 && pmus_[at] < pmus_[at - 1]; --at) {
@@ -68,6 +54,14 @@ std::optional<CounterPlan> CoreTypes::counter_on(uint32_t index, const CounterPl
     if (native && names_a_pmu && counter.type != pmu) return std::nullopt;
     result.type = pmu;
     return result;
+}
+
+std::optional<CounterPlan> CoreTypes::counter_on(uint32_t index, const WantedCounter& wanted) const {
+    if (found_ == 0 || wanted.on_cores.empty()) return counter_on(index, wanted.counter, wanted.native);
+    for (const CoreCodes::Code& code : wanted.on_cores.all()) {
+        if (code.pmu == pmus_[index]) return counter_on(index, code.counter, true);
+    }
+    return std::nullopt;
 }
 
 }  // namespace perfregion

@@ -6,8 +6,6 @@
 
 namespace perfregion {
 
-inline constexpr uint32_t kMaxCoreTypes = 8;
-
 // The core types that the calling thread may run on. A CPU that is not hybrid has one.
 class CoreTypes {
 public:
@@ -19,6 +17,7 @@ public:
 
     // The counter for a hardware event on one core type, unless it is another type's own.
     std::optional<CounterPlan> counter_on(uint32_t index, const CounterPlan& counter, bool native) const;
+    std::optional<CounterPlan> counter_on(uint32_t index, const WantedCounter& wanted) const;
 
 private:
     uint32_t pmus_[kMaxCoreTypes]{};  // the reachable ones first

@@ -1,22 +1,28 @@
 #include "common/events/event.hpp"
 
+#include "common/base/nearest.hpp"
+#include "common/events/cpu_model.hpp"
 #include "common/events/generic.hpp"
 #include "common/events/native.hpp"
+#include "common/events/pmu_terms.hpp"
+#include "common/events/portable.hpp"
+#include "common/events/sets.hpp"
 
 namespace perfregion {
 namespace {
 
 constexpr size_t kLongestName = sizeof layout::EventRecord::name - 1;
 
-// Removes :u, :k and their combinations from the end. With none, only user mode counts.
+// Removes :u, :k and their combinations from the end; after `pmu/.../` the colon is optional. With none,
+// only user mode counts.
 std::string_view take_modifiers(std::string_view name, CounterPlan& counter) {
     bool user = false;
     bool kernel = false;
-    for (size_t colon = 0; (colon = name.rfind(':')) != std::string_view::npos;) {
-        const std::string_view letters = after_chars(name, colon + 1);
+    for (size_t mark = 0; (mark = name.find_last_of(":/")) != std::string_view::npos;) {
+        const std::string_view letters = after_chars(name, mark + 1);
         if (letters.empty() || letters.find_first_not_of("ukUK") != std::string_view::npos) break;
         for (const char letter : letters) (lower_case(letter) == 'u' ? user : kernel) = true;
-        name = first_chars(name, colon);
+        name = first_chars(name, name[mark] == '/' ? mark + 1 : mark);
     }
     counter.exclude_user = kernel && !user;
     counter.exclude_kernel = !kernel;
@@ -36,11 +42,15 @@ Problem unknown_event(std::string_view written, std::string_view name, NativeRes
     for (const char c : name) dotted.append(c == ':' ? '.' : c);
     NearestName nearest(dotted.view());
     std::string_view attributes = dotted.view();
-    if (result == NativeResult::bad_attribute) offer_native_names(take_field(attributes, '.'), nearest);
+    const auto offer = [&](std::string_view known, std::string_view = {}) { nearest.offer(known); };
+    if (result == NativeResult::bad_attribute) for_each_native_name(take_field(attributes, '.'), offer);
     if (nearest.best().empty()) {
-        offer_generic_names(nearest);
-        nearest.offer("time");
-        offer_native_names({}, nearest);
+        for_each_generic_name(offer, true);
+        offer("time");
+        for_each_portable_name(offer);
+        for_each_set_name(offer);
+        for_each_core_pmu([&](const Pmu& pmu) { pmu.for_each_event(offer); });
+        for_each_native_name({}, offer);
     }
 
     Problem problem("unknown event ", in_quotes(written));
@@ -54,7 +64,10 @@ Problem unknown_event(std::string_view written, std::string_view name, NativeRes
 
 Problem parse_native(std::string_view written, std::string_view name, Event& event) {
     const NativeResult result = encode_native(EventName(name).c_str(), event);
-    if (result != NativeResult::encoded) return unknown_event(written, name, result);
+    if (result != NativeResult::encoded) {
+        const EventName other = qualified_other_event(name);
+        return other.empty() ? unknown_event(written, name, result) : parse_pmu_event(other.view(), event);
+    }
     const uint32_t type = event.counter.type;
     // libpfm has its own names for the generic events.
     if (type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE || type == PERF_TYPE_SOFTWARE) {
@@ -64,6 +77,28 @@ Problem parse_native(std::string_view written, std::string_view name, Event& eve
         event.native = true;
     }
     return {};
+}
+
+// `name` has no modifiers for the mode.
+Problem encode_name(std::string_view written, std::string_view name, Event& event) {
+    if (name.find('/') != std::string_view::npos) return parse_pmu_event(name, event);
+    std::string_view unknown_modifier = name;
+    const std::string_view stem = take_field(unknown_modifier, ':');
+    if (encode_generic(stem, event.counter)) {
+        event.canonical = generic_name_of(event.counter);
+    } else if (!encode_portable(stem, event)) {
+        const EventName listed = qualified_core_event(name);
+        return listed.empty() ? parse_native(written, name, event) : parse_pmu_event(listed.view(), event);
+    }
+    if (unknown_modifier.empty()) return {};
+    return Problem("unknown modifier in ", in_quotes(written),
+                   "; use :u for user mode, :k for kernel mode or :uk for both");
+}
+
+// Intel gives these the event code 0 and unit masks from 0x80.
+bool is_top_down_metric(const CounterPlan& counter) {
+    const bool is_raw = counter.type == PERF_TYPE_RAW || counter.type >= PERF_TYPE_MAX;
+    return is_raw && (counter.config & 0x80ff) == 0x8000 && is_intel(cpu_id());
 }
 
 bool sounds_like_cycles(std::string_view name) {
@@ -96,21 +131,21 @@ Problem parse_event(std::string_view written, Event& event) {
     }
     CounterPlan& counter = event.counter;
     const std::string_view name = take_modifiers(compact.view(), counter);
-    std::string_view unknown_modifier = name;
-    if (encode_generic(take_field(unknown_modifier, ':'), counter)) {
-        if (!unknown_modifier.empty()) {
-            return Problem("unknown modifier in ", in_quotes(written),
-                           "; use :u for user mode, :k for kernel mode or :uk for both");
-        }
-        event.canonical = generic_name_of(counter);
-    } else if (const Problem problem = parse_native(written, name, event); !problem.empty()) {
-        return problem;
+    if (const Problem problem = encode_name(written, name, event); !problem.empty()) return problem;
+    if (!event.on_cores.empty()) counter = event.on_cores.all().front().counter;
+    if (is_top_down_metric(counter)) {
+        event.refusal = Problem(
+            "a top-down metric is an 8-bit share of `slots`, which must lead its group, and each read resets "
+            "it, so it cannot be counted for a region; use -e stalls, or perf stat --topdown");
     }
 
     if (needs_kernel_mode(counter)) counter.exclude_user = counter.exclude_kernel = false;
     event.nature = nature_of(counter);
-    if (event.native && sounds_like_cycles(event.canonical.view())) event.nature = layout::Nature::cycles;
+    const bool is_vendors = event.native || !event.on_cores.empty() || event.needs_a_pmu;
+    if (is_vendors && sounds_like_cycles(event.canonical.view())) event.nature = layout::Nature::cycles;
     event.canonical.append(':', counter.exclude_user ? "" : "u", counter.exclude_kernel ? "" : "k");
+    if (event.canonical.overflowed())
+        return Problem("the event ", in_quotes(written), " is too long; leave out some terms");
     return {};
 }
 

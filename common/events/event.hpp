@@ -2,6 +2,7 @@
 #pragma once
 #include <linux/perf_event.h>
 
+#include <span>
 #include <string_view>
 
 #include "common/base/text.hpp"
@@ -11,11 +12,40 @@ namespace perfregion {
 
 using EventName = Text<sizeof layout::EventRecord::name>;
 
-struct Event {
+inline constexpr uint32_t kMaxCoreTypes = 8;
+
+// An event's encoding on each core PMU that has one.
+class CoreCodes {
+public:
+    struct Code {
+        uint32_t pmu;
+        CounterPlan counter;
+    };
+
+    void add(uint32_t pmu, const CounterPlan& counter) {
+        if (size_ < kMaxCoreTypes) codes_[size_++] = {pmu, counter};
+    }
+    bool empty() const { return size_ == 0; }
+    std::span<const Code> all() const { return {codes_, size_}; }
+
+private:
+    Code codes_[kMaxCoreTypes]{};
+    uint32_t size_ = 0;
+};
+
+// What to ask the kernel for.
+struct WantedCounter {
     CounterPlan counter{};  // not yet tied to a core type or a column
+    bool native = false;    // encoded for one kind of core
+    CoreCodes on_cores;     // if there are any, no other core type counts it, and `counter` is the first
+};
+
+struct Event : WantedCounter {
     layout::Nature nature = layout::Nature::other;
-    bool native = false;  // encoded for one kind of core
     EventName canonical;
+    EventName label;           // from `name=`: what reports call it
+    Problem refusal;           // why a valid name cannot be counted here; it must then not be opened
+    bool needs_a_pmu = false;  // where there is none, that is a better reason than `refusal`
 };
 
 inline bool is_software(const CounterPlan& counter) {
@@ -29,7 +59,7 @@ inline bool is_context_switches(const CounterPlan& counter) {
 // Removes the first name from a list, which is split at commas outside `pmu/.../`. The name is trimmed.
 std::string_view take_event_name(std::string_view& list);
 
-// Fills a fresh event from a name with its modifiers. Loads libpfm for a name that is not generic or raw.
+// Fills a fresh event from a name with its modifiers. Loads libpfm for a name that is not known otherwise.
 Problem parse_event(std::string_view name, Event& event);
 
 }  // namespace perfregion

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "common/arch/arch.hpp"
+#include "common/base/strings.hpp"
 
 namespace perfregion {
 namespace {
@@ -17,37 +18,55 @@ struct Named {
     uint32_t type;
     uint32_t config;
     Nature nature;
+    std::string_view description;
 };
 
 constexpr Named kNamed[] = {
-    {"instructions", PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, Nature::retired},
-    {"cycles cpu-cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, Nature::cycles},
-    {"branches branch-instructions", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_INSTRUCTIONS, Nature::retired},
-    {"branch-misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES, Nature::other},
-    {"cache-references", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_REFERENCES, Nature::other},
-    {"cache-misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES, Nature::other},
-    {"bus-cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BUS_CYCLES, Nature::cycles},
-    {"ref-cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_REF_CPU_CYCLES, Nature::cycles},
+    {"instructions", PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, Nature::retired, "Instructions retired"},
+    {"cycles cpu-cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, Nature::cycles, "Core clock cycles"},
+    {"branches branch-instructions", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_INSTRUCTIONS, Nature::retired,
+     "Branches retired"},
+    {"branch-misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES, Nature::other,
+     "Branches mispredicted"},
+    {"cache-references", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_REFERENCES, Nature::other,
+     "Cache accesses, usually of the last level"},
+    {"cache-misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES, Nature::other,
+     "Cache misses, usually of the last level"},
+    {"bus-cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BUS_CYCLES, Nature::cycles, "Bus clock cycles"},
+    {"ref-cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_REF_CPU_CYCLES, Nature::cycles,
+     "Cycles at the CPU's nominal frequency"},
     {"stalled-cycles-frontend idle-cycles-frontend", PERF_TYPE_HARDWARE,
-     PERF_COUNT_HW_STALLED_CYCLES_FRONTEND, Nature::cycles},
+     PERF_COUNT_HW_STALLED_CYCLES_FRONTEND, Nature::cycles,
+     "Cycles stalled in the front end, as the kernel defines them"},
     {"stalled-cycles-backend idle-cycles-backend", PERF_TYPE_HARDWARE, PERF_COUNT_HW_STALLED_CYCLES_BACKEND,
-     Nature::cycles},
-    {"task-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK, Nature::duration},
-    {"cpu-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, Nature::duration},
-    {"page-faults faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS, Nature::kernel},
-    {"minor-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MIN, Nature::kernel},
-    {"major-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MAJ, Nature::kernel},
-    {"context-switches cs", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES, Nature::kernel},
-    {"cpu-migrations migrations", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_MIGRATIONS, Nature::kernel},
-    {"alignment-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_ALIGNMENT_FAULTS, Nature::kernel},
-    {"emulation-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_EMULATION_FAULTS, Nature::kernel},
-    {"cgroup-switches", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CGROUP_SWITCHES, Nature::kernel},
+     Nature::cycles, "Cycles stalled in the back end, as the kernel defines them"},
+    {"task-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK, Nature::duration, "Nanoseconds on a CPU"},
+    {"cpu-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, Nature::duration,
+     "Nanoseconds on a CPU, by that CPU's timer"},
+    {"page-faults faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS, Nature::kernel, "Page faults"},
+    {"minor-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MIN, Nature::kernel,
+     "Page faults served from memory"},
+    {"major-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MAJ, Nature::kernel,
+     "Page faults that waited for I/O"},
+    {"context-switches cs", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES, Nature::kernel,
+     "Times the thread left its CPU"},
+    {"cpu-migrations migrations", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_MIGRATIONS, Nature::kernel,
+     "Moves to another CPU"},
+    {"alignment-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_ALIGNMENT_FAULTS, Nature::kernel,
+     "Unaligned accesses that the kernel fixed up"},
+    {"emulation-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_EMULATION_FAULTS, Nature::kernel,
+     "Instructions that the kernel emulated"},
+    {"cgroup-switches", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CGROUP_SWITCHES, Nature::kernel,
+     "Context switches to another cgroup"},
 };
 
 // Indexed by the kernel's numbers. perf also takes L2 for LLC, which on most CPUs is another cache.
 constexpr Spellings kCaches[] = {
     "L1-dcache l1-d l1d L1-data", "L1-icache l1-i l1i L1-instruction", "LLC", "dTLB d-tlb Data-TLB",
     "iTLB i-tlb Instruction-TLB", "branch branches bpu btb bpc",       "node"};
+constexpr std::string_view kCacheDescriptions[] = {
+    "L1 data cache",   "L1 instruction cache", "Last-level cache", "Data TLB",
+    "Instruction TLB", "Branch predictor",     "Local NUMA node"};
 constexpr Spellings kOperations[] = {"load loads read", "store stores write",
                                      "prefetch prefetches speculative-read speculative-load"};
 constexpr Spellings kResults[] = {"refs reference ops access", "misses miss"};
@@ -151,14 +170,18 @@ Nature nature_of(const CounterPlan& counter) {
     }
 }
 
-void offer_generic_names(NearestName& nearest) {
+void for_each_generic_name(NameVisitor visit, bool aliases) {
     for (const Named& named : kNamed) {
-        for (Spellings names = named.names; !names.empty();) nearest.offer(take_field(names, ' '));
+        for (Spellings names = aliases ? named.names : primary(named.names); !names.empty();) {
+            visit(take_field(names, ' '), named.description);
+        }
     }
     for (size_t cache = 0; cache < std::size(kCaches); ++cache) {
         for (size_t operation = 0; operation < std::size(kOperations); ++operation) {
             for (size_t result = 0; result < std::size(kResults); ++result) {
-                nearest.offer(cache_name(cache_config(cache, operation, result)).view());
+                const EventName description(kCacheDescriptions[cache], ": ", primary(kOperations[operation]),
+                                            result == 0 ? " accesses" : " misses");
+                visit(cache_name(cache_config(cache, operation, result)).view(), description.view());
             }
         }
     }

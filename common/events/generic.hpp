@@ -1,7 +1,7 @@
 // The names that perf has on every CPU: hardware, cache and software events, and raw codes.
 #pragma once
-#include "common/base/nearest.hpp"
 #include "common/events/event.hpp"
+#include "common/events/name_visitor.hpp"
 
 namespace perfregion {
 
@@ -13,6 +13,7 @@ EventName generic_name_of(const CounterPlan& counter);
 
 layout::Nature nature_of(const CounterPlan& counter);
 
-void offer_generic_names(NearestName& nearest);
+// With `aliases`, perf's other spellings too.
+void for_each_generic_name(NameVisitor visit, bool aliases);
 
 }  // namespace perfregion

@@ -6,6 +6,8 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "common/base/strings.hpp"
+
 namespace perfregion {
 namespace {
 
@@ -64,7 +66,7 @@ EventName in_perf_spelling(std::string_view full) {
     return name;
 }
 
-void offer_event(const Libpfm& pfm, int index, std::string_view only, NearestName& nearest) {
+void visit_event(const Libpfm& pfm, int index, std::string_view only, NameVisitor visit) {
     pfm_event_info_t event{};
     event.size = sizeof event;
     if (pfm.event_info(index, PFM_OS_NONE, &event) != PFM_SUCCESS) return;
@@ -82,9 +84,9 @@ void offer_event(const Libpfm& pfm, int index, std::string_view only, NearestNam
         has_default |= attribute.is_dfl != 0;
         EventName name(stem, '.');
         append_lower_case(name, attribute.name);
-        nearest.offer(name.view());
+        visit(name.view(), attribute.desc != nullptr ? attribute.desc : "");
     }
-    if (!needs_umask || has_default) nearest.offer(stem.view());
+    if (!needs_umask || has_default) visit(stem.view(), event.desc != nullptr ? event.desc : "");
 }
 
 }  // namespace
@@ -116,7 +118,7 @@ NativeResult encode_native(const char* name, Event& event) {
     return NativeResult::encoded;
 }
 
-void offer_native_names(std::string_view only, NearestName& nearest) {
+void for_each_native_name(std::string_view only, NameVisitor visit) {
     const Libpfm pfm;
     if (!pfm) return;
     for (int id = PFM_PMU_NONE; id < PFM_PMU_MAX; ++id) {
@@ -125,7 +127,7 @@ void offer_native_names(std::string_view only, NearestName& nearest) {
         if (pfm.pmu_info(static_cast<pfm_pmu_t>(id), &pmu) != PFM_SUCCESS) continue;
         if (pmu.is_present == 0 || pmu.type != PFM_PMU_TYPE_CORE) continue;
         for (int index = pmu.first_event; index != -1; index = pfm.next_event(index)) {
-            offer_event(pfm, index, only, nearest);
+            visit_event(pfm, index, only, visit);
         }
     }
 }

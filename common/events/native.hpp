@@ -1,7 +1,7 @@
 // The names that a CPU's vendor gives its events, from libpfm4, which is loaded privately on first use.
 #pragma once
-#include "common/base/nearest.hpp"
 #include "common/events/event.hpp"
+#include "common/events/name_visitor.hpp"
 
 namespace perfregion {
 
@@ -11,7 +11,7 @@ enum class NativeResult { encoded, no_library, unknown_name, bad_attribute };
 // modifiers for the mode.
 NativeResult encode_native(const char* name, Event& event);
 
-// Offers this CPU's events as `event.umask`: all of them, or the unit masks of `only`.
-void offer_native_names(std::string_view only, NearestName& nearest);
+// Visits this CPU's events as `event.umask`: all of them, or the unit masks of `only`.
+void for_each_native_name(std::string_view only, NameVisitor visit);
 
 }  // namespace perfregion

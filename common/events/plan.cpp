@@ -5,6 +5,7 @@
 #include "common/events/event.hpp"
 #include "common/events/groups.hpp"
 #include "common/events/refusals.hpp"
+#include "common/events/sets.hpp"
 #include "common/events/turns.hpp"
 
 namespace perfregion {
@@ -40,10 +41,18 @@ private:
         for (uint32_t bad = 0; !list.empty() && bad < layout::kMaxEvents;) {
             const std::string_view name = take_event_name(list);
             if (name.empty() || equal_ignoring_case(name, "time")) continue;
-            const Problem problem = add_event(name);
+            const auto set = expand_set(name);
+            const Problem problem = set ? add_members(set->view()) : add_event(name);
             if (!problem.empty() && bad++ == 0) first = problem;
         }
         return first;
+    }
+
+    Problem add_members(std::string_view list) {
+        while (!list.empty()) {
+            if (const Problem problem = add_event(take_event_name(list)); !problem.empty()) return problem;
+        }
+        return {};
     }
 
     Problem add_event(std::string_view name) {
@@ -56,11 +65,15 @@ private:
                 return {};
             }
         }
+        if (!event.label.empty()) name = event.label.view();
+        if (std::ranges::any_of(records(), [&](const auto& other) { return name == other.name; })) {
+            return Problem("two events are named ", in_quotes(name), "; give one another name=");
+        }
         if (plan_.event_count == layout::kMaxEvents) {
             return Problem("more than ", layout::kMaxEvents, " events, from ", in_quotes(name),
                            " on; count the rest in another run");
         }
-        wanted_[plan_.event_count] = {event.counter, event.native};
+        wanted_[plan_.event_count] = static_cast<const WantedCounter&>(event);
         layout::EventRecord& record = plan_.events[plan_.event_count++];
         record = {};
         record.size = (sizeof record + layout::kAlignment - 1) / layout::kAlignment * layout::kAlignment;
@@ -69,6 +82,7 @@ private:
         record.column = layout::kNoColumn;
         set_text(record.name, name);
         set_text(record.canonical, event.canonical.view());
+        if (!event.refusal.empty()) refuse_named(record, event);
         return {};
     }
 
@@ -96,7 +110,7 @@ private:
             if (error == 0) {
                 if (opened++ % kMaxGroupSize == 0) add_group(plan_, Source::software);
                 add_to_last_group(plan_, event, counter);
-            } else if (is_denial(error) && is_context_switches(counter)) {
+            } else if (falls_back_to_rusage(counter, error)) {
                 from_rusage = event;
             } else {
                 refuse_unopened(plan_.events[event], counter, error);

@@ -9,9 +9,7 @@
 namespace perfregion {
 namespace {
 
-bool user_mode_opens(uint32_t type, uint64_t config) {
-    return error_of_opening({config, 0, 0, type, 0, false, true}) == 0;
-}
+constexpr CounterPlan kUserCycles{PERF_COUNT_HW_CPU_CYCLES, 0, 0, PERF_TYPE_HARDWARE, 0, false, true};
 
 Problem why_denied(const CounterPlan& counter, int error) {
     char buffer[16];
@@ -41,10 +39,10 @@ Problem why_unsupported(const CounterPlan& counter, int error) {
     if (is_software(counter)) {
         return Problem("this kernel does not have the event (", error_text(error), "); choose another");
     }
-    if (!user_mode_opens(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES)) {
+    if (error_of_opening(kUserCycles) != 0) {
         return Problem(
-            "this machine has no hardware counters (no PMU), as is usual in a VM; use bare metal, or "
-            "a VM with its virtual PMU turned on");
+            "this machine has no hardware counters (no PMU), as is usual in a VM; use bare metal or a VM "
+            "with its virtual PMU turned on, or get simulated counts with `perfregion run --mode simulate`");
     }
     return Problem("this CPU's PMU does not have the event, or not for one thread (", error_text(error),
                    "); choose another, or use a native name or raw code");
@@ -63,6 +61,19 @@ void refuse_unopened(layout::EventRecord& record, const CounterPlan& counter, in
     } else {
         refuse(record, layout::Availability::unsupported, why_unsupported(counter, error).view());
     }
+}
+
+void refuse_named(layout::EventRecord& record, const Event& event) {
+    if (const int error = event.needs_a_pmu ? error_of_opening(kUserCycles) : 0; error != 0) {
+        refuse_unopened(record, kUserCycles, error);
+    } else {
+        refuse(record, layout::Availability::unsupported, event.refusal.view());
+    }
+}
+
+void refuse_out_of_reach(layout::EventRecord& record) {
+    refuse(record, layout::Availability::unsupported,
+           "the event belongs to no type of core that this thread may run on; widen its CPU affinity");
 }
 
 }  // namespace perfregion

@@ -4,7 +4,7 @@
 #include <cerrno>
 #include <string_view>
 
-#include "common/events/plan.hpp"
+#include "common/events/event.hpp"
 
 namespace perfregion {
 
@@ -18,6 +18,17 @@ void refuse(layout::EventRecord& record, layout::Availability availability, std:
 // For a counter that perf_event_open refused with this errno.
 void refuse_unopened(layout::EventRecord& record, const CounterPlan& counter, int error);
 
+// For an event that has a refusal of its own.
+void refuse_named(layout::EventRecord& record, const Event& event);
+
+// For an event of a core type outside the affinity mask.
+void refuse_out_of_reach(layout::EventRecord& record);
+
 inline bool is_denial(int error) { return error == EACCES || error == EPERM; }
+
+// getrusage counts context switches without any privilege.
+inline bool falls_back_to_rusage(const CounterPlan& counter, int error) {
+    return is_denial(error) && is_context_switches(counter);
+}
 
 }  // namespace perfregion

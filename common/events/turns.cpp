@@ -65,7 +65,7 @@ private:
     }
 
     std::optional<CounterPlan> counter_of(uint32_t event, uint32_t core) const {
-        return cores_.counter_on(core, wanted_[event].counter, wanted_[event].native);
+        return cores_.counter_on(core, wanted_[event]);
     }
 
     bool is_only_group() const {
@@ -107,9 +107,7 @@ private:
         if (error != 0) {
             refuse_unopened(plan_.events[event], wanted_[event].counter, error);
         } else {
-            refuse(
-                plan_.events[event], Availability::unsupported,
-                "the event belongs to no type of core that this thread may run on; widen its CPU affinity");
+            refuse_out_of_reach(plan_.events[event]);
         }
         return false;
     }
@@ -195,7 +193,8 @@ private:
 HardwareFit plan_hardware(std::span<const WantedCounter> wanted, Plan& plan) {
     EventSet events = 0;
     for (uint32_t event = 0; event < wanted.size(); ++event) {
-        if (!is_software(wanted[event].counter)) events |= 1U << event;
+        const bool refused = plan.events[event].availability != Availability::counted;
+        if (!refused && !is_software(wanted[event].counter)) events |= 1U << event;
     }
     return events == 0 ? HardwareFit{} : TurnPlanner(wanted, plan).fit(events);
 }

@@ -2,15 +2,10 @@
 #pragma once
 #include <span>
 
-#include "common/events/plan.hpp"
+#include "common/events/event.hpp"
 #include "common/events/trial.hpp"
 
 namespace perfregion {
-
-struct WantedCounter {
-    CounterPlan counter;
-    bool native;
-};
 
 struct HardwareFit {
     bool several_core_types = false;
@@ -18,7 +13,8 @@ struct HardwareFit {
 };
 
 // Adds the hardware groups to a plan that has none, and settles the records of the hardware events.
-// `wanted` is parallel to plan.events. User-space reads are tried unless plan.mode rules them out.
+// `wanted` is parallel to plan.events; those already refused are left out. User-space reads are tried unless
+// plan.mode rules them out.
 HardwareFit plan_hardware(std::span<const WantedCounter> wanted, Plan& plan);
 
 }  // namespace perfregion

@@ -27,6 +27,8 @@ inline constexpr const char* kSeriesLimit = "PERFREGION_SERIES_LIMIT";
 inline constexpr const char* kRun = "PERFREGION_RUN";
 // Where the PMUs are described, in place of /sys/bus/event_source/devices.
 inline constexpr const char* kSysfs = "PERFREGION_SYSFS";
+// The CPU to choose event codes for, in place of this one. See events/cpu_model.hpp.
+inline constexpr const char* kCpu = "PERFREGION_CPU";
 }  // namespace variable
 
 inline constexpr const char* kDefaultOutput = "perfregion-out";

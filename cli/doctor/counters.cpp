@@ -1,0 +1,100 @@
+#include <fmt/core.h>
+
+#include <memory>
+
+#include "cli/doctor/finding.hpp"
+#include "common/events/core_types.hpp"
+#include "common/events/cpu_model.hpp"
+#include "common/events/pmu.hpp"
+#include "common/events/refusals.hpp"
+#include "common/events/trial.hpp"
+
+namespace perfregion {
+namespace {
+
+constexpr CounterPlan user_counter(uint64_t config) {
+    return {config, 0, 0, PERF_TYPE_HARDWARE, 0, false, true};
+}
+
+Finding missing_pmu(int error) {
+    layout::EventRecord record{};
+    refuse_unopened(record, user_counter(PERF_COUNT_HW_INSTRUCTIONS), error);
+    Finding finding{"PMU", Health::problem, record.reason};
+    finding.text += ". A simulator gives instruction, cache and branch counts without one:";
+    finding.fixes = {"sudo apt install valgrind    # then build perfregion again",
+                     "perfregion run --mode simulate ./app"};
+    return finding;
+}
+
+// Branches have no fixed counter, so copies of that event fill the general ones.
+Finding count_counters() {
+    const CoreTypes cores;
+    const bool has_branches = error_of_opening(user_counter(PERF_COUNT_HW_BRANCH_INSTRUCTIONS)) == 0;
+    const CounterPlan filler =
+        user_counter(has_branches ? PERF_COUNT_HW_BRANCH_INSTRUCTIONS : PERF_COUNT_HW_INSTRUCTIONS);
+    std::string sizes;
+    uint32_t held = 0;
+    for (uint32_t core = 0; core < cores.size(); ++core) {
+        TrialGroup trial;
+        while (trial.add(cores.counter_on(core, filler, false).value_or(filler)) == 0) continue;
+        sizes += fmt::format("{}{}{}", core == 0 ? "" : " and ",
+                             trial.size() == kMaxGroupSize ? "at least " : "", trial.size());
+        // The thread is on one core type, so on a hybrid a group that does not run proves nothing.
+        for (; cores.size() == 1 && trial.size() != 0 && !trial.runs(); ++held) trial.remove_last();
+    }
+    const std::string text =
+        fmt::format("{} general-purpose counters{}", sizes, cores.size() > 1 ? ", by core type" : "");
+    if (held == 0) return {"counters", Health::ok, text};
+    return {"counters",
+            Health::note,
+            fmt::format("{}, of which the NMI watchdog or another profiler holds {}", text, held),
+            {"sudo sysctl kernel.nmi_watchdog=0"}};
+}
+
+Finding try_rdpmc() {
+    Settings settings;
+    settings.events = "instructions";
+    settings.mode = Mode::rdpmc;
+    const auto plan = std::make_unique<Plan>();
+    const Problem problem = make_plan(settings, *plan);
+    if (problem.empty()) return {"rdpmc", Health::ok, "counters can be read without a system call"};
+    if (!problem.view().ends_with(arch::kUserReadFix)) return {"rdpmc", Health::note, problem.c_str()};
+    return {"rdpmc",
+            Health::note,
+            "switched off, so the markers use read(), which costs more",
+            {arch::kUserReadFix}};
+}
+
+Finding find_core_types() {
+    std::vector<std::pair<uint32_t, std::string>> cpus;
+    std::string types;
+    for_each_core_pmu([&](const Pmu& pmu) {
+        cpus.emplace_back(pmu.type(), pmu.cpus().view());
+        types += fmt::format("{}{} on CPUs {}", types.empty() ? "" : ", ", pmu.name(), cpus.back().second);
+    });
+    if (cpus.size() < 2)
+        return {"hybrid cores", Health::ok, "no: the kernel describes at most one type of core"};
+    if (CoreTypes().size() == 1)
+        return {"hybrid cores", Health::ok, types + "; this process is kept to one type"};
+    return {"hybrid cores",
+            Health::note,
+            types + "; counts are added over the types, without rdpmc. To stay on one:",
+            {fmt::format("taskset -c {} perfregion run ./app", std::ranges::min(cpus).second)}};
+}
+
+}  // namespace
+
+std::vector<Finding> examine_counters() {
+    if (const int error = error_of_opening(user_counter(PERF_COUNT_HW_INSTRUCTIONS)); error != 0) {
+        return {missing_pmu(error),
+                {"counters", Health::note, "none can be opened"},
+                {"rdpmc", Health::note, "there is no counter to read"},
+                find_core_types()};
+    }
+    return {{"PMU", Health::ok, fmt::format("hardware events can be counted ({})", cpu_id().view())},
+            count_counters(),
+            try_rdpmc(),
+            find_core_types()};
+}
+
+}  // namespace perfregion

@@ -1,0 +1,23 @@
+// What one check of the machine found.
+#pragma once
+#include <string>
+#include <vector>
+
+namespace perfregion {
+
+enum class Health { ok, note, problem };
+
+struct Finding {
+    const char* subject;
+    Health health;
+    std::string text;
+    std::vector<std::string> fixes = {};  // commands
+};
+
+// From opening counters: the PMU, the number of counters, rdpmc and hybrid cores.
+std::vector<Finding> examine_counters();
+
+// From /proc and /sys: the paranoid level, container, NMI watchdog and governor.
+std::vector<Finding> examine_system();
+
+}  // namespace perfregion
