@@ -93,11 +93,12 @@ struct Profile {
     std::vector<Region> sums;
     std::vector<size_t> sums_order;
     bool has_series = false;
+    std::optional<std::string> since;  // the saved report that was subtracted
     uint64_t skip = 0;
     uint64_t every = 1;
     size_t repeat = 1;  // the runs that were averaged
     size_t passes = 1;
-    size_t hidden_regions = 0;  // by --filter and --top
+    size_t hidden_regions = 0;              // by --filter and --top
     std::vector<MetricDefinition> metrics;  // the user's
     std::optional<ProgramTotal> program;
     bool running = false;

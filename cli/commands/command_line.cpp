@@ -7,6 +7,8 @@
 #include <span>
 
 #include "cli/commands/interval.hpp"
+#include "cli/commands/report_flags.hpp"
+#include "cli/diff/diff_flags.hpp"
 #include "cli/render/text.hpp"
 #include "common/base/nearest.hpp"
 
@@ -18,6 +20,7 @@ constexpr const char* kExamples = R"(Examples:
   perfregion run -f parse ./app      profile a function of an unmodified program
   perfregion functions ./app         list the functions that can be hooked
   perfregion report --format json    show the last recording again, as JSON
+  perfregion diff                    compare the last run with the one before
   perfregion doctor                  check what this machine can count
   perfregion run --help              the options of a command
 
@@ -30,6 +33,8 @@ the exit status is the program's; perfregion's own failures are 125, 126 and 127
 Examples:
   perfregion run ./app input.txt
   perfregion run -e instructions,cycles,LLC-load-misses ./app
+  perfregion run --passes --repeat 5 -e cache,branch,tlb ./app
+  perfregion run --series --metric 'cpi=cycles/instructions' ./app
   perfregion run --per-thread -o before ./app --threads 8
   perfregion run -f process_batch --ops arg2 --skip 10 ./app
   perfregion run -f 'db::Index::*' -f 'lzma_*@liblzma' ./app
@@ -50,6 +55,9 @@ constexpr const char* kReportExamples =
 Examples:
   perfregion report
   perfregion report before --per-thread
+  perfregion report --since earlier.json
+  perfregion report --filter 'db::*' --sort l1_mpki --top 10
+  perfregion report --metric 'faults_per_ms = 1e6 * page-faults / time'
   perfregion report --format csv > regions.csv)";
 
 [[noreturn]] void refuse_unknown(std::string_view what, std::string_view given,
@@ -75,7 +83,7 @@ CLI::Option* add_setting(CLI::App& app, const std::string& names, const std::str
 }
 
 void add_style(CLI::App& app, ReportStyle& style) {
-    add_setting(app, "--format", "FORMAT", "table (default), json or csv",
+    add_setting(app, "--format", "FORMAT", "table (default), json, csv, html or perfetto",
                 [&style](const std::string& name) { style.format = format_named(name); });
     app.add_flag_callback(
         "--per-thread", [&style] { style.breakdown.per_thread = true; },
@@ -83,6 +91,7 @@ void add_style(CLI::App& app, ReportStyle& style) {
     app.add_flag_callback(
         "--per-process", [&style] { style.breakdown.per_process = true; },
         "Show each process's part, and the imbalance");
+    add_metric_option(app, style.metrics);
 }
 
 void add_run(CLI::App& app, RunOptions& options) {
@@ -113,6 +122,7 @@ void add_run(CLI::App& app, RunOptions& options) {
                 "--interval: '{}' is not a time from 100us to 24h; write it with its unit, as in 100ms",
                 text));
         });
+    add_repetition_options(run, options.repetition);
     add_style(run, options.style);
 }
 
@@ -120,6 +130,9 @@ void add_report(CLI::App& app, ReportOptions& options) {
     add_style(*app.add_subcommand("report", "Show a recording; DIR is perfregion-out by default")
                    ->footer(kReportExamples),
               options.style);
+    add_setting(*app.get_subcommand("report"), "--since", "SAVED.json",
+                "Only what happened after this JSON report of the same run",
+                [&options](const std::string& file) { options.style.since = file; });
 }
 
 void add_list(CLI::App& app, ListOptions& options) {
@@ -144,6 +157,7 @@ class HelpFormatter : public CLI::Formatter {
         const std::string& command = app->get_name();
         const char* operands = command == "run"         ? "[OPTIONS] [--] PROGRAM [ARGS...]"
                                : command == "report"    ? "[OPTIONS] [DIR]"
+                               : command == "diff"      ? "[OPTIONS] [OLD [NEW]], or --regions A B [RUN]"
                                : command == "list"      ? "[OPTIONS] [PATTERN]"
                                : command == "doctor"    ? "[OPTIONS]"
                                : command == "functions" ? "PROGRAM [PATTERN]"
@@ -213,6 +227,8 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
     app.footer(kExamples);
     add_run(app, run);
     add_report(app, report);
+    add_selection_options(*app.get_subcommand("report"), report.style.selection);
+    DiffFlags diff_flags(app);
     app.add_subcommand("functions", "List the functions that can be hooked, and why the rest cannot")
         ->footer(kFunctionsExamples);
     add_list(app, list);
@@ -245,6 +261,7 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
             if (!operands.empty()) throw CLI::ValidationError("doctor takes no arguments");
             return DoctorOptions{};
         }
+        if (words[0] == "diff") return diff_flags.with(std::move(operands));
         if (words[0] == "functions") return functions_options(operands);
         if (operands.size() > 1) throw CLI::ValidationError("report takes one directory");
         if (!operands.empty()) report.directory = operands[0];

@@ -7,9 +7,17 @@
 #include <csignal>
 #include <system_error>
 
+#include "cli/analysis/metrics.hpp"
 #include "cli/commands/load_profile.hpp"
+#include "cli/commands/page_report.hpp"
+#include "cli/commands/terminal.hpp"
+#include "cli/diff/gates.hpp"
+#include "cli/diff/wording.hpp"
 #include "cli/live/collect.hpp"
 #include "cli/render/text.hpp"
+#include "cli/repeat/passes.hpp"
+#include "cli/saved/saved_file.hpp"
+#include "cli/since/since.hpp"
 #include "common/settings/settings.hpp"
 
 namespace perfregion {
@@ -35,16 +43,40 @@ void complain(std::string_view message) {
     write_all(STDERR_FILENO, "perfregion: " + as_printable(message) + "\n");
 }
 
+Output output_to(int descriptor) {
+    return Output(
+        [descriptor](std::string_view text) {
+            const int error = write_all(descriptor, text);
+            if (error != 0)
+                throw std::system_error(error, std::generic_category(), "cannot write the report");
+        },
+        page_for(descriptor));
+}
+
 void print_report(const std::filesystem::path& directory, const ReportStyle& style, int descriptor) {
-    const Profile profile = load_profile(directory, style.breakdown);
-    Output out([descriptor](std::string_view text) {
-        const int error = write_all(descriptor, text);
-        if (error != 0) throw std::system_error(error, std::generic_category(), "cannot write the report");
-    });
-    style.format.render(profile, out);
+    // Read first: it may come from a pipe, and must not be later than the profile.
+    const auto earlier = style.since ? std::optional(saved::read_report(*style.since)) : std::nullopt;
+    Breakdown breakdown = style.breakdown;
+    if (style.format.is_page && !earlier) breakdown.per_thread = true;
+    Profile profile = load_profile(directory, breakdown);
+    if (earlier) subtract_earlier(profile, *earlier);
+    Output out = output_to(descriptor);
+    if (style.format.is_page) {
+        write_page_report(directory, profile, out);
+    } else {
+        style.format.render(profile, out);
+    }
     out.flush();
     if (style.format.holds_warnings) return;
     for (const Warning& warning : profile.warnings) complain("warning: " + warning.message);
+}
+
+// Refuses bad metrics before the program starts, and keeps the others in the recording.
+LaunchOptions with_metrics(LaunchOptions options, std::span<const MetricDefinition> metrics) {
+    if (!metrics.empty()) check_names(metrics, foresee(options.flags).events);
+    for (const MetricDefinition& metric : metrics)
+        options.notes.emplace_back("metric", metric.name + "=" + metric.text);
+    return options;
 }
 
 // Where `run` would have recorded.
@@ -63,7 +95,7 @@ int execute(const Reply& reply) {
 int execute(const RunOptions& options) {
     Finished finished;
     try {
-        finished = launch(options.launch);
+        finished = launch_repeatedly(with_metrics(options.launch, options.style.metrics), options.repetition);
     } catch (const LaunchError& error) {
         complain(error.what());
         return error.status;
@@ -75,7 +107,9 @@ int execute(const RunOptions& options) {
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
     try {
-        print_report(finished.recording, options.style, STDERR_FILENO);
+        ReportStyle style = options.style;
+        style.metrics.clear();  // they are in the recording
+        print_report(finished.recording, style, STDERR_FILENO);
     } catch (const std::exception& error) {
         complain(error.what());
     }
@@ -88,6 +122,24 @@ int execute(const ReportOptions& options) {
         collect_live_files(directory);
         print_report(directory, options.style, STDOUT_FILENO);
         return 0;
+    } catch (const std::exception& error) {
+        complain(error.what());
+        return kCommandFailed;
+    }
+}
+
+int execute(const DiffOptions& options) {
+    try {
+        const diff::Comparison comparison = diff::compare(options, default_directory());
+        Output out = output_to(STDOUT_FILENO);
+        options.format.write(comparison, out);
+        out.flush();
+        // A log should say why the status is not 0, even where the diff goes to a file.
+        for (const diff::Judgement& judgement : comparison.judgements) {
+            if (judgement.result != diff::GateResult::passed && isatty(STDOUT_FILENO) == 0)
+                complain(diff::sentence_for(judgement));
+        }
+        return diff::exit_status_of(comparison);
     } catch (const std::exception& error) {
         complain(error.what());
         return kCommandFailed;

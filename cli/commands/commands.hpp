@@ -7,6 +7,7 @@ namespace perfregion {
 int execute(const Reply& reply);
 int execute(const RunOptions& options);
 int execute(const ReportOptions& options);
+int execute(const DiffOptions& options);
 int execute(const FunctionsOptions& options);
 int execute(const ListOptions& options);
 int execute(const DoctorOptions& options);

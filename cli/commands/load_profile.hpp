@@ -5,7 +5,7 @@
 
 namespace perfregion {
 
-// Reads and sums a recording. Throws std::runtime_error if there is none.
+// Reads and sums a recording, with all its runs. Throws std::runtime_error if there is none.
 Profile load_profile(const std::filesystem::path& directory, Breakdown breakdown);
 
 }  // namespace perfregion

@@ -4,11 +4,14 @@
 #include <string>
 #include <variant>
 
+#include "cli/analysis/selection.hpp"
+#include "cli/diff/diff.hpp"
 #include "cli/doctor/doctor.hpp"
 #include "cli/functions/functions.hpp"
 #include "cli/launch/launch.hpp"
 #include "cli/list/list.hpp"
 #include "cli/render/render.hpp"
+#include "cli/repeat/runner.hpp"
 
 namespace perfregion {
 
@@ -18,10 +21,14 @@ inline constexpr int kCommandFailed = 2;
 struct ReportStyle {
     Format format = kFormats[0];
     Breakdown breakdown;
+    std::vector<MetricDefinition> metrics;
+    Selection selection;
+    std::optional<std::string> since;  // a saved report
 };
 
 struct RunOptions {
     LaunchOptions launch;
+    Repetition repetition;
     ReportStyle style;
 };
 
@@ -36,6 +43,7 @@ struct Reply {
     int status = 0;
 };
 
-using Command = std::variant<Reply, RunOptions, ReportOptions, ListOptions, DoctorOptions, FunctionsOptions>;
+using Command =
+    std::variant<Reply, RunOptions, ReportOptions, DiffOptions, ListOptions, DoctorOptions, FunctionsOptions>;
 
 }  // namespace perfregion

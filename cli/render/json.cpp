@@ -1,4 +1,6 @@
 // The report for programs. It is written one region at a time, each on a line of its own.
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 
 #include "cli/analysis/metrics.hpp"
@@ -78,6 +80,8 @@ private:
         Json command = Json::array();
         for (const std::string& argument : run.command) command.push_back(as_utf8(argument));
         out_ << "{\"format\": " << std::to_string(kReportFormat);
+        write_member("run", run.run ? Json(fmt::format("{:x}", *run.run)) : Json());
+        if (profile_.since) write_member("since", as_utf8(*profile_.since));
         write_member("command", command);
         write_member("host", {{"cpu", text_or_null(run.cpu.value_or(""))},
                               {"kernel", text_or_null(run.kernel.value_or(""))},
@@ -87,6 +91,8 @@ private:
         write_member("running", profile_.running);
         write_member("skip", profile_.skip);
         write_member("every", profile_.every);
+        write_member("repeat", profile_.repeat);
+        write_member("passes", profile_.passes);
     }
 
     void write_events() {
@@ -211,12 +217,19 @@ private:
         Json& metrics = figures_["metrics"] = Json::object();
         for (const Metric& metric : metrics_) {
             const auto result = evaluate(metric, counts);
-            metrics[metric.key] = result ? Json(result->value) : Json();
+            metrics[as_utf8(metric.key)] = result ? Json(result->value) : Json();
         }
         write_members_of(figures_);
     }
 
-    static void set_count(Json& entry, const Count& count) {
+    void set_runs(Json& entry, const Count& count) const {
+        if (profile_.repeat == 1) return;
+        Json& runs = entry["runs"] = count.runs.empty() ? Json() : Json::array();
+        for (const std::optional<uint64_t>& run : count.runs) runs.push_back(or_null(run));
+        entry["spread"] = or_null(count.spread);
+    }
+
+    void set_count(Json& entry, const Count& count) const {
         entry["status"] = name_of(count.status);
         entry["coverage"] = count.coverage;
         entry["value"] = or_null(count.value);
@@ -229,6 +242,7 @@ private:
         entry["verdict"] = count.verdict ? Json(name_of(*count.verdict)) : Json();
         entry["share"] = or_null(count.share);
         entry["reason"] = text_or_null(count.reason);
+        set_runs(entry, count);
     }
 
     const Profile& profile_;

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "cli/analysis/metrics.hpp"
 #include "cli/analysis/saturating.hpp"
 #include "cli/analysis/warnings.hpp"
 #include "cli/render/grid.hpp"
@@ -18,24 +19,6 @@ namespace {
 
 constexpr size_t kWarningsOfOneKind = 20;
 constexpr size_t kQuotedNameWidth = 40;
-
-std::string ending_of(const Profile& profile) {
-    const Ending& ending = profile.run.ending;
-    std::string text;
-    if (ending.signal) {
-        const char* name = sigabbrev_np(*ending.signal);
-        text = fmt::format("The program was killed by signal {}{}. ", *ending.signal,
-                           name != nullptr ? fmt::format(" (SIG{})", name) : "");
-    } else if (ending.code.value_or(0) != 0) {
-        text = fmt::format("The program exited with status {}. ", *ending.code);
-    } else if (!ending.code) {
-        return profile.running
-                   ? "The program is still running: these are its calls so far."
-                   : "How the program ended was not recorded: it may have been killed, or not have ended.";
-    }
-    return profile.running ? text + "Some of its processes are still running: these are their calls so far."
-                           : text;
-}
 
 // The figures that got one verdict, and the one of them that best shows what to do.
 struct Affected {
@@ -119,6 +102,11 @@ std::string coverage_of_program(const Profile& profile) {
 
 }  // namespace
 
+std::string label_of(const Profile& profile, const Region& region) {
+    const std::string& name = profile.names[region.name];
+    return name.empty() ? "\"\"" : as_printable(name);
+}
+
 std::string_view mark_of(Verdict verdict) {
     return verdict == Verdict::good ? "" : verdict == Verdict::noisy ? "?" : "!";
 }
@@ -132,29 +120,55 @@ size_t leading_event(const Profile& profile, std::span<const Count> counts) {
     return leading.value_or(kTimeEvent);
 }
 
+std::string ending_of(const Profile& profile) {
+    const Ending& ending = profile.run.ending;
+    std::string text;
+    if (ending.signal) {
+        const char* name = sigabbrev_np(*ending.signal);
+        text = fmt::format("The program was killed by signal {}{}. ", *ending.signal,
+                           name != nullptr ? fmt::format(" (SIG{})", name) : "");
+    } else if (ending.code.value_or(0) != 0) {
+        text = fmt::format("The program exited with status {}. ", *ending.code);
+    } else if (!ending.code) {
+        return profile.running
+                   ? "The program is still running: these are its calls so far."
+                   : "How the program ended was not recorded: it may have been killed, or not have ended.";
+    }
+    return profile.running ? text + "Some of its processes are still running: these are their calls so far."
+                           : text;
+}
+
+std::string facts_of(const Profile& profile) {
+    std::string facts;
+    const auto add = [&](const std::string& fact) { facts += (facts.empty() ? "" : ", ") + fact; };
+    if (profile.since) add("since " + as_printable(*profile.since));
+    if (profile.mode) add(fmt::format("{} mode", name_of(*profile.mode)));
+    if (!profile.threads.empty()) add(counted_noun(profile.threads.size(), "thread"));
+    if (profile.processes.size() > 1) add(counted_noun(profile.processes.size(), "process"));
+    if (profile.repeat > 1) add(fmt::format("mean of {} runs", profile.repeat));
+    if (profile.passes > 1) add(fmt::format("{} passes", profile.passes));
+    if (profile.skip != 0) add(fmt::format("first {} left out", counted_noun(profile.skip, "call")));
+    if (profile.every > 1) add(fmt::format("one call in {} measured", profile.every));
+    if (profile.run.cpu) add(as_printable(*profile.run.cpu));
+    return facts;
+}
+
 void print_heading(const Profile& profile, Output& out) {
     std::string command = "perfregion:";
     for (const std::string& argument : profile.run.command) {
         const bool quoted = argument.empty() || argument.find(' ') != std::string::npos;
         command += fmt::format(" {0}{1}{0}", quoted ? "'" : "", as_printable(argument));
     }
-    out << shortened(command, kPageWidth) << "\n";
+    out << toned(out, Tone::strong, shortened(command, out.page().width)) << "\n";
 
-    std::string facts;
-    const auto add = [&](const std::string& fact) { facts += (facts.empty() ? "" : ", ") + fact; };
-    if (profile.mode) add(fmt::format("{} mode", name_of(*profile.mode)));
-    if (!profile.threads.empty()) add(counted_noun(profile.threads.size(), "thread"));
-    if (profile.processes.size() > 1) add(counted_noun(profile.processes.size(), "process"));
-    if (profile.skip != 0) add(fmt::format("first {} left out", counted_noun(profile.skip, "call")));
-    if (profile.every > 1) add(fmt::format("one call in {} measured", profile.every));
-    if (profile.run.cpu) add(as_printable(*profile.run.cpu));
-    if (!facts.empty()) out << shortened(facts, kPageWidth) << "\n";
+    const std::string facts = facts_of(profile);
+    if (!facts.empty()) out << shortened(facts, out.page().width) << "\n";
 
     const std::string ending = ending_of(profile);
     if (!ending.empty()) print_paragraph(out, "", ending);
 }
 
-void print_notes(const Profile& profile, Output& out) {
+void print_notes(const Profile& profile, const std::set<Status>& metric_statuses, Output& out) {
     const Survey survey = survey_of(profile);
     std::vector<std::pair<std::string, std::string>> notes;
     for (const auto& [verdict, affected] : survey.verdicts) {
@@ -163,11 +177,29 @@ void print_notes(const Profile& profile, Output& out) {
     if (survey.statuses.contains(Status::estimated)) {
         notes.emplace_back("~ ",
                            "estimated: scaled up from the share of the time (in brackets) for which it had a "
-                           "counter. Ask for fewer events to get exact counts.");
+                           "counter. For exact counts, add --passes or ask for fewer events.");
     }
     if (survey.statuses.contains(Status::partial)) {
         notes.emplace_back("> ", "partial: only the share in brackets was counted, and the rest is missing.");
     }
+    for (const Status status : metric_statuses) {
+        if (status != Status::measured)
+            notes.emplace_back("~ ",
+                               fmt::format("before a metric: it comes from {} counts.", name_of(status)));
+    }
+    std::string metrics;
+    for (const Metric& metric : metrics_of(profile)) {
+        if (metric.title == "MPKI") metrics = "MPKI is misses per thousand instructions.";
+    }
+    for (const MetricDefinition& metric : profile.metrics)
+        metrics +=
+            fmt::format("{}{} is {}.", metrics.empty() ? "" : " ", metric.name, as_printable(metric.text));
+    if (!metrics.empty()) notes.emplace_back("", metrics);
+    if (profile.repeat > 1)
+        notes.emplace_back("", "Spread is the standard deviation of the runs' totals, over their mean.");
+    if (profile.hidden_regions != 0)
+        notes.emplace_back("", fmt::format("--filter or --top left out {}.",
+                                           counted_noun(profile.hidden_regions, "region")));
     if (survey.unfinished)
         notes.emplace_back("", "Unfinished calls began and did not end: they add to no figure.");
     if (survey.recursive)
@@ -180,7 +212,7 @@ void print_notes(const Profile& profile, Output& out) {
     if (profile.program) notes.emplace_back("", coverage_of_program(profile));
 
     if (!notes.empty()) out << "\n";
-    for (const auto& [lead, text] : notes) print_paragraph(out, lead, text);
+    for (const auto& [lead, text] : notes) print_paragraph(out, lead, text, Tone::caution);
 }
 
 void print_warnings(const Profile& profile, Output& out) {
@@ -188,14 +220,15 @@ void print_warnings(const Profile& profile, Output& out) {
     std::map<std::string_view, size_t> seen;
     for (const Warning& warning : profile.warnings) {
         if (++seen[warning.kind] > kWarningsOfOneKind) continue;
-        print_paragraph(out,
-                        warning.kind == "no-pmu" ? "note: " : "warning: ", as_printable(warning.message));
+        print_paragraph(out, warning.kind == "no-pmu" ? "note: " : "warning: ", as_printable(warning.message),
+                        Tone::caution);
     }
     for (const auto& [kind, count] : seen) {
         if (count <= kWarningsOfOneKind) continue;
         print_paragraph(out, "warning: ",
                         fmt::format("{} more of the kind \"{}\": --format json lists them all",
-                                    count - kWarningsOfOneKind, as_printable(kind)));
+                                    count - kWarningsOfOneKind, as_printable(kind)),
+                        Tone::caution);
     }
 }
 

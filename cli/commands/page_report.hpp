@@ -1,0 +1,13 @@
+// The report as a page, which also compares the run with the one before it.
+#pragma once
+#include <filesystem>
+
+#include "cli/analysis/profile.hpp"
+#include "cli/render/output.hpp"
+
+namespace perfregion {
+
+// `profile` is of the recording in `directory`.
+void write_page_report(const std::filesystem::path& directory, const Profile& profile, Output& out);
+
+}  // namespace perfregion

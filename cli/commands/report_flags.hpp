@@ -1,0 +1,61 @@
+// The options for metrics, repeated runs and the choice of regions. Only command_line.cpp includes this.
+#pragma once
+#include <CLI/CLI.hpp>
+
+#include "cli/commands/options.hpp"
+
+namespace perfregion {
+
+inline void add_count_option(CLI::App& app, const std::string& name, uint64_t most, const std::string& help,
+                             const std::function<void(uint64_t)>& set) {
+    const auto parse = [=](const std::string& text) {
+        Problem problem;
+        const std::optional<uint64_t> count = parse_count(text, 1, most, problem);
+        if (!count) throw CLI::ValidationError(name, problem.c_str());
+        set(*count);
+    };
+    app.add_option_function<std::string>(name, parse, help)->type_name("N")->take_last();
+}
+
+inline void add_metric_option(CLI::App& app, std::vector<MetricDefinition>& metrics) {
+    const auto parse = [&metrics](const CLI::results_t& texts) {
+        try {
+            for (const std::string& text : texts) metrics.push_back(parse_metric(text));
+        } catch (const ExpressionError& error) {
+            throw CLI::ValidationError("--metric", error.what());
+        }
+        return true;
+    };
+    app.add_option("--metric", parse,
+                   "Add a metric, such as 'cpi=cycles/instructions'; repeatable\n"
+                   "It may use + - * / ( ), numbers, events, time, calls and ops")
+        ->type_name("NAME=EXPR")
+        ->take_all();
+}
+
+inline void add_repetition_options(CLI::App& run, Repetition& repetition) {
+    add_count_option(run, "--repeat", kMostRepeats, "Run the program N times, for the mean and the spread",
+                     [&repetition](uint64_t count) { repetition.repeats = count; });
+    run.add_flag_callback(
+        "--passes", [&repetition] { repetition.passes = true; },
+        "Run it once for each group of events that fits, for exact counts");
+}
+
+inline void add_selection_options(CLI::App& report, Selection& selection) {
+    const auto add = [&](const char* name, const char* type, std::optional<std::string>& value,
+                         const char* help) {
+        report
+            .add_option_function<std::string>(
+                name, [&value](const std::string& text) { value = text; }, help)
+            ->type_name(type)
+            ->take_last();
+    };
+    add("--sort", "KEY", selection.sort,
+        "By name, or largest first by calls, ops, self, an event or a metric");
+    add("--filter", "PATTERN", selection.filter,
+        "Only regions whose name has this text, or matches this glob");
+    add_count_option(report, "--top", INT64_MAX, "Only the first N regions by --sort, or by time",
+                     [&selection](uint64_t count) { selection.top = count; });
+}
+
+}  // namespace perfregion

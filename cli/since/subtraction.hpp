@@ -1,0 +1,13 @@
+#pragma once
+#include <span>
+
+#include "cli/analysis/profile.hpp"
+#include "cli/saved/saved_report.hpp"
+
+namespace perfregion {
+
+// Leaves what came after `earlier`, which has no more calls than the tally. What cannot be subtracted, as the
+// extremes and the median, becomes unknown.
+void subtract_figures(Tally& tally, const saved::Figures& earlier, std::span<const ReportedEvent> events);
+
+}  // namespace perfregion
