@@ -82,6 +82,7 @@ private:
         out_ << "{\"format\": " << std::to_string(kReportFormat);
         write_member("run", run.run ? Json(fmt::format("{:x}", *run.run)) : Json());
         if (profile_.since) write_member("since", as_utf8(*profile_.since));
+        if (profile_.hidden_regions != 0) write_member("hidden_regions", profile_.hidden_regions);
         write_member("command", command);
         write_member("host", {{"cpu", text_or_null(run.cpu.value_or(""))},
                               {"kernel", text_or_null(run.kernel.value_or(""))},

@@ -53,7 +53,7 @@ private:
             refuse(fmt::format("is a report of another run; {}, or compare two runs with `perfregion diff`",
                                kFix));
         if (profile_.repeat > 1 || profile_.passes > 1)
-            refuse("is of a recording of several runs, which has no earlier and later part");
+            refuse("is of several runs: record without --repeat and --passes");
         if (earlier_.is_since || earlier_.is_selection)
             refuse("holds only a part of the run; save it without --since, --filter and --top");
     }
