@@ -5,7 +5,6 @@
 #include <link.h>
 #include <sys/auxv.h>
 
-#include <bit>
 #include <cstring>
 #include <span>
 
@@ -41,7 +40,9 @@ void LiteralCache::remember(const char* name, Slot& slot, const Site* site) {
     // Two hot regions must not share an entry for ever. Another multiplier is tried ever more rarely.
     const Entry& old = entry(slot.parent, name);
     const bool collides = old.parent != nullptr && &entry(old.parent, old.name) == &old;
-    if (multiplier_ == 0 || (collides && std::has_single_bit(++collisions_))) {
+    if (collides) ++collisions_;
+    // Not std::has_single_bit: on arm64 libgcc counts bits in a vector register.
+    if (multiplier_ == 0 || (collides && (collisions_ & (collisions_ - 1)) == 0)) {
         multiplier_ = static_cast<uint32_t>(hash_step(kHashStart, collisions_) >> 32) | 1;
     }
     entry(slot.parent, name) = {name, slot.parent, &slot, site};

@@ -121,6 +121,13 @@ def test_library_exports_only_its_entry_points_and_needs_only_libc():
     assert all("libc.so" in line or "ld-linux" in line for line in needed), needed
 
 
+def test_library_has_no_dynamic_initialiser():
+    """A marker or a hook may start it before its constructors run."""
+    symbols = succeed("nm", LIBRARY).stdout
+    assert "perfregion_hook_entry" in symbols
+    assert "_GLOBAL__sub" not in symbols
+
+
 def test_without_a_pmu_software_events_stand_in():
     if "hardware" in countable():
         pytest.skip("needs a machine without a PMU")

@@ -1,7 +1,10 @@
 """The hooks' cases on arm64, in one boot."""
 
+import re
+
 import pytest
 from guest import COMPILER, Guest
+from harness import succeed
 from hook_cases import KNOWN_FUNCTIONS, PORTABLE, check_known_functions
 from machines import MODES
 
@@ -35,3 +38,10 @@ def test_case(guest, case):
 @pytest.mark.parametrize("mode", MODES)
 def test_known_functions(guest, mode):
     check_known_functions(guest.report(f"known-{mode}"))
+
+
+def test_only_the_code_that_saves_vector_registers_touches_them(guest):
+    listing = succeed("aarch64-linux-gnu-objdump", "-d", guest.directory / "libperfregion.so").stdout
+    using = [body for body in listing.split("\n\n") if re.search(r"\t\w+\t[vqds]\d+[.,]", body)]
+    assert using
+    assert [body.splitlines()[0] for body in using if "\tstr\tq31," not in body] == []
