@@ -130,6 +130,7 @@ void render_perfetto(const Profile& profile, Output& out) {
     std::vector<ThreadCalls> threads(profile.threads.size());
     for (const size_t index : profile.tree_order) {
         const Region& region = profile.regions[index];
+        if (!region.tally.entered()) continue;
         for (const Strand& strand : region.series) {
             threads[strand.thread].strands.push_back(strand);
             threads[strand.thread].names.push_back(json_string(profile.names[region.name]));
