@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "cli/analysis/saturating.hpp"
+#include "cli/analysis/tree_order.hpp"
 #include "cli/analysis/whole_process.hpp"
 
 namespace perfregion {
@@ -33,26 +34,6 @@ void link_children(std::vector<Region>& regions) {
         add_children(parent.per_thread, region.per_thread);
         add_children(parent.per_process, region.per_process);
     }
-}
-
-// Gives each subtree as many places as it has regions to show, which needs no recursion.
-std::vector<size_t> tree_order_of(const std::vector<Region>& regions) {
-    const size_t root = regions.size();
-    std::vector<size_t> shown(root + 1);
-    for (size_t i = root; i-- > 0;) {
-        if (shown[i] != 0 || regions[i].tally.entered()) ++shown[i];
-        shown[regions[i].parent.value_or(root)] += shown[i];
-    }
-    std::vector<size_t> order(shown[root]);
-    std::vector<size_t> next_place(root + 1);
-    for (size_t i = 0; i < root; ++i) {
-        if (shown[i] == 0) continue;
-        size_t& place = next_place[regions[i].parent.value_or(root)];
-        order[place] = i;
-        next_place[i] = place + 1;
-        place += shown[i];
-    }
-    return order;
 }
 
 }  // namespace

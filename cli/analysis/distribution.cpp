@@ -17,6 +17,10 @@ void Distribution::add(uint64_t value, uint64_t calls) {
     points_.push_back({value, calls});
 }
 
+void Distribution::add(const Distribution& other) {
+    for (const Point point : other.points_) add(point.value, point.calls);
+}
+
 void Distribution::merge_equal_values(std::vector<Point>& points) {
     std::sort(points.begin(), points.end(), [](Point a, Point b) { return a.value < b.value; });
     size_t kept = 0;

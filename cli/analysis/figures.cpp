@@ -29,6 +29,25 @@ void set_per_call_figures(Count& count, const EventTally& sums) {
     if (!sums.samples_lost) count.median = sums.distribution.percentile(0.5);
 }
 
+// The calls and operations of all the runs that were to count the event.
+RunReading extent_of(const Tally& tally, size_t event) {
+    if (event < tally.events.size() && !tally.events[event].runs.empty())
+        return sum_of(tally.events[event].runs);
+    return {tally.calls, tally.outer_calls, tally.ops};
+}
+
+void set_run_figures(Count& count, std::span<const RunReading> runs) {
+    const auto size = static_cast<double>(runs.size());
+    const double mean = static_cast<double>(sum_of(runs).value.value_or(0)) / size;
+    double squares = 0;
+    for (const RunReading& run : runs) {
+        count.runs.push_back(run.value);
+        squares += std::pow(static_cast<double>(run.value.value_or(0)) - mean, 2);
+    }
+    count.mean = mean;
+    if (count.status != Status::partial) count.spread = std::sqrt(squares / (size - 1));
+}
+
 std::optional<double> share_of_program(const Profile& profile, uint64_t value, size_t event) {
     if (!profile.program || !is_complete(coverage_of(profile, profile.program->tally, event).status))
         return {};
@@ -41,6 +60,10 @@ std::optional<double> share_of_program(const Profile& profile, uint64_t value, s
 Count coverage_of(const Profile& profile, const Tally& tally, size_t event) {
     Count count;
     const EventTally* sums = event < tally.events.size() ? &tally.events[event] : nullptr;
+    const RunReading extent = extent_of(tally, event);
+    const auto runs = static_cast<double>(sums != nullptr && !sums->runs.empty() ? sums->runs.size() : 1);
+    count.calls = static_cast<double>(extent.calls) / runs;
+    count.ops = static_cast<double>(extent.ops) / runs;
     if (!profile.events[event].available) {
         count.status = profile.events[event].status;
         count.reason = profile.events[event].reason;
@@ -52,8 +75,8 @@ Count coverage_of(const Profile& profile, const Tally& tally, size_t event) {
                            ? "its counters never got the hardware during the calls: ask for fewer events"
                            : "none of the calls had counters";
     } else {
-        count.coverage = std::min(1.0, sums->covered / static_cast<double>(tally.outer_calls));
-        if (sums->calls < tally.outer_calls || sums->gaps.core_type) {
+        count.coverage = std::min(1.0, sums->covered / static_cast<double>(extent.outer_calls));
+        if (sums->calls < extent.outer_calls || sums->gaps.core_type) {
             count.status = Status::partial;
             count.reason = why_partial(sums->gaps);
         } else if (sums->gaps.scaled) {
@@ -78,9 +101,11 @@ Count count_of(const Profile& profile, const Tally& tally, size_t event) {
     count.uncertainty = at_least_zero(rounded(sums.uncertainty));
     count.verdict = verdict_of(value, *count.uncertainty);
     set_per_call_figures(count, sums);
+    if (sums.runs.size() > 1) set_run_figures(count, sums.runs);
     if (is_complete(count.status)) {
-        count.per_call = ratio(value, tally.calls);
-        count.per_op = ratio(value, tally.ops);
+        const double total = count.mean.value_or(static_cast<double>(value));
+        if (count.calls != 0) count.per_call = total / count.calls;
+        if (count.ops != 0) count.per_op = total / count.ops;
         if (tally.skipped_calls == 0 && !tally.whole_process)
             count.share = share_of_program(profile, value, event);
     }
@@ -109,7 +134,7 @@ std::optional<double> imbalance_of(const Profile& profile, std::span<const Part>
 }
 
 std::optional<uint64_t> threads_of(const Tally& tally) {
-    return tally.whole_process ? std::nullopt : std::optional(tally.threads);
+    return tally.whole_process || tally.threads == 0 ? std::nullopt : std::optional(tally.threads);
 }
 
 std::string_view origin_of(const Region& region) {

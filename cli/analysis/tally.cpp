@@ -115,6 +115,19 @@ bool add_reading(EventTally& tally, const EventSource& source, const recorded::C
     return true;
 }
 
+RunReading sum_of(std::span<const RunReading> runs) {
+    RunReading sum;
+    uint64_t value = 0;
+    for (const RunReading& run : runs) {
+        add_to(sum.calls, run.calls);
+        add_to(sum.outer_calls, run.outer_calls);
+        add_to(sum.ops, run.ops);
+        add_to(value, run.value.value_or(0));
+    }
+    sum.value = value;
+    return sum;
+}
+
 EventTally& event_in(Tally& tally, size_t event) {
     if (event >= tally.events.size()) tally.events.resize(event + 1);
     return tally.events[event];

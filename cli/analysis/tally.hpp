@@ -27,6 +27,14 @@ struct Gaps {
     bool core_type = false;    // some time was spent on cores that do not count it
 };
 
+// One run's part in an event. A run that never entered the region counted 0.
+struct RunReading {
+    uint64_t calls = 0;
+    uint64_t outer_calls = 0;
+    uint64_t ops = 0;
+    std::optional<uint64_t> value = 0;
+};
+
 struct EventTally {
     uint64_t calls = 0;  // that were counted, even in part
     double covered = 0;  // the same, each weighted by its running share
@@ -40,6 +48,8 @@ struct EventTally {
     bool children_known = true;
     bool samples_lost = false;
     Gaps gaps;
+    // Only in a profile of several runs. `raw`, `net`, `uncertainty` and `children` are then their means.
+    std::vector<RunReading> runs;
 };
 
 struct Tally {
@@ -48,7 +58,7 @@ struct Tally {
     uint64_t unfinished = 0;
     uint64_t skipped_calls = 0;  // in no other figure
     uint64_t ops = 0;
-    uint64_t threads = 0;
+    uint64_t threads = 0;  // 0 where it is not known
     std::optional<size_t> last_thread;
     bool children_stick_out = false;  // some of their counts lie outside this region's finished calls
     bool whole_process = false;       // counted from outside: its threads are unknown, and it has no share
@@ -65,6 +75,8 @@ struct NodeInContext {
     uint64_t calls_below;  // of all its descendants, skipped ones included
     std::span<const EventSource> sources;
 };
+
+RunReading sum_of(std::span<const RunReading> runs);
 
 EventTally& event_in(Tally& tally, size_t event);
 

@@ -60,6 +60,9 @@ void print_report(const std::filesystem::path& directory, const ReportStyle& sty
     if (style.format.is_page && !earlier) breakdown.per_thread = true;
     Profile profile = load_profile(directory, breakdown);
     if (earlier) subtract_earlier(profile, *earlier);
+    check_names(style.metrics, profile.events);
+    add_metrics(profile, style.metrics);
+    select_regions(profile, style.selection);
     Output out = output_to(descriptor);
     if (style.format.is_page) {
         write_page_report(directory, profile, out);

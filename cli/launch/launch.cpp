@@ -95,6 +95,10 @@ Finished launch(const LaunchOptions& options) {
 
     Supervisor supervisor;
     Recorder recorder(settings.output, options.command, *plan, warnings_for(program, options, *plan));
+    const auto write_notes = [&] {
+        for (const auto& [key, value] : options.notes) recorder.note(key, value);
+    };
+    write_notes();
     std::optional<WholeProcess> whole;
     supervisor.start(program, options.command,
                      environment_for(program, library, options, recorder.run()).entries(), [&](pid_t child) {
@@ -105,12 +109,13 @@ Finished launch(const LaunchOptions& options) {
     const std::vector<ManifestLine> counts = whole ? whole->finish() : std::vector<ManifestLine>();
 
     const std::filesystem::path recording = recorder.finish(wait_status);
+    if (!recorder.has_first_manifest()) write_notes();
     for (const ManifestLine& line : counts) recorder.note(line.key, line.value);
     if (asks_for_hooks(settings) && recorder.has_first_manifest()) {
         for (const LaunchWarning& warning : unmatched_patterns(settings, program, recording))
             recorder.warn(warning);
     }
-    return {recording, wait_status};
+    return {recording, wait_status, recorder.run().id};
 }
 
 void exit_as(int wait_status) {

@@ -15,6 +15,7 @@ struct LaunchOptions {
     FlagValues flags;
     std::optional<std::chrono::nanoseconds> interval;
     std::vector<std::string> command;
+    std::vector<std::pair<std::string, std::string>> notes;  // further keys and values for the manifest
 };
 
 // As with env.
@@ -31,6 +32,7 @@ struct LaunchError : std::runtime_error {
 struct Finished {
     std::filesystem::path recording;
     int wait_status;
+    uint64_t run = 0;
 };
 
 Finished launch(const LaunchOptions& options);

@@ -25,9 +25,9 @@ std::string path_step(std::string_view name) {
     return step;
 }
 
-class Writer {
+class CsvWriter {
 public:
-    Writer(const Profile& profile, Output& out)
+    CsvWriter(const Profile& profile, Output& out)
         : profile_(profile),
           out_(out),
           metrics_(metrics_of(profile)),
@@ -39,7 +39,8 @@ public:
         for (const Metric& metric : metrics_) out_ << "," << as_csv_field(metric.key);
         out_ << ",origin,skipped_calls" << (has_chains() ? ",callers" : "")
              << (has_intervals() ? ",start_ns,end_ns" : "");
-        out_ << (has_parts_ ? ",scope,process,process_name,thread,thread_name,imbalance\n" : "\n");
+        if (has_parts_) out_ << ",scope,process,process_name,thread,thread_name,imbalance";
+        out_ << (has_spread() ? ",spread\n" : "\n");
 
         PathText paths('/');
         for (const size_t index : profile_.tree_order) {
@@ -53,16 +54,18 @@ public:
 
 private:
     bool has_chains() const { return !profile_.chains.empty(); }
+    bool has_spread() const { return profile_.repeat > 1; }
     bool has_intervals() const { return !profile_.run.intervals.empty(); }
 
     void write_interval(const Interval& interval) {
         for (size_t i = 0; i < interval.growth.size(); ++i) {
             const WholeCount& whole = profile_.run.whole[i];
-            out_ << fmt::format(
-                "(interval),(interval),,,,,{},{},,{},,,,,,,,{},process,{},{},{}{}\n",
-                as_csv_field(whole.event), name_of(status_in_interval(whole, interval.growth[i])),
-                field(interval.growth[i]), std::string(metrics_.size(), ','), has_chains() ? "," : "",
-                interval.start_nanoseconds, interval.end_nanoseconds, has_parts_ ? ",all,,,,," : "");
+            out_ << fmt::format("(interval),(interval),,,,,{},{},,{},,,,,,,,{},process,{},{},{}{}{}\n",
+                                as_csv_field(whole.event),
+                                name_of(status_in_interval(whole, interval.growth[i])),
+                                field(interval.growth[i]), std::string(metrics_.size(), ','),
+                                has_chains() ? "," : "", interval.start_nanoseconds, interval.end_nanoseconds,
+                                has_parts_ ? ",all,,,,," : "", has_spread() ? "," : "");
         }
     }
 
@@ -119,6 +122,7 @@ private:
                                 field(count.share))
                  << shared;
             if (has_parts_) out_ << "," << owner << "," << (imbalance.empty() ? "" : imbalance[event]);
+            if (has_spread()) out_ << "," << field(count.spread);
             out_ << "\n";
         }
     }
@@ -131,6 +135,6 @@ private:
 
 }  // namespace
 
-void render_csv(const Profile& profile, Output& out) { Writer(profile, out).write(); }
+void render_csv(const Profile& profile, Output& out) { CsvWriter(profile, out).write(); }
 
 }  // namespace perfregion

@@ -15,7 +15,7 @@ constexpr size_t kIndentedLevels = 8;
 // Labels up to the first width stay beside their figures; those up to the second do where there is room.
 constexpr size_t kLabelWidthKept = 24;
 constexpr size_t kLabelWidthMost = 48;
-constexpr size_t kTitleWidthMost = kPageWidth - kLabelWidthKept - kGroupGap;
+constexpr size_t kProseWidthMost = 120;
 
 struct Column {
     size_t cell;  // its place in a row
@@ -40,8 +40,8 @@ void pad(std::string& line, size_t width, std::string_view text) {
     line.append(width - std::min(width, width_of(text)), ' ');
 }
 
-void print_line(Output& out, std::string_view line) {
-    out << line.substr(0, line.find_last_not_of(' ') + 1) << "\n";
+void print_line(Output& out, std::string_view line, Tone tone = Tone::plain) {
+    out << toned(out, tone, line.substr(0, line.find_last_not_of(' ') + 1)) << "\n";
 }
 
 // Drops the empty columns, and widens the others for their headings and the title.
@@ -72,12 +72,13 @@ public:
             titles.append(kGroupGap + spare - spare / 2, ' ').append(group.title).append(spare / 2, ' ');
             rules.append(kGroupGap, ' ').append(group.width, '-');
         }
-        if (titles.find_first_not_of(' ') != std::string::npos) print_line(out, titles);
-        print_cells(out, std::string(label_heading), [](const Group& group, const Column& column) {
-            const std::string heading(column.heading);
-            return group.source->is_prose ? Cell{"", heading} : Cell{heading};
-        });
-        print_line(out, rules);
+        if (titles.find_first_not_of(' ') != std::string::npos) print_line(out, titles, Tone::strong);
+        print_cells(out, shortened(label_heading, label_width_), Tone::strong,
+                    [](const Group& group, const Column& column) {
+                        const std::string heading(column.heading);
+                        return group.source->is_prose ? Cell{"", heading} : Cell{heading};
+                    });
+        print_line(out, rules, Tone::faint);
     }
 
     void print_row(Output& out, const GridRow& row) const {
@@ -89,24 +90,25 @@ public:
             label.clear();
             if (row.cells.empty()) return;
         }
-        print_cells(out, label, [&](const Group&, const Column& column) {
-            return column.cell < row.cells.size() ? row.cells[column.cell] : Cell{};
-        });
+        print_cells(out, label, row.cells.empty() ? Tone::faint : Tone::plain,
+                    [&](const Group&, const Column& column) {
+                        return column.cell < row.cells.size() ? row.cells[column.cell] : Cell{};
+                    });
     }
 
 private:
-    void print_cells(Output& out, std::string line, const auto& cell_of) const {
+    void print_cells(Output& out, std::string line, Tone tone, const auto& cell_of) const {
         pad(line, label_width_, line);
         for (const Group& group : groups_) {
             for (const Column& column : group.columns) {
                 const Cell cell = cell_of(group, column);
                 line.append(&column == group.columns.data() ? kGroupGap : kGap, ' ');
                 pad(line, column.text_width, cell.text);
-                line.append(cell.text).append(cell.note);
+                line += toned(out, cell.tone, cell.text + cell.note);
                 pad(line, column.note_width, cell.note);
             }
         }
-        print_line(out, line);
+        print_line(out, line, tone);
     }
 
     std::span<const Group> groups_;
@@ -132,6 +134,20 @@ size_t measure(std::vector<Group>& groups, const RowSource& rows) {
     return label_width;
 }
 
+// A group that is too wide for the page is cut into groups of one column.
+std::vector<Group> narrowed(const std::vector<Group>& groups, size_t room) {
+    std::vector<Group> result;
+    for (const Group& group : groups) {
+        if (kGroupGap + group.width <= room) {
+            result.push_back(group);
+            continue;
+        }
+        for (const Column& column : group.columns)
+            settle(result.emplace_back(Group{group.source, group.title, {column}}));
+    }
+    return result;
+}
+
 size_t width_of_all(std::span<const Group> groups) {
     size_t width = 0;
     for (const Group& group : groups) width += kGroupGap + group.width;
@@ -151,23 +167,26 @@ void print_grid(Output& out, std::string_view label_heading, std::span<const Col
                 const RowSource& rows) {
     std::vector<Group> groups;
     size_t cells = 0;
+    const size_t page_width = out.page().width;
+    const size_t label_width_kept = std::min(kLabelWidthKept, page_width / 3);
     for (const ColumnGroup& source : sources) {
-        groups.push_back({&source, shortened(source.title, kTitleWidthMost), {}});
+        groups.push_back({&source, shortened(source.title, page_width - label_width_kept - kGroupGap), {}});
         for (const std::string& heading : source.headings)
             groups.back().columns.push_back({cells++, heading});
     }
     const size_t label_width = std::max(measure(groups, rows), width_of(label_heading));
-    const size_t room = kPageWidth - std::min(label_width, kLabelWidthKept);
+    const size_t room = page_width - std::min(label_width, label_width_kept);
+    groups = narrowed(groups, room);
 
     if (groups.size() > 1 && groups.back().source->is_prose) {
         const size_t before = fitting(std::span<const Group>(groups.data(), groups.size() - 1),
-                                      room - kGroupGap - groups.back().width)
+                                      room - std::min(room, kGroupGap + groups.back().width))
                                   .size();
         std::rotate(groups.begin() + static_cast<ptrdiff_t>(before), groups.end() - 1, groups.end());
     }
     for (std::span<const Group> rest = groups; !rest.empty();) {
         const std::span<const Group> shown = fitting(rest, room);
-        const Block block(shown, std::min(label_width, kPageWidth - std::min(width_of_all(shown), room)));
+        const Block block(shown, std::min(label_width, page_width - std::min(width_of_all(shown), room)));
         out << "\n";
         block.print_headings(out, label_heading);
         rows([&](const GridRow& row) { block.print_row(out, row); });
@@ -175,9 +194,15 @@ void print_grid(Output& out, std::string_view label_heading, std::span<const Col
     }
 }
 
-void print_paragraph(Output& out, std::string_view lead, std::string_view text) {
-    std::string start(lead);
-    for (const std::string_view line : wrapped(text, kPageWidth - lead.size())) {
+std::string toned(const Output& out, Tone tone, std::string_view text) {
+    if (!out.page().colour || tone == Tone::plain || text.empty()) return std::string(text);
+    return fmt::format("\033[{}m{}\033[0m", tone == Tone::strong ? 1 : tone == Tone::faint ? 2 : 33, text);
+}
+
+void print_paragraph(Output& out, std::string_view lead, std::string_view text, Tone lead_tone) {
+    std::string start = toned(out, lead_tone, lead);
+    for (const std::string_view line :
+         wrapped(text, std::min(out.page().width, kProseWidthMost) - lead.size())) {
         print_line(out, start.append(line));
         start.assign(lead.size(), ' ');
     }

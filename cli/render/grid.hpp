@@ -9,11 +9,15 @@
 
 namespace perfregion {
 
-inline constexpr size_t kPageWidth = 100;
+enum class Tone { plain, strong, faint, caution };
+
+// The text with its colour, if the page has any.
+std::string toned(const Output& out, Tone tone, std::string_view text);
 
 struct Cell {
     std::string text;       // aligned to the right,
     std::string note = {};  // and followed by this, aligned to the left
+    Tone tone = Tone::plain;
 };
 
 // Columns that stay together under one title. A column that is empty in every row is left out.
@@ -37,6 +41,6 @@ void print_grid(Output& out, std::string_view label_heading, std::span<const Col
                 const RowSource& rows);
 
 // Wraps the text, with the lines after the first indented by the width of `lead`.
-void print_paragraph(Output& out, std::string_view lead, std::string_view text);
+void print_paragraph(Output& out, std::string_view lead, std::string_view text, Tone lead_tone = Tone::plain);
 
 }  // namespace perfregion

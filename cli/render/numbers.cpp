@@ -38,6 +38,12 @@ std::string format_mean(double mean) {
     return mean >= 0.0001 ? fmt::format("{:.4f}", mean) : "<0.0001";
 }
 
+std::string format_metric(double value) {
+    const double size = std::abs(value);
+    if (size >= 1e18 || (size != 0 && size < 0.0001)) return fmt::format("{:.2e}", value);
+    return (value < 0 ? "-" : "") + (size >= 0.1 && size < 99.95 ? three_digits(size) : format_mean(size));
+}
+
 std::string format_duration(double nanoseconds) {
     constexpr const char* kUnits[] = {" ns", " us", " ms", " s"};
     return nanoseconds < 999.5 ? format_mean(nanoseconds) + kUnits[0] : in_units(nanoseconds, kUnits);

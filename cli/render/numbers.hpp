@@ -1,4 +1,4 @@
-// Numbers for people to read, whatever the locale. None of them takes a negative value.
+// Numbers for people to read, whatever the locale. Values are not negative.
 #pragma once
 #include <cstdint>
 #include <string>
@@ -7,6 +7,7 @@ namespace perfregion {
 
 std::string format_count(uint64_t count);         // 1,234,567; from 10^12, 1.23T
 std::string format_mean(double mean);             // 0.0123, 6.10, 96, 1,234
+std::string format_metric(double value);          // 0.0123, 0.42, -6.10, 1,234; this one may be negative
 std::string format_duration(double nanoseconds);  // 12.3 us
 std::string format_percent(double share);         // 12.3%; never 0% or 100% for a share that is not
 

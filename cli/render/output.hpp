@@ -6,10 +6,20 @@
 
 namespace perfregion {
 
+inline constexpr size_t kNarrowestPage = 40;
+
+// What a table may use.
+struct Page {
+    size_t width = 100;
+    bool colour = false;
+};
+
 class Output {
 public:
     using Sink = std::function<void(std::string_view)>;
-    explicit Output(Sink sink) : sink_(std::move(sink)) {}
+    explicit Output(Sink sink, Page page = {}) : sink_(std::move(sink)), page_(page) {}
+
+    const Page& page() const { return page_; }
 
     Output& operator<<(std::string_view text) {
         buffer_ += text;
@@ -25,6 +35,7 @@ public:
 private:
     static constexpr size_t kPieceSize = 65536;
     Sink sink_;
+    Page page_;
     std::string buffer_;
 };
 

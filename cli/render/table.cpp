@@ -10,6 +10,7 @@
 #include "cli/render/numbers.hpp"
 #include "cli/render/render.hpp"
 #include "cli/render/table_notes.hpp"
+#include "cli/render/table_series.hpp"
 #include "cli/render/text.hpp"
 
 namespace perfregion {
@@ -33,47 +34,145 @@ size_t share_event_of(const Profile& profile) {
     return kTimeEvent;
 }
 
+// What a row's cells are made from. The program's total has no calls, and so no figures for them.
+struct Figures {
+    const Tally& tally;
+    std::vector<Count> counts;
+};
+
+struct TableColumn {
+    std::function<Cell(const Figures&)> cell;
+    std::optional<size_t> total_of;  // an event
+};
+
+Tone tone_of(Verdict verdict) { return verdict == Verdict::good ? Tone::plain : Tone::caution; }
+
+Cell total_cell(const Count& count, const Tally& tally, bool is_time) {
+    if (!count.value) return {tally.outer_calls == 0 ? "-" : "not counted", "", Tone::faint};
+    Cell total{prefix_of(count.status) +
+               (is_time ? format_duration(static_cast<double>(*count.value)) : format_count(*count.value))};
+    if (tally.entered()) {
+        total.note = mark_of(*count.verdict);
+        total.tone = tone_of(*count.verdict);
+    }
+    if (count.status == Status::estimated || count.status == Status::partial)
+        total.note += " (" + format_percent(count.coverage) + ")";
+    return total;
+}
+
+Cell mean_cell(const Count& count, std::optional<double> mean, bool is_time) {
+    if (!mean) return {};
+    return {prefix_of(count.status) + (is_time ? format_duration(*mean) : format_mean(*mean))};
+}
+
+Cell spread_cell(const Count& count) {
+    if (!count.spread || !count.mean) return {};
+    return {format_percent(*count.mean == 0 ? 0 : *count.spread / *count.mean)};
+}
+
 class Table {
 public:
     explicit Table(const Profile& profile)
         : profile_(profile),
           regions_(profile.sums.empty() ? profile.regions : profile.sums),
-          order_(profile.sums.empty() ? profile.tree_order : profile.sums_order),
-          metrics_(metrics_of(profile)),
-          share_event_(share_event_of(profile)) {
+          order_(profile.sums.empty() ? profile.tree_order : profile.sums_order) {
+        bool has_threads = false;
         for (const Region& region : regions_) {
             has_ops_ = has_ops_ || region.tally.ops != region.tally.calls;
-            has_threads_ = has_threads_ || region.tally.threads > 1;
+            has_threads = has_threads || region.tally.threads > 1;
         }
-        for (size_t event = kTimeEvent + 1; event < profile.events.size(); ++event) {
-            if (profile.events[event].available) events_.push_back(event);
+        groups_.emplace_back();
+        add_column("calls", [](const Figures& row) {
+            return Cell{row.tally.entered() ? format_count(row.tally.calls) : ""};
+        });
+        add_unless_zero("skipped", &Tally::skipped_calls);
+        add_unless_zero("unfinished", &Tally::unfinished);
+        add_event(kTimeEvent);
+        add_share(share_event_of(profile));
+        for (const Metric& metric : metrics_of(profile)) add_metric(metric);
+        groups_.emplace_back();
+        if (has_threads) add_unless_zero("threads", &Tally::threads);
+        if (has_ops_) {
+            add_column("ops", [](const Figures& row) {
+                return Cell{row.tally.calls != 0 ? format_count(row.tally.ops) : ""};
+            });
         }
+        for (size_t event = kTimeEvent + 1; event < profile.events.size(); ++event) add_event(event);
+        groups_.push_back({.title = "", .headings = {}, .is_prose = true});
+        add_column("verdict", [this](const Figures& row) {
+            return Cell{"", row.tally.entered() ? verdict_text(row.counts) : ""};
+        });
     }
 
-    void print(Output& out) const {
-        print_grid(out, "region", groups(), [this](const Emit& emit) { emit_rows(emit); });
+    // Returns the statuses of the metrics that it showed.
+    std::set<Status> print(Output& out) && {
+        print_grid(out, "region", groups_, [this](const Emit& emit) { emit_rows(emit); });
+        return std::move(metric_statuses_);
     }
 
 private:
-    // cells_of() follows this order.
-    std::vector<ColumnGroup> groups() const {
-        std::vector<ColumnGroup> groups{{"", {"calls", "skipped", "unfinished"}}};
-        groups.push_back({"time", {"total", "per call", "per op"}});
-        groups.push_back({"share of", {as_printable(profile_.events[share_event_].name)}});
-        for (const Metric& metric : metrics_) groups.push_back({"", {metric.title}});
-        groups.push_back({"", {"threads", "ops"}});
-        for (const size_t event : events_) {
-            groups.push_back({as_printable(profile_.events[event].name), {"total", "per call", "per op"}});
+    // To the last group.
+    void add_column(std::string heading, std::function<Cell(const Figures&)> cell) {
+        groups_.back().headings.push_back(std::move(heading));
+        columns_.push_back({std::move(cell), std::nullopt});
+    }
+
+    void add_unless_zero(const char* heading, uint64_t Tally::*count) {
+        add_column(heading, [count](const Figures& row) {
+            return Cell{row.tally.*count != 0 ? format_count(row.tally.*count) : ""};
+        });
+    }
+
+    void add_event(size_t event) {
+        if (!profile_.events[event].available) return;
+        const bool is_time = profile_.events[event].nature == layout::Nature::duration;
+        groups_.push_back({as_printable(profile_.events[event].name), {}});
+        add_column("total",
+                   [=](const Figures& row) { return total_cell(row.counts[event], row.tally, is_time); });
+        columns_.back().total_of = event;
+        add_column("spread", [=](const Figures& row) { return spread_cell(row.counts[event]); });
+        // Where there are operations, they are what counts are compared by.
+        if (event == kTimeEvent || !has_ops_) {
+            add_column("per call", [=](const Figures& row) {
+                return mean_cell(row.counts[event], row.counts[event].per_call, is_time);
+            });
         }
-        groups.push_back({.title = "", .headings = {"verdict"}, .is_prose = true});
-        return groups;
+        if (!has_ops_) return;
+        add_column("per op", [=](const Figures& row) {
+            const bool repeats_per_call = event == kTimeEvent && row.tally.ops == row.tally.calls;
+            return repeats_per_call ? Cell{}
+                                    : mean_cell(row.counts[event], row.counts[event].per_op, is_time);
+        });
+    }
+
+    void add_share(size_t event) {
+        groups_.push_back({"share of", {}});
+        add_column(as_printable(profile_.events[event].name), [event](const Figures& row) {
+            const Count& count = row.counts[event];
+            return Cell{count.share ? prefix_of(count.status) + format_percent(*count.share) : ""};
+        });
+    }
+
+    void add_metric(const Metric& metric) {
+        if (metric.kind == Metric::Kind::per_op) return;  // it stands with its event
+        if (metric.group.empty() || metric.group != groups_.back().title)
+            groups_.push_back({metric.group, {}});
+        add_column(metric.title, [this, metric](const Figures& row) {
+            const std::optional<MetricValue> result = evaluate(metric, row.counts);
+            if (!result) return Cell{"-", "", Tone::faint};
+            metric_statuses_.insert(result->status);
+            const Verdict verdict = row.tally.entered() ? result->verdict : Verdict::good;
+            return Cell{
+                (result->status == Status::measured ? "" : "~") +
+                    (metric.kind == Metric::Kind::share ? format_percent : format_metric)(result->value),
+                std::string(mark_of(verdict)), tone_of(verdict)};
+        });
     }
 
     void emit_rows(const Emit& emit) const {
         for (const size_t index : order_) {
             const Region& region = regions_[index];
-            const std::string& name = profile_.names[region.name];
-            emit({region.depth, name.empty() ? "\"\"" : as_printable(name),
+            emit({region.depth, label_of(profile_, region),
                   region.tally.entered() ? cells_of(region.tally) : std::vector<Cell>{}});
             emit_chains(emit, region);
             emit_parts(emit, region.depth + 1, region.per_process, [this](size_t owner) {
@@ -103,65 +202,25 @@ private:
     }
 
     void emit_parts(const Emit& emit, size_t depth, std::span<const Part> parts,
-                    const std::function<std::string(size_t)>& label_of) const {
-        for (const Part& part : parts) emit({depth, "| " + label_of(part.owner), cells_of(part.tally)});
+                    const std::function<std::string(size_t)>& name_of_owner) const {
+        for (const Part& part : parts) emit({depth, "| " + name_of_owner(part.owner), cells_of(part.tally)});
         if (parts.size() < 2) return;
-        GridRow row{depth, "| imbalance", std::vector<Cell>(3)};
-        const auto add_imbalance = [&](size_t event) {
-            const auto imbalance = imbalance_of(profile_, parts, event);
-            row.cells.push_back({imbalance ? "+" + format_percent(*imbalance) : "-"});
-            row.cells.resize(row.cells.size() + 2);
-        };
-        add_imbalance(kTimeEvent);
-        row.cells.resize(row.cells.size() + metrics_.size() + 3);  // with share, threads and ops
-        for (const size_t event : events_) add_imbalance(event);
+        GridRow row{depth, "| imbalance", std::vector<Cell>(columns_.size())};
+        for (size_t column = 0; column < columns_.size(); ++column) {
+            const std::optional<size_t> event = columns_[column].total_of;
+            if (!event) continue;
+            const auto imbalance = imbalance_of(profile_, parts, *event);
+            row.cells[column] = {imbalance ? "+" + format_percent(*imbalance) : "-"};
+        }
         emit(row);
     }
 
-    // The program's total has no calls, and so no figures for them and no verdict.
     std::vector<Cell> cells_of(const Tally& tally) const {
-        const std::vector<Count> counts = counts_of(profile_, tally);
-        const auto count_if = [](bool shown, uint64_t count) {
-            return Cell{shown ? format_count(count) : ""};
-        };
-        std::vector<Cell> cells{count_if(tally.entered(), tally.calls),
-                                count_if(tally.skipped_calls != 0, tally.skipped_calls),
-                                count_if(tally.unfinished != 0, tally.unfinished)};
-        add_event(cells, kTimeEvent, counts[kTimeEvent], tally);
-        const Count& share = counts[share_event_];
-        cells.push_back({share.share ? prefix_of(share.status) + format_percent(*share.share) : ""});
-        for (const Metric& metric : metrics_) cells.push_back(metric_cell(evaluate(metric, counts)));
-        cells.push_back(count_if(tally.threads != 0 && has_threads_, tally.threads));
-        cells.push_back(count_if(tally.calls != 0 && has_ops_, tally.ops));
-        for (const size_t event : events_) add_event(cells, event, counts[event], tally);
-        cells.push_back({"", tally.entered() ? verdict_text(counts) : ""});
+        const Figures figures{tally, counts_of(profile_, tally)};
+        std::vector<Cell> cells;
+        cells.reserve(columns_.size());
+        for (const TableColumn& column : columns_) cells.push_back(column.cell(figures));
         return cells;
-    }
-
-    void add_event(std::vector<Cell>& cells, size_t event, const Count& count, const Tally& tally) const {
-        const bool is_time = profile_.events[event].nature == layout::Nature::duration;
-        Cell total{tally.outer_calls == 0 ? "-" : "not counted"};
-        if (count.value) {
-            total.text =
-                prefix_of(count.status) +
-                (is_time ? format_duration(static_cast<double>(*count.value)) : format_count(*count.value));
-            if (tally.entered()) total.note = mark_of(*count.verdict);
-            if (count.status != Status::measured) total.note += " (" + format_percent(count.coverage) + ")";
-        }
-        cells.push_back(total);
-        const auto mean = [&](bool shown, std::optional<double> value) {
-            if (!shown || !value) return Cell{};
-            return Cell{prefix_of(count.status) + (is_time ? format_duration(*value) : format_mean(*value))};
-        };
-        // Where there are operations, they are what counts are compared by.
-        cells.push_back(mean(event == kTimeEvent || !has_ops_, count.per_call));
-        cells.push_back(mean(event == kTimeEvent ? tally.ops != tally.calls : has_ops_, count.per_op));
-    }
-
-    static Cell metric_cell(const std::optional<MetricValue>& metric) {
-        if (!metric) return {"-"};
-        return {fmt::format("{}{:.2f}", metric->status == Status::measured ? "" : "~", metric->value),
-                std::string(mark_of(metric->verdict))};
     }
 
     std::string verdict_text(std::span<const Count> counts) const {
@@ -178,11 +237,10 @@ private:
     const Profile& profile_;
     const std::vector<Region>& regions_;  // one for each path
     const std::vector<size_t>& order_;
-    std::vector<Metric> metrics_;
-    size_t share_event_;
-    std::vector<size_t> events_;  // that get columns after those of time
+    std::vector<ColumnGroup> groups_;
+    std::vector<TableColumn> columns_;  // of all groups, in order
+    std::set<Status> metric_statuses_;
     bool has_ops_ = false;
-    bool has_threads_ = false;
 };
 
 void print_intervals(const Profile& profile, Output& out) {
@@ -215,9 +273,10 @@ void print_intervals(const Profile& profile, Output& out) {
 void render_table(const Profile& profile, Output& out) {
     print_heading(profile, out);
     if (!profile.tree_order.empty()) {
-        Table(profile).print(out);
+        const std::set<Status> metric_statuses = Table(profile).print(out);
+        if (profile.has_series) print_series(profile, out);
         if (!profile.run.intervals.empty()) print_intervals(profile, out);
-        print_notes(profile, out);
+        print_notes(profile, metric_statuses, out);
     }
     print_warnings(profile, out);
 }

@@ -5,6 +5,7 @@
 #include <ctime>
 
 #include "common/base/files.hpp"
+#include "common/base/strings.hpp"
 #include "common/recording/live.hpp"
 #include "common/recording/manifest.hpp"
 
@@ -75,7 +76,9 @@ int copy_into(const sys::File& folder, const char* name, const sys::File& source
     return error;
 }
 
-int move_recording(const sys::File& from, const sys::File& to) {
+namespace {
+
+int move_one_run(const sys::File& from, const sys::File& to) {
     int error = 0;
     for_each_entry(from, [&](const char* name) {
         const bool is_next_manifest = std::string_view(name).starts_with(kManifestName);
@@ -84,7 +87,7 @@ int move_recording(const sys::File& from, const sys::File& to) {
     return error != 0 ? error : move_file(from, to, kManifestName);
 }
 
-void remove_recording(const sys::File& folder) {
+void remove_one_run(const sys::File& folder) {
     const auto head = read_manifest_head(folder);
     if (!head) return;
     for_each_entry(folder, [&](const char* name) {
@@ -92,6 +95,40 @@ void remove_recording(const sys::File& folder) {
     });
     remove_live_folder(*head, Leftovers::discard);
     sys::call(SYS_unlinkat, folder.fd(), kManifestName, 0);
+}
+
+// Calls visit(name, later_run) for each, and then removes its folder, unless something is left in it.
+template <class Visit>
+[[gnu::noinline]] void empty_later_runs(const sys::File& folder, Visit visit) {
+    const auto head = read_manifest_head(folder);
+    if (!head) return;
+    for_each_entry(folder, [&](const char* name) {
+        const std::string_view text = name;
+        const auto number = parse_unsigned(after_chars(text, text.rfind('-') + 1));
+        if (!number || later_run_name(head->run, *number).view() != text) return;
+        const sys::File later = open_in(folder.fd(), name, kOpenFolder | O_NOFOLLOW);
+        if (!read_manifest_head(later)) return;
+        visit(name, later);
+        sys::call(SYS_unlinkat, folder.fd(), name, AT_REMOVEDIR);
+    });
+}
+
+}  // namespace
+
+int move_recording(const sys::File& from, const sys::File& to) {
+    int error = 0;
+    empty_later_runs(from, [&](const char* name, const sys::File& later) {
+        if (error != 0) return;
+        sys::call(SYS_mkdirat, to.fd(), name, status_of(later).st_mode & 07777);
+        const sys::File target = open_in(to.fd(), name, kOpenFolder | O_NOFOLLOW);
+        error = target ? move_one_run(later, target) : target.error();
+    });
+    return error != 0 ? error : move_one_run(from, to);
+}
+
+void remove_recording(const sys::File& folder) {
+    empty_later_runs(folder, [](const char*, const sys::File& later) { remove_one_run(later); });
+    remove_one_run(folder);
 }
 
 }  // namespace perfregion

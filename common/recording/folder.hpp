@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "common/base/sys.hpp"
+#include "common/base/text.hpp"
 #include "common/recording/layout.hpp"
 
 namespace perfregion {
@@ -31,10 +32,15 @@ bool is_data_file(const sys::File& folder, const char* name);
 // Copies the first `size` bytes to a file that appears whole or not at all. Returns 0 or an errno.
 int copy_into(const sys::File& folder, const char* name, const sys::File& source, uint64_t size);
 
-// Moves the data files and then the manifest. Returns 0 or the first errno.
+// The folder, inside the recording of run `first`, of a run that --repeat or --passes made after it.
+inline Text<48> later_run_name(uint64_t first, uint64_t number) {
+    return Text<48>("run-", Hex{first}, '-', number);
+}
+
+// Moves the later runs, the data files and then the manifest. Returns 0 or the first errno.
 int move_recording(const sys::File& from, const sys::File& to);
 
-// Removes the data files, the live folder and the manifest, if the folder is a recording.
+// Removes the later runs, the data files, the live folder and the manifest, if the folder is a recording.
 void remove_recording(const sys::File& folder);
 
 }  // namespace perfregion

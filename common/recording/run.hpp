@@ -13,6 +13,8 @@ namespace perfregion {
 //   live                     where process files are kept until they are moved into DIR
 //   exit_code | exit_signal  how the program ended
 //   warning (repeated)       a kind, a space and a message
+//   metric (repeated)        a definition given to `run`
+//   repeats, pass (repeated), finished, stop   the runs of --repeat and --passes: see cli/repeat
 inline constexpr const char* kManifestName = "manifest";
 inline constexpr const char* kManifestSignature = "perfregion recording";
 

@@ -84,18 +84,17 @@ TEST_CASE_METHOD(Nested, "JSON has an entry for each path that was entered") {
         region["counts"]["instructions"].dump() ==
         R"({"coverage":1.0,"max":96,"median":96,"min":96,"raw":1160,"reason":null,"self":960,"share":0.0096,)"
         R"("status":"measured","uncertainty":40,"value":960,"verdict":"good"})");
-    CHECK(region["metrics"].dump() == R"({"ipc":1.0})");
+    CHECK(region["metrics"].dump() ==
+          R"({"cycles_per_op":6.0,"ghz":1.0,"instructions_per_op":6.0,"ipc":1.0,"time_per_op":6.0})");
     CHECK(region["per_thread"][0]["name"].dump() == R"("worker")");
     CHECK(json["program"]["counts"]["cycles"]["value"].dump() == "100000");
     CHECK(json["exit"].dump() == R"({"code":null,"signal":null})");
 }
 
 TEST_CASE_METHOD(Nested, "CSV has a row for each region and event") {
-    CHECK_THAT(
-        report("csv"),
-        ContainsSubstring(
-            "\nprobe,query/"
-            "probe,10,0,160,1,instructions,measured,1,960,1160,960,96,96,96,40,good,0.0096,1,marker,0\n"));
+    CHECK_THAT(report("csv"), ContainsSubstring("\nprobe,query/"
+                                                "probe,10,0,160,1,instructions,measured,1,960,1160,960,96,96,"
+                                                "96,40,good,0.0096,1,1,6,6,6,marker,0\n"));
     CHECK_THAT(report("csv", {.per_thread = true}), ContainsSubstring(",thread,7,,7,worker,0\n"));
 }
 
