@@ -23,7 +23,8 @@ struct Refusal : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
-// Builds the document to a bounded depth, without the regions' series, which can be most of a report.
+// Builds the document to a bounded depth. A region's series can be most of a report, so all that is kept of
+// it is each thread's number of calls, in the form of `per_thread`.
 class DocumentBuilder {
 public:
     explicit DocumentBuilder(Json& root) : slot_(&root) {}
@@ -31,7 +32,10 @@ public:
     bool null() { return add(nullptr); }
     bool boolean(bool value) { return add(value); }
     bool number_integer(int64_t value) { return add(value); }
-    bool number_unsigned(uint64_t value) { return add(value); }
+    bool number_unsigned(uint64_t value) {
+        if (id_ != nullptr) *std::exchange(id_, nullptr) = value;
+        return add(value);
+    }
     bool number_float(double value, const std::string&) { return add(value); }
     bool string(const std::string& value) { return add(value); }
     static bool binary(const Json::binary_t&) { return false; }
@@ -41,11 +45,16 @@ public:
     bool end_array() { return close(); }
 
     bool key(const std::string& name) {
-        constexpr size_t kInRegion = 3;
-        const bool ignored = open_.back() == nullptr || (open_.size() == kInRegion && name == "series");
-        if (!ignored && open_.back()->contains(name))
+        id_ = nullptr;
+        slot_ = nullptr;
+        if (open_.back() == nullptr) {
+            if (open_.size() == kInCall && name == "process") id_ = &owner_.first;
+            if (open_.size() == kInCall && name == "thread") id_ = &owner_.second;
+            return true;
+        }
+        if (open_.back()->contains(name))
             throw Refusal(fmt::format("has the key \"{}\" twice in one object", name));
-        slot_ = ignored ? nullptr : &(*open_.back())[name];
+        (open_.size() == kInRegion && name == "series" ? series_ : slot_) = &(*open_.back())[name];
         return true;
     }
 
@@ -57,6 +66,9 @@ public:
     }
 
 private:
+    static constexpr size_t kInRegion = 3;
+    static constexpr size_t kInCall = 5;
+
     Json* next_slot() {
         if (open_.empty()) return slot_;
         if (open_.back() == nullptr) return nullptr;
@@ -75,12 +87,23 @@ private:
         return true;
     }
     bool close() {
+        const bool in_series = open_.back() == nullptr;
+        if (in_series && open_.size() == kInCall) ++calls_[owner_];
         open_.pop_back();
+        if (in_series && open_.size() == kInRegion) {
+            for (const auto& [owner, calls] : std::exchange(calls_, {}))
+                series_->push_back({{"process", owner.first}, {"thread", owner.second}, {"calls", calls}});
+            if (series_->is_null()) *series_ = Json::array();
+        }
         return true;
     }
 
-    std::vector<Json*> open_;  // null where it is ignored
+    std::vector<Json*> open_;  // null within a series
     Json* slot_;
+    Json* series_ = nullptr;
+    std::pair<uint64_t, uint64_t> owner_;  // of the call being read
+    uint64_t* id_ = nullptr;               // the half of it that comes next
+    std::map<std::pair<uint64_t, uint64_t>, uint64_t> calls_;
 };
 
 // A value that may be absent, and where it is in the document.
@@ -191,6 +214,7 @@ Region region_in(const Field& field) {
     region.figures = figures_in(field);
     region.per_thread = parts_in(field["per_thread"]);
     region.per_process = parts_in(field["per_process"]);
+    region.series = parts_in(field["series"]);
     return region;
 }
 

@@ -49,6 +49,7 @@ struct Region {
     Places chain;  // its site and callers
     Figures figures;
     std::optional<Parts> per_thread, per_process;
+    std::optional<Parts> series;  // only the number of calls that it kept of each thread
 };
 
 struct Report {

@@ -31,11 +31,6 @@ public:
         intervals.erase(intervals.begin(), intervals.begin() + static_cast<ptrdiff_t>(std::min(
                                                                    intervals.size(), earlier_.intervals)));
         profile_.since = earlier_.source;
-        if (!std::exchange(profile_.has_series, false)) return;
-        for (std::vector<Region>* regions : {&profile_.regions, &profile_.sums}) {
-            for (Region& region : *regions) region.series.clear();
-        }
-        profile_.warnings.push_back({"since", "the series is left out: report without --since to see it"});
     }
 
 private:
@@ -100,6 +95,7 @@ private:
         subtract(region.tally, entry.figures);
         subtract_parts(region.per_thread, entry.per_thread, true);
         subtract_parts(region.per_process, entry.per_process, false);
+        if (profile_.has_series) subtract_series(profile_, region, entry);
     }
 
     void subtract_sums() {

@@ -1,5 +1,7 @@
 #include "cli/since/subtraction.hpp"
 
+#include <algorithm>
+
 #include "cli/analysis/saturating.hpp"
 #include "cli/render/text.hpp"
 
@@ -30,6 +32,28 @@ void subtract_coverage(EventTally& sums, const saved::Count& earlier, double out
     sums.calls = all_counted ? outer_left : std::min(outer_left, at_least_zero(rounded(sums.covered)));
 }
 
+void each_call_of(const Strand& strand, const auto& visit) {
+    recorded::Call call;
+    for (recorded::CallLog::Cursor cursor(*strand.calls); cursor.next(call);) visit(call);
+}
+
+// The strands are one thread's.
+void drop_first_ended(std::span<Strand* const> strands, uint64_t calls) {
+    std::vector<uint64_t> ends;
+    for (const Strand* strand : strands)
+        each_call_of(*strand, [&](const auto& call) { ends.push_back(call.end_order); });
+    if (calls == 0 || ends.empty()) return;
+    const auto last = ends.begin() + static_cast<ptrdiff_t>(std::min<uint64_t>(calls, ends.size()) - 1);
+    std::nth_element(ends.begin(), last, ends.end());
+    for (Strand* strand : strands) {
+        auto later = std::make_shared<recorded::CallLog>();
+        each_call_of(*strand, [&](const auto& call) {
+            if (call.end_order > *last) later->append(call);
+        });
+        strand->calls = std::move(later);
+    }
+}
+
 }  // namespace
 
 void subtract_figures(Tally& tally, const saved::Figures& earlier, std::span<const ReportedEvent> events) {
@@ -52,6 +76,20 @@ void subtract_figures(Tally& tally, const saved::Figures& earlier, std::span<con
         subtract_count(tally.events[event], count);
         subtract_coverage(tally.events[event], count, outer_before, outer_now, tally.outer_calls);
     }
+}
+
+void subtract_series(const Profile& profile, Region& region, const saved::Region& earlier) {
+    std::map<saved::Parts::key_type, std::vector<Strand*>> by_thread;
+    for (Strand& strand : region.series) {
+        const ProfiledThread& thread = profile.threads[strand.thread];
+        by_thread[{profile.processes[thread.process].pid, thread.tid}].push_back(&strand);
+    }
+    for (const auto& [thread, figures] : earlier.series.value_or(saved::Parts{}))
+        drop_first_ended(by_thread[thread], at_least_zero(rounded(figures.calls)));
+    // Without the earlier series, there is no telling which calls are later.
+    std::erase_if(region.series,
+                  [&](const Strand& strand) { return !earlier.series || strand.calls->size() == 0; });
+    region.series_dropped = region.tally.calls - std::min(region.tally.calls, calls_in(region.series));
 }
 
 }  // namespace perfregion

@@ -10,4 +10,7 @@ namespace perfregion {
 // extremes and the median, becomes unknown.
 void subtract_figures(Tally& tally, const saved::Figures& earlier, std::span<const ReportedEvent> events);
 
+// Drops the calls that `earlier` listed. The region's tally has been subtracted already.
+void subtract_series(const Profile& profile, Region& region, const saved::Region& earlier);
+
 }  // namespace perfregion
