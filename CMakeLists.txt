@@ -7,6 +7,7 @@ endif()
 
 option(PERFREGION_BUILD_CLI "Build the perfregion command" ON)
 option(BUILD_TESTING "Build the tests" ON)
+option(PERFREGION_FUZZ "Build the libFuzzer targets, with clang" OFF)
 include(cmake/compiler.cmake)
 
 # The build tree is laid out as an installation is, so the command finds the library in both.
@@ -22,4 +23,7 @@ endif()
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(PERFREGION_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()

@@ -1,7 +1,8 @@
 find_package(Catch2 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(unit_tests ${sources})
+add_executable(unit_tests ${sources} ../fuzz/targets.cpp)
+target_compile_definitions(unit_tests PRIVATE PERFREGION_FUZZ_INPUTS="${PROJECT_SOURCE_DIR}/tests/fuzz/inputs")
 # PERFREGION_SANITIZE arrives with perfregion_cli.
 target_link_libraries(unit_tests PRIVATE perfregion_cli perfregion_common perfregion_options)
 
