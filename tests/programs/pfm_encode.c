@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
             fprintf(stderr, "%s: %s\n", argv[at], pfm_strerror(result));
             return 1;
         }
-        printf("%#llx\n", attr.config);
+        printf("%#llx\n", (unsigned long long)attr.config);
     }
     return 0;
 }
