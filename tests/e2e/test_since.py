@@ -23,7 +23,7 @@ def save(name, *options):
 def server(request):
     need("software" in countable(), "software events")
     process = start(PERFREGION, "run", "-e", "page-faults", *request.param, build("queries.c"))
-    ask(process, "scan 100 7", "idle 3 1")
+    ask(process, "scan 100 7", "dormant 3 1")
     yield process
     assert finish(process).returncode == 0
 
@@ -59,9 +59,9 @@ def test_only_what_came_later(server):
     table = succeed(*since).stdout
     assert "since earlier.json" in table
     assert "scan" in table
-    assert "idle" not in table
+    assert "dormant" not in table
     for kind in ("html", "perfetto") if "--series" in server.args else ("html",):
-        assert "idle" not in succeed(*since, "--format", kind).stdout
+        assert "dormant" not in succeed(*since, "--format", kind).stdout
 
 
 @pytest.mark.parametrize("server", [[]], indirect=True)
