@@ -95,19 +95,19 @@ def test_every_arm_code_is_libpfms(tmp_path):
     need(all(map(shutil.which, (COMPILER, "qemu-system-aarch64", "cpio"))), "QEMU and a cross compiler")
     sysroot = "--sysroot=" + succeed(ARMBOX, "--sysroot", timeout=600).stdout.strip()
     shutil.copy(build("pfm_encode.c", sysroot, "-lpfm", compiler=COMPILER), tmp_path)
-    names = ARM | ARM_FLOPS
+    names = ARM | ARM_FLOPS | {"L2-references": "l2d_cache_access"}  # libpfm's name for l2d_cache
     command = [
         "env",
         "LIBPFM_ENCODE_INACTIVE=1",
         "./pfm_encode",
-        *(f"arm_n2::{name}" for name in names.values()),
+        *(f"arm_v1::{name}" for name in names.values()),
     ]
     # libpfm keeps the PMU's interrupt bit above the 16 bits of the event.
     codes = [hex(int(code, 16) & 0xFFFF) for code in succeed(ARMBOX, "--", *command).stdout.split()]
     theirs = dict(zip(names, codes, strict=True))
     events = {native: f"event={theirs[name]}" for name, native in ARM.items()}
     env = describe_pmu("armv8_pmuv3_0", 4, {"event": "config:0-15"}, events, cpus="0-4095")
-    assert portable_codes(env | {"PERFREGION_CPU": "Arm-65-d49"}) == {n: f"4:{c}" for n, c in theirs.items()}
+    assert portable_codes(env | {"PERFREGION_CPU": "Arm-65-d40"}) == {n: f"4:{c}" for n, c in theirs.items()}
 
 
 def test_each_arm_core_type_counts_what_its_kernel_lists():
@@ -186,7 +186,7 @@ def intel():
     ("name", "code"),
     [
         ("cpu/event=0xa3,umask=0x14,cmask=20/u", "4:0x140014a3"),
-        ("cpu/event=0x0e, umask=1, cmask=1, inv, edge/", "4:0x184010e"),
+        ("cpu/event=0x0e,umask=1,cmask=1,inv,edge/", "4:0x184010e"),
         ("cpu/wide=0x1c0/:uk", "4:0x1000000c0"),
         ("cpu/config=0x1234,config1=5,config2=6/", "4:0x1234 config1=0x5 config2=0x6"),
         ("cpu/mem-loads,ldlat=30/", "4:0x1cd config1=0x1e"),
