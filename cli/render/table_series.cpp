@@ -16,7 +16,7 @@ namespace perfregion {
 namespace {
 
 constexpr size_t kSparkWidth = 16;
-constexpr size_t kColdNotesMost = 10;
+constexpr size_t kColdNotesMost = 5;
 
 // From 0, so that noise stays flat. A cold start is cut off, or it would flatten all the rest.
 std::string sparkline_of(const SeriesSummary& summary) {
@@ -53,7 +53,7 @@ void print_series(const Profile& profile, Output& out) {
     // Kept, since a summary reads every call.
     std::vector<GridRow> rows;
     std::vector<std::string> cold_notes;
-    bool has_figures = false;
+    std::vector<bool> occurs(profile.events.size());
     for (const size_t index : profile.tree_order) {
         const Region& region = profile.regions[index];
         GridRow row{region.depth, label_of(profile, region), {}};
@@ -62,9 +62,14 @@ void print_series(const Profile& profile, Output& out) {
         for (size_t event = 0; event < profile.events.size() && !region.series.empty(); ++event) {
             const ReportedEvent& described = profile.events[event];
             row.cells.resize(3 * event);
-            const auto summary = summarize_series(region, event, kSparkWidth);
+            auto summary = summarize_series(region, event, kSparkWidth);
             if (!summary) continue;
-            has_figures = true;
+            occurs[event] =
+                occurs[event] || std::ranges::max(summary->points, {}, &SeriesPoint::max).max != 0;
+            // What is less than the markers' own cost may be theirs.
+            if (summary->cold &&
+                summary->cold->first <= summary->cold->usual + described.overhead.value_or(0))
+                summary->cold.reset();
             row.cells.push_back({amount_of(described, summary->median)});
             row.cells.push_back({amount_of(described, summary->p99)});
             row.cells.push_back({sparkline_of(*summary)});
@@ -74,7 +79,13 @@ void print_series(const Profile& profile, Output& out) {
             cold_notes.push_back(fmt::format("\"{}\" has a cold first call: {}.", row.label, cold));
         rows.push_back(std::move(row));
     }
-    if (!has_figures) return;
+    if (std::ranges::count(occurs, true) == 0) return;
+    // An event that is 0 in every call gets no columns.
+    for (GridRow& row : rows) {
+        for (size_t cell = 0; cell < row.cells.size(); ++cell) {
+            if (!occurs[cell / 3]) row.cells[cell] = {};
+        }
+    }
     const bool several_runs = profile.repeat > 1 || profile.passes > 1;
     print_grid(out, several_runs ? "each call of run 1" : "each call", groups, [&](const auto& emit) {
         for (const GridRow& row : rows) emit(row);
