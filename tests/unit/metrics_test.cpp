@@ -160,7 +160,7 @@ TEST_CASE("passes with different calls keep their counts, and a metric across th
     const Profile profile = std::move(merger).finish();
     const Count cycles = count_of(profile, profile.regions[0].tally, 2);
     CHECK((cycles.status == Status::measured && cycles.value == 1600 && cycles.per_call == 200));
-    CHECK_THAT(table_on(profile, {}), ContainsSubstring("~0.500"));
+    CHECK_THAT(table_on(profile, {}), ContainsSubstring("~0.50 "));
     CHECK(profile.warnings.at(0).kind == "calls-differ");
 }
 
