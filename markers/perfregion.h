@@ -93,17 +93,47 @@ PERFREGION_INLINE int perfregion_last(const char* region, const char* event, uin
     return library && library->size >= sizeof *library ? library->last(region, event, value) : -1;
 }
 
-/* Makes the compiler compute `value`, and finish all stores, at this point. */
-#if defined(__GNUC__) && defined(__clang__)
-#define perfregion_keep(...) __asm__ __volatile__("" : : "r,m"((__VA_ARGS__)) : "memory")
-#elif defined(__GNUC__)
-#define perfregion_keep(...) __asm__ __volatile__("" : : "X"((__VA_ARGS__)) : "memory")
+/* perfregion_keep(value) makes the compiler compute `value`, and finish all stores, at this point. It works
+ * on a copy that it claims to change: a mere input could stay an address, or an expression, and cost nothing.
+ */
+#if defined(__clang__)
+#define PERFREGION_TOUCH(copy) __asm__ __volatile__("" : "+r,m"(copy) : : "memory")
 #else
+#define PERFREGION_TOUCH(copy) __asm__ __volatile__("" : "+g"(copy) : : "memory")
+#endif
+
+#if !defined(__GNUC__)
 #define perfregion_keep(...) ((void)(__VA_ARGS__))
+#elif !defined(__cplusplus)
+#define perfregion_keep(...)                                                       \
+    do {                                                                           \
+        __typeof__((void)0, (__VA_ARGS__)) perfregion_copy = (__VA_ARGS__);        \
+        if (__builtin_classify_type(perfregion_copy) < 12) { /* not a structure */ \
+            PERFREGION_TOUCH(perfregion_copy);                                     \
+        } else {                                                                   \
+            __asm__ __volatile__("" : : "m"(perfregion_copy) : "memory");          \
+        }                                                                          \
+    } while (0)
+#else
+extern "C++" {
+template <class T>
+struct perfregion_kind {
+    enum { size = __is_class(T) || __is_union(T) ? 2 : 1 };
+};
+template <class T>
+PERFREGION_INLINE void perfregion_keep_value(T copy, char (*)[perfregion_kind<T>::size]) {
+    PERFREGION_TOUCH(copy);
+}
+/* An object is not copied: it has to be complete in memory. */
+template <class T>
+PERFREGION_INLINE void perfregion_keep_value(const T& object, const void*) {
+    __asm__ __volatile__("" : : "m"(object) : "memory");
+}
+}
+#define perfregion_keep(...) perfregion_keep_value((__VA_ARGS__), static_cast<char(*)[1]>(nullptr))
 #endif
 
 #ifdef __cplusplus
-namespace {
 /* A region that lasts until the end of the block. The name's text must last as long. */
 class perfregion_scope {
 public:
@@ -117,7 +147,6 @@ public:
 private:
     const char* name_;
 };
-}  // namespace
 #define PERFREGION_JOIN_(a, b) a##b
 #define PERFREGION_JOIN(a, b) PERFREGION_JOIN_(a, b)
 #define PERFREGION_SCOPE(name) const perfregion_scope PERFREGION_JOIN(perfregion_scope_, __COUNTER__)(name)

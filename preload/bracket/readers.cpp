@@ -73,7 +73,7 @@ struct Tuned {
         return thread.counters.try_pages(&thread, N, thread.ledger.now);
     }
 
-    [[gnu::always_inline]] static bool works(const Thread&) { return true; }
+    [[gnu::always_inline]] static bool works(const Thread&, Call&) { return true; }
 
     template <class Keep>
     [[gnu::always_inline]] static void add_call(Thread& thread, Slot& slot, const totals::Update& update,
@@ -115,7 +115,9 @@ struct General {
         return Stopped::done;
     }
 
-    [[gnu::always_inline]] static bool works(const Thread& thread) { return thread.counters.working(); }
+    [[gnu::always_inline]] static bool works(const Thread& thread, Call& call) {
+        return thread.counters.working() && thread.counters.were_on(call.start(), thread.ledger.now);
+    }
 
     template <class Keep>
     [[gnu::always_inline]] static void add_call(Thread& thread, Slot& slot, const totals::Update& update,
@@ -172,7 +174,8 @@ template <class R, bool KeepsSeries>
 [[gnu::noinline]] void finish(const char* name, uint64_t ops, Thread& thread) {
     Slot& slot = *thread.tree.top;
     Series& series = thread.tree.series;
-    if (slot.open_as != name || !R::works(thread) || (KeepsSeries && !series.has_room())) [[unlikely]]
+    if (slot.open_as != name || !R::works(thread, slot.call) || (KeepsSeries && !series.has_room()))
+        [[unlikely]]
         return end_slowly(name, ops, thread);
     thread.tree.top = slot.parent;
     slot.name->last = slot.node;

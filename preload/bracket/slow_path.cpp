@@ -87,8 +87,7 @@ uint64_t cost_of_begin(const Slot& slot, uint32_t column) {
     Ledger& ledger = thread.ledger;
     Counters& counters = thread.counters;
     if (as_hook(name) != nullptr) stack = thread.hook_stack, ops = thread.hook_ops;
-    close_region(thread.tree, name,
-                 {ops, stack, ledger.now, ledger.spent, counters.working(), names_open_at_fork});
+    close_region(thread.tree, name, {ops, stack, ledger.now, ledger.spent, &counters, names_open_at_fork});
     if (counters.needs_repair()) repair(thread);
     charge(thread, costs_of(thread, name), &Cost::slow_end);
     if (!counters.toggled() || thread.tree.anything_open()) {

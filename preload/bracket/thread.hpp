@@ -49,7 +49,8 @@ struct Thread {
     Ledger ledger;
     Counters counters;
     const Shape* shape;
-    Thread* interrupting;  // serves signal handlers that interrupt this one's markers
+    Thread* interrupting;    // serves signal handlers that interrupt this one's markers
+    uintptr_t holder_stack;  // in such a state, of the marker that last took its gate
     // What the slow path needs to know of a hooked call's end.
     uintptr_t hook_stack;
     uint64_t hook_ops;
@@ -97,10 +98,14 @@ void repair(Thread& thread);
 
 // Finds this thread's state, whatever its reader, and takes its gate.
 [[gnu::always_inline]] inline Thread* admit_if_set_up() {
-    for (Thread* thread = current_thread; thread != nullptr && thread->reader != nullptr;
-         thread = thread->interrupting) {
-        if (arch::take_flag(thread->gates[thread->reader->gate])) [[likely]]
-            return thread;
+    Thread* thread = current_thread;
+    if (thread->reader == nullptr) return nullptr;
+    if (arch::take_flag(thread->gates[thread->reader->gate])) [[likely]]
+        return thread;
+    while ((thread = thread->interrupting) != nullptr && thread->reader != nullptr) {
+        if (!arch::take_flag(thread->gates[thread->reader->gate])) continue;
+        thread->holder_stack = reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa());
+        return thread;
     }
     return nullptr;
 }

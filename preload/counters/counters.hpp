@@ -34,6 +34,13 @@ public:
     void start(uint64_t* sample);
     void stop(uint64_t* sample);
 
+    // False if the program had them switched off, with prctl, from one sample to the other.
+    [[gnu::always_inline]] bool were_on(const uint64_t* from, const uint64_t* to) const {
+        uint64_t enabled = has_times_ ? 0 : 1;
+        for (uint32_t g = 0; g < shape_->groups; ++g) enabled |= shape_->times(from, to, g).enabled;
+        return enabled != 0;
+    }
+
     State state() const { return state_; }
     bool working() const { return state_ == State::working; }
     bool needs_repair() const { return state_ > State::working; }
@@ -91,6 +98,7 @@ private:
     bool switched_on_;
     bool borrowed_;
     bool by_page_;
+    bool has_times_;  // some group is read with read()
     uint32_t mapped_;
     uint32_t fallbacks_;
     uint64_t waited_;

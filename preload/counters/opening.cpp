@@ -98,10 +98,13 @@ void Counters::borrow(const Counters& owner) {
     if (!owner.working() || owner.toggled_) return;
     std::copy_n(owner.groups_, shape_->groups, groups_);
     state_ = State::working;
+    set_by_page(false);
 }
 
 void Counters::set_by_page(bool by_page) {
     by_page_ = by_page;
+    has_times_ = std::any_of(groups_ + (by_page ? 1 : 0), groups_ + shape_->groups,
+                             [](const Group& group) { return group.fds[0] != 0; });
     if (state_ == State::shared) state_ = State::working;
     if (!by_page) return;
     for (uint32_t i = 0; i < mapped_; ++i) {

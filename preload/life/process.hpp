@@ -34,6 +34,7 @@ struct Process {
     Store store;
     ThreadLife* threads;  // a ring
     uint64_t threads_seen;
+    uint64_t begins_without_descriptors;  // dropped before the recording could be created
 };
 
 extern Setup setup;

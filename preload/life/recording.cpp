@@ -17,6 +17,8 @@ layout::ProcessHeader new_header(layout::Mode mode) {
     header.columns = setup.shape.columns;
     header.groups = setup.shape.groups;
     header.mode = mode;
+    header.out_of_space = process->begins_without_descriptors;
+    header.space_error = header.out_of_space != 0 ? EMFILE : 0;
     header.series_limit = setup.settings.series ? setup.settings.series_limit << 20 : 0;
     header.skip = setup.settings.sampling.skip;
     header.every = setup.settings.sampling.every;

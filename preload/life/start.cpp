@@ -51,6 +51,7 @@ bool join_run(const Settings& settings) {
 }
 
 void set_up() {
+    first_standard_error = StandardError::now();
     const Settings& settings = setup.settings = settings_from_environment(setup.problem);
     take_hooked_ops_from(settings.ops);
     const Problem problem = make_plan(settings, setup.plan);

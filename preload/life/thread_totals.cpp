@@ -7,6 +7,7 @@
 #include "common/base/files.hpp"
 #include "preload/bracket/slow_path.hpp"
 #include "preload/life/process.hpp"
+#include "preload/regions/nesting.hpp"
 
 namespace perfregion {
 
@@ -42,6 +43,7 @@ void end_totals(ThreadLife& thread) {
     bool counted = thread.whole_life_counted;
     if (&thread == current_thread && arch::take_flag(thread.gates[thread.reader->gate])) {
         settle(thread);
+        correct_paths(thread.tree);
         if (counted) thread.counters.stop(sample);
         counted = counted && thread.counters.working();
         thread.open_gate();

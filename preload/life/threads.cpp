@@ -4,6 +4,7 @@
 
 #include <climits>
 #include <iterator>
+#include <utility>
 
 #include "common/arch/hooks/frames.hpp"
 #include "preload/bracket/slow_path.hpp"
@@ -13,6 +14,7 @@
 #include "preload/life/thread_totals.hpp"
 #include "preload/regions/nesting.hpp"
 #include "preload/support/descriptors.hpp"
+#include "preload/support/say.hpp"
 
 namespace perfregion {
 
@@ -121,6 +123,37 @@ void attach_interrupting(ThreadLife& interrupted) {
     interrupted.interrupting = thread;
 }
 
+// A handler that leaves by siglongjmp never lets the marker that it interrupted open its gate again.
+// A live marker is further up the stack than a signal frame is long.
+bool was_jumped_out_of(const ThreadLife& thread, uintptr_t stack) {
+    constexpr uintptr_t kSmallestSignalFrame = 768;
+    if (thread.level == 0 || stack + kSmallestSignalFrame < thread.holder_stack) return false;
+    stack_t alternate{};
+    sys::call(SYS_sigaltstack, nullptr, &alternate);
+    return (alternate.ss_flags & SS_ONSTACK) == 0;
+}
+
+// The first level that is not inside a marker, made if need be. It may not be ready. Its gate is shut.
+ThreadLife* take_free_level(uintptr_t stack) {
+    ThreadLife* thread = &life_of(*current_thread);
+    while (thread != nullptr && thread->record != nullptr &&
+           !arch::take_flag(thread->gates[thread->reader->gate])) {
+        auto* next = static_cast<ThreadLife*>(thread->interrupting);
+        const bool is_stuck = next != nullptr && next->record != nullptr &&
+                              next->gates[next->reader->gate] == 0 && was_jumped_out_of(*next, stack);
+        if (is_stuck) destroy(life_of(*std::exchange(thread->interrupting, nullptr)));
+        if (thread->interrupting == nullptr && thread->level + 1 < kLevels) attach_interrupting(*thread);
+        thread = static_cast<ThreadLife*>(thread->interrupting);
+    }
+    return thread;
+}
+
+// Creating the recording takes a few for a moment.
+bool has_free_descriptors() {
+    const sys::File files[] = {{"/", O_PATH}, {"/", O_PATH}, {"/", O_PATH}, {"/", O_PATH}};
+    return files[3].error() != EMFILE && files[3].error() != ENFILE;
+}
+
 TreeSettings tree_settings(const Thread& thread, Store* store, uint64_t offset) {
     const auto& costs = thread.ledger.costs;
     return {&setup.shape,
@@ -154,18 +187,19 @@ void make_ready(ThreadLife& thread) {
 // Makes what is missing at the first level that is not inside a marker. It comes with its gate shut.
 Thread* make_state(bool is_begin) {
     if (thread_muting == Muting::all || !start_library() || setup.gave_up) return nullptr;
+    const auto stack = reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa());
     ThreadLife* made = nullptr;
     exclusively([&] {
         if (!current_thread->alive) attach(false);
         if (!current_thread->alive) return;
-        ThreadLife* thread = &life_of(*current_thread);
-        while (thread != nullptr && thread->record != nullptr) {
-            if (arch::take_flag(thread->gates[thread->reader->gate])) return void(made = thread);
-            if (thread->interrupting == nullptr && thread->level + 1 < kLevels) attach_interrupting(*thread);
-            thread = static_cast<ThreadLife*>(thread->interrupting);
+        if (process->store.header() == nullptr && !has_free_descriptors()) {
+            process->begins_without_descriptors += is_begin ? 1 : 0;
+            return;
         }
-        if (thread != nullptr) make_ready(*thread);
-        if (thread != nullptr && thread->record != nullptr) return void(made = thread);
+        ThreadLife* thread = take_free_level(stack);
+        if (thread != nullptr && thread->record == nullptr) make_ready(*thread);
+        if (thread != nullptr && thread->record != nullptr)
+            return thread->holder_stack = stack, void(made = thread);
         layout::ProcessHeader* header = process->store.header();
         if (header != nullptr && is_begin)
             tally(thread == nullptr ? header->too_reentrant : header->out_of_space);
@@ -201,6 +235,9 @@ void on_thread_exit(void*) {
 }
 
 void on_process_exit(int status, void*) {
+    if (process->store.header() == nullptr && process->begins_without_descriptors != 0) {
+        say(Problem("nothing was recorded, since no descriptor was free at any marker; raise ulimit -n"));
+    }
     if (process->pid != sys::call(SYS_getpid) || process->store.header() == nullptr) return;
     exclusively([status] {
         for_each_thread(end_totals);

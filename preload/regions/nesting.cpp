@@ -31,6 +31,10 @@ bool keep_baseline(Tree& tree, Call& call) {
     return call.has_baseline = true;
 }
 
+bool is_missed(Call& call, const Stop& stop) {
+    return call.missed || !stop.counters->working() || !stop.counters->were_on(call.start(), stop.sample);
+}
+
 enum class Extent { whole, inner, unmeasured };
 
 void finish(Tree& tree, Call& call, const Stop& stop, Extent extent) {
@@ -47,7 +51,7 @@ void finish(Tree& tree, Call& call, const Stop& stop, Extent extent) {
                  .spent_before = call.spent_before(tree.shape().words),
                  .spent = stop.spent,
                  .baseline = call.has_baseline ? call.baseline : nullptr,
-                 .missed = call.missed || !stop.counted,
+                 .missed = extent != Extent::unmeasured && is_missed(call, stop),
                  .inner = extent != Extent::whole},
                 values);
     if (extent == Extent::whole) kept.replace(*owner.node, values);
@@ -127,7 +131,7 @@ void unlink(Tree& tree, Slot& ended, uintptr_t stack) {
     if (lowest != nullptr) ++ended.call.owner->node->outlived;
 
     for (Slot* slot = lowest; slot != nullptr; slot = slot->above) {
-        const bool gone = is_lap(*slot) || slot->call.place.stack < stack;
+        const bool gone = is_lap(*slot) || (slot->call.place.stack < stack && !slot->name->outlives_frames);
         slot->call.crossed |= slot->name->origin == Origin::marker && !is_lap(ended);
         Slot* moved = gone ? nullptr : tree.child(*tree.top, *slot->name, slot->callers);
         if (moved == nullptr || !tree.give_node(*moved)) {
@@ -142,9 +146,24 @@ void unlink(Tree& tree, Slot& ended, uintptr_t stack) {
     }
 }
 
+// A new path may begin above the frames of open calls. They were begun in a helper, or abandoned.
+void note_frames_left(Tree& tree, Slot& slot, uintptr_t stack) {
+    Slot* live = slot.parent;
+    while (live != tree.root() && live->name->origin == Origin::marker && live->call.place.stack < stack)
+        live = live->parent;
+    Doubt* doubt = live != slot.parent ? tree.new_doubt() : nullptr;
+    if (doubt == nullptr) return;
+    const layout::NodeRecord* parent = slot.parent->call.owner->node;
+    *doubt = {std::exchange(tree.doubts, doubt), &slot, live, parent, parent->calls};
+}
+
 void close_unmatched(Tree& tree, Name* name, const Stop& stop) {
     if (name != nullptr && name->shelved != 0) {
         --tree.shelved;
+        if (name->origin == Origin::marker && name->oldest_shelved->crossed) {
+            name->outlives_frames = true;
+            ++name->oldest_shelved->owner->node->outlived;  // what began meanwhile is not under it
+        }
         finish(tree, *name->oldest_shelved, stop, --name->shelved == 0 ? Extent::whole : Extent::unmeasured);
     } else if (name != nullptr && name->origin != Origin::marker) {
         // A first lap, or a call that began before a fork.
@@ -178,6 +197,7 @@ Call& open_region(Tree& tree, const Start& start) {
         slot = tree.child(*tree.top, *name);
     }
     if (slot != nullptr && tree.settings().callers != 0) slot = with_callers(tree, *slot, start);
+    if (slot != nullptr && slot->node == nullptr) note_frames_left(tree, *slot, start.place.stack);
     if (slot == nullptr || !tree.give_node(*slot)) return tree.drop_begin(), *tree.spare_call;
 
     slot->open_as = kSettled;
@@ -194,7 +214,7 @@ void add_inner_call(Tree& tree, const Start& start) {
     if (slot == tree.root()) return;
     layout::NodeRecord& node = *slot->call.owner->node;
     ++(slot->call.skipped ? node.skipped_calls : node.begun);
-    finish(tree, slot->call, {start.ops, 0, nullptr, nullptr, true, 0}, Extent::unmeasured);
+    finish(tree, slot->call, {start.ops, 0, nullptr, nullptr, nullptr, 0}, Extent::unmeasured);
 }
 
 void close_region(Tree& tree, const char* text, const Stop& stop) {
@@ -209,6 +229,14 @@ void close_region(Tree& tree, const char* text, const Stop& stop) {
     finish(tree, slot->call, stop, Extent::whole);
     shelve_reentries(tree, *slot);
     unlink(tree, *slot, stop.stack);
+}
+
+void correct_paths(Tree& tree) {
+    for (const Doubt* doubt = tree.doubts; doubt != nullptr; doubt = doubt->next) {
+        layout::NodeRecord* node = doubt->slot->node;
+        if (node != nullptr && doubt->parent->calls == doubt->parent_calls)
+            node->parent = doubt->live->offset;
+    }
 }
 
 void miss_open_calls(Tree& tree) {

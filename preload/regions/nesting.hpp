@@ -3,6 +3,7 @@
 #pragma once
 #include <cstdint>
 
+#include "preload/counters/counters.hpp"
 #include "preload/regions/tree.hpp"
 
 namespace perfregion {
@@ -26,12 +27,16 @@ struct Stop {
     uintptr_t stack;
     const uint64_t* sample;
     const uint64_t* spent;
-    bool counted;
+    const Counters* counters;
     // See inherited_names().
     uint64_t inherited;
 };
 
 void close_region(Tree& tree, const char* name, const Stop& stop);
+
+// When the thread ends, it is known which begins were abandoned. Regions that began further up the stack than
+// such a one were not inside it, and lose it from their paths.
+void correct_paths(Tree& tree);
 
 // The counters have changed under the calls that are open.
 void miss_open_calls(Tree& tree);

@@ -50,6 +50,7 @@ struct Name {
     Origin origin;
     const Hook* hook;  // any one of this name
     bool has_slot;
+    bool outlives_frames;  // a call has ended after the function that began it returned
     // Where its last call went. Unless that node's banks tell, `kept` has the values: see last.hpp.
     layout::NodeRecord* last;
     const layout::NodeRecord* kept_for;
@@ -104,6 +105,15 @@ struct Slot {
 // No caller has this pointer.
 inline constexpr char kSettled[1]{};
 
+// A path whose parent's call may have been abandoned before it began.
+struct Doubt {
+    Doubt* next;
+    Slot* slot;
+    Slot* live;  // its parent, if so
+    const layout::NodeRecord* parent;
+    uint64_t parent_calls;  // at that time
+};
+
 struct TreeSettings {
     const Shape* shape;
     Store* store;  // null: the records are private
@@ -122,6 +132,7 @@ public:
     uint64_t dropped_open;  // begins that were dropped, whose ends are still to come
     Call* spare_call;       // started in place of a call that is not measured
 
+    Doubt* doubts;
     Series series;
 
     // The tree is all zeros before.
@@ -149,6 +160,7 @@ public:
         return series.has_room() || series.extend(shape().columns, settings_.store, arena_);
     }
     Call* new_call();
+    Doubt* new_doubt() { return arena_.make<Doubt>(); }
     uint64_t* new_words(size_t count) { return arena_.make_array<uint64_t>(count); }
     // Counts a begin that one of them failed.
     void drop_begin();

@@ -88,8 +88,12 @@ def test_scope_ends_on_an_exception(compiler):
 
 
 @compilers
-def test_keep_holds_the_work_inside_the_region(compiler):
-    report = model().profile(build("keep.c", compiler=compiler)).report
+@pytest.mark.parametrize("language", ["-xc", "-xc++"])
+def test_keep_holds_the_work_inside_the_region(compiler, language):
+    program = build("keep.c", language, compiler=compiler)
+    report = model().profile(program, events="instructions,L1-dcache-loads").report
+    assert report.count("loads", "L1-dcache-loads")["value"] >= 1000
+    assert report.count("quotient", "instructions")["value"] >= 6
     assert report.count("dropped", "instructions")["value"] <= 4
     for name in ("integer", "double", "struct"):
         assert report.count(name, "instructions")["value"] >= 1000, name

@@ -29,5 +29,16 @@ int main(int argc, char** argv) {
     const struct pair pair = {0, scramble(argc + 3)};
     region_keep(pair);
     region_end("struct");
+
+    /* Neither an address nor an expression may stand in for the value. */
+    static long table[1000];
+    region_keep(&table);
+    region_begin("loads");
+    for (int i = 0; i < 999 + argc; ++i) region_keep(table[i]);
+    region_end("loads");
+
+    region_begin("quotient");
+    region_keep(1000 / argc / (argc + 1) / (argc + 2));
+    region_end("quotient");
     return 0;
 }
