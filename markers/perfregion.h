@@ -96,7 +96,9 @@ PERFREGION_INLINE int perfregion_last(const char* region, const char* event, uin
 /* perfregion_keep(value) makes the compiler compute `value`, and finish all stores, at this point. It works
  * on a copy that it claims to change: a mere input could stay an address, or an expression, and cost nothing.
  */
-#if defined(__clang__)
+#if !defined(__OPTIMIZE__)
+#define PERFREGION_TOUCH(copy) __asm__ __volatile__("" : "+m"(copy) : : "memory")
+#elif defined(__clang__)
 #define PERFREGION_TOUCH(copy) __asm__ __volatile__("" : "+r,m"(copy) : : "memory")
 #else
 #define PERFREGION_TOUCH(copy) __asm__ __volatile__("" : "+g"(copy) : : "memory")
