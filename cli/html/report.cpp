@@ -45,10 +45,11 @@ Cell count_cell(const ReportedEvent& event, const Count& count, uint64_t largest
     return cell;
 }
 
-Cell metric_cell(const Metric& metric, std::span<const Count> counts) {
+Cell metric_cell(const Profile& profile, const Metric& metric, std::span<const Count> counts) {
     const auto result = evaluate(metric, counts);
     if (!result) return {};
-    const bool is_time = metric.kind == Metric::Kind::per_op && metric.inputs.front().event == kTimeEvent;
+    const bool is_time = metric.kind == Metric::Kind::per_op &&
+                         profile.events[metric.inputs.front().event].nature == layout::Nature::duration;
     const auto format = metric.kind == Metric::Kind::share ? format_percent
                         : is_time                          ? format_duration
                                                            : format_metric;
@@ -111,7 +112,7 @@ void write_metric_tree(const Profile& profile, Output& out) {
         const Region& region = profile.regions[index];
         const std::vector<Count> counts = counts_of(profile, region.tally);
         std::vector cells{name_cell(profile, region)};
-        for (const Metric& metric : metrics) cells.push_back(metric_cell(metric, counts));
+        for (const Metric& metric : metrics) cells.push_back(metric_cell(profile, metric, counts));
         add_region_row(table, region, cells);
     }
     table.close();

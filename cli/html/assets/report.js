@@ -99,9 +99,9 @@ function choose(choice) {
 if (regionRows.length) {
   regionRows.forEach((row, region) => onActivate(row, () => choose({ region })));
   addEventListener("resize", () => choose({}));
-  // It opens on the first region that has more than one call to show.
-  const varied = (region) => region?.counts.some((count) => count.bins?.length > 1);
-  const region = Math.max(0, details.regions.findIndex(varied));
-  const event = Math.max(0, details.regions[region]?.counts.findIndex((count) => count.value !== null) ?? 0);
-  choose({ region, event });
+  // It opens on the first event that was counted, and the region that has most of it outside its children.
+  const counted = (_, event) => details.regions.some((region) => region && region.counts[event].value !== null);
+  const event = Math.max(0, details.events.findIndex(counted));
+  const own = details.regions.map((region) => region?.counts[event].self ?? region?.counts[event].value ?? -1);
+  choose({ event, region: own.reduce((most, value, i) => (value > own[most] ? i : most), 0) });
 }
