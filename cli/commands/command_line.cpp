@@ -22,6 +22,7 @@ constexpr const char* kExamples = R"(Examples:
   perfregion report --format json    show the last recording again, as JSON
   perfregion diff                    compare the last run with the one before
   perfregion doctor                  check what this machine can count
+  perfregion calibrate               check that the counts are right on this machine
   perfregion run --help              the options of a command
 
 Mark a region with region_begin("name") and region_end("name") from <perfregion.h>; link nothing.)";
@@ -144,6 +145,19 @@ void add_list(CLI::App& app, ListOptions& options) {
         "--codes", [&options] { options.codes = true; }, "Show TYPE:CONFIG in place of descriptions");
 }
 
+void add_calibrate(CLI::App& app, CalibrateOptions& options) {
+    CLI::App& calibrate =
+        *app.add_subcommand("calibrate", "Check the counts against known work, and measure the markers")
+             ->footer(kCalibrateExamples);
+    calibrate.add_flag_callback(
+        "--quick", [&options] { options.quick = true; }, "Few and short calls, for a model or an emulator");
+    add_setting(calibrate, "--format", "FORMAT", "table (default) or json",
+                [&options](const std::string& name) {
+                    if (name != "table" && name != "json") refuse_unknown("format", name, {"table", "json"});
+                    options.json = name == "json";
+                });
+}
+
 FunctionsOptions functions_options(const std::vector<std::string>& operands) {
     if (operands.empty())
         throw CLI::ValidationError("no program to look at: try `perfregion functions ./app`");
@@ -160,6 +174,7 @@ class HelpFormatter : public CLI::Formatter {
                                : command == "diff"      ? "[OPTIONS] [OLD [NEW]], or --regions A B [RUN]"
                                : command == "list"      ? "[OPTIONS] [PATTERN]"
                                : command == "doctor"    ? "[OPTIONS]"
+                               : command == "calibrate" ? "[OPTIONS]"
                                : command == "functions" ? "PROGRAM [PATTERN]"
                                                         : "COMMAND [OPTIONS]";
         return fmt::format("Usage: {} {}\n", name, operands);
@@ -220,6 +235,7 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
     RunOptions run;
     ReportOptions report;
     ListOptions list;
+    CalibrateOptions calibrate;
     CLI::App app("Tells what the hardware did inside regions of a program.", "perfregion");
     app.formatter(std::make_shared<HelpFormatter>());
     app.get_formatter()->column_width(26);
@@ -234,6 +250,7 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
     add_list(app, list);
     app.add_subcommand("doctor", "Check what this machine lets you count, and how to fix it")
         ->footer(kDoctorExamples);
+    add_calibrate(app, calibrate);
 
     CLI::App* command = &app;
     try {
@@ -260,6 +277,10 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
         if (words[0] == "doctor") {
             if (!operands.empty()) throw CLI::ValidationError("doctor takes no arguments");
             return DoctorOptions{};
+        }
+        if (words[0] == "calibrate") {
+            if (!operands.empty()) throw CLI::ValidationError("calibrate takes no arguments");
+            return calibrate;
         }
         if (words[0] == "diff") return diff_flags.with(std::move(operands));
         if (words[0] == "functions") return functions_options(operands);

@@ -164,6 +164,16 @@ int execute(const DoctorOptions& /*options*/) {
     return diagnosis.has_problem ? 1 : 0;
 }
 
+int execute(const CalibrateOptions& options) {
+    try {
+        Output out = output_to(STDOUT_FILENO);
+        return calibrate_machine(options, out);
+    } catch (const std::exception& error) {
+        complain(error.what());
+        return kCommandFailed;
+    }
+}
+
 int execute(const FunctionsOptions& options) {
     try {
         return list_functions(options);

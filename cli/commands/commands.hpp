@@ -11,5 +11,6 @@ int execute(const DiffOptions& options);
 int execute(const FunctionsOptions& options);
 int execute(const ListOptions& options);
 int execute(const DoctorOptions& options);
+int execute(const CalibrateOptions& options);
 
 }  // namespace perfregion

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "cli/analysis/selection.hpp"
+#include "cli/calibrate/calibrate.hpp"
 #include "cli/diff/diff.hpp"
 #include "cli/doctor/doctor.hpp"
 #include "cli/functions/functions.hpp"
@@ -43,7 +44,7 @@ struct Reply {
     int status = 0;
 };
 
-using Command =
-    std::variant<Reply, RunOptions, ReportOptions, DiffOptions, ListOptions, DoctorOptions, FunctionsOptions>;
+using Command = std::variant<Reply, RunOptions, ReportOptions, DiffOptions, ListOptions, DoctorOptions,
+                             CalibrateOptions, FunctionsOptions>;
 
 }  // namespace perfregion

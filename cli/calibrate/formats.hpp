@@ -1,0 +1,10 @@
+#pragma once
+#include "cli/calibrate/findings.hpp"
+#include "cli/render/output.hpp"
+
+namespace perfregion::calibrate {
+
+void write_tables(const Findings& findings, Output& out);
+void write_json(const Findings& findings, Output& out);
+
+}  // namespace perfregion::calibrate
