@@ -17,7 +17,8 @@ constexpr int kOwnFailure = 125;
 [[noreturn]] void usage() {
     std::fputs(
         "usage: steppmu [--counters N] [--stolen N] [--no-rdpmc] [--trap-rdpmc] [--rotate-every N]\n"
-        "               [--switch-every N] [--hybrid N] [--signal-every N] [--step-all] -- COMMAND...\n",
+        "               [--switch-every N] [--hybrid N] [--signal-every N] [--miscount-every N]\n"
+        "               [--step-all] -- COMMAND...\n",
         stderr);
     std::exit(kOwnFailure);
 }
@@ -59,6 +60,8 @@ char** parse(char** arg, Options& options) {
             options.migrate_every = number(*++arg);
         else if (flag == "--signal-every")
             options.signal_every = number(*++arg);
+        else if (flag == "--miscount-every")
+            options.miscount_every = number(*++arg);
         else
             usage();
     }

@@ -11,4 +11,5 @@ struct Options {
     uint64_t switch_every = 0;     // instructions between context switches; 0: none
     uint64_t migrate_every = 0;    // instructions between moves to the other core type; 0: one type
     uint64_t signal_every = 0;     // instructions between SIGUSR1s; 0: none
+    uint64_t miscount_every = 0;   // instructions between those that are counted twice; 0: none
 };
