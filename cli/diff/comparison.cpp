@@ -114,6 +114,12 @@ Change change_in(const Comparison& comparison, const EventPair& event, Both<cons
     return change;
 }
 
+// A report has each event per operation among its metrics, which the event's own row shows better.
+bool restates_a_count(const std::string& key, const saved::Figures& figures) {
+    constexpr std::string_view kSuffix = "_per_op";
+    return key.ends_with(kSuffix) && figures.counts.contains(key.substr(0, key.size() - kSuffix.size()));
+}
+
 void add_pair(Comparison& comparison, Both<saved::Path> paths, Both<const saved::Figures*> sides) {
     RegionPair pair;
     pair.path = std::move(paths);
@@ -123,7 +129,9 @@ void add_pair(Comparison& comparison, Both<saved::Path> paths, Both<const saved:
         pair.calls.at(side) = figures.calls;
         pair.ops.at(side) = figures.ops;
         if (pair.per == Per::op && figures.ops == 0) pair.per = Per::call;
-        for (const auto& [key, value] : figures.metrics) pair.metrics[key].at(side) = value;
+        for (const auto& [key, value] : figures.metrics) {
+            if (!restates_a_count(key, figures)) pair.metrics[key].at(side) = value;
+        }
     }
     for (const EventPair& event : comparison.events)
         pair.changes.push_back(change_in(comparison, event, sides, pair.per));

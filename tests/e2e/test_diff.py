@@ -57,6 +57,7 @@ def test_last_run_against_the_one_before(env):
     (scan,) = (entry for entry in result["regions"] if entry["name"] == "scan")
     faults = scan["counts"]["page-faults"]
     assert (faults["old"], faults["new"], faults["change"], faults["verdict"]) == (2, 20, 9, "more")
+    assert scan["metrics"] == {}
     assert (result["added"], result["removed"]) == ([["query", "fresh"]], [["query", "gone"]])
     assert run(PERFREGION, "diff", "--fail-above", "faults=2%", env=env).returncode == 1
 

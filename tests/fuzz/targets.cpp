@@ -59,6 +59,7 @@ void recording(std::string_view bytes) {
     }
     const Profile profile = std::move(aggregator).finish(std::move(manifest), {});
     for (const Format& format : kFormats) {
+        if (format.name == "perfetto" && !profile.has_series) continue;  // it refuses those
         const std::string text = written(format.render, profile);
         if (format.name == "json") saved::parse_report(text, "its own report");
     }
