@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / os.environ.get("BUILD", "build")
 PERFREGION = BUILD / "bin/perfregion"
 PROGRAMS = ROOT / "tests/programs"
+REPEATS = 3
 
 Word = str | Path
 
@@ -33,6 +35,17 @@ def compiled(source: Path, *flags: str, compiler: str = "gcc") -> Path:
     program = Path.cwd() / "".join([source.stem, *flags, compiler])
     output_of(compiler, "-O2", f"-I{ROOT}/markers", source, *flags, "-o", program)
     return program
+
+
+def cost(*command: Word) -> list[str]:
+    """The least wall time of a few runs in milliseconds, and the peak resident memory in MiB."""
+    times = []
+    for _ in range(REPEATS):
+        start = time.perf_counter()
+        # Through time(1), since a child of this process would inherit its peak.
+        output_of("sh", "-c", '/usr/bin/time -f %M -o peak "$@" > /dev/null', "sh", *command)
+        times.append(time.perf_counter() - start)
+    return [f"{1000 * min(times):.0f}", f"{int(Path('peak').read_text()) / 1024:.1f}"]
 
 
 def regions(recording: Word) -> dict[str, Any]:

@@ -171,13 +171,18 @@ def test_a_trace_nests():
 def test_a_trace_has_names_and_counts():
     report = record(host(), "turns")
     events = json.loads(report.text("--format", "perfetto"))["traceEvents"]
-    names = {(event["pid"], event.get("tid")): event["args"]["name"] for event in events if event["ph"] == "M"}
+    names = {
+        (event["pid"], event.get("tid")): event["args"]["name"] for event in events if event["ph"] == "M"
+    }
     slices = sorted((event for event in events if event["ph"] == "X"), key=lambda event: event["ts"])
     assert [names[event["pid"], event["tid"]] for event in slices[:2]] == ["series", "worker"]
     for event, call in zip(slices, report.region("batch")["series"], strict=True):
         assert names[event["pid"], None] == "series"
         assert event["args"] == {"ops": call["ops"], **call["counts"]}
-        assert (nanoseconds(event["ts"]), nanoseconds(event["dur"])) == (call["start_ns"], call["counts"]["time"])
+        assert (nanoseconds(event["ts"]), nanoseconds(event["dur"])) == (
+            call["start_ns"],
+            call["counts"]["time"],
+        )
 
 
 @on(MODELS)
@@ -187,4 +192,6 @@ def test_it_adds_at_most_60_instructions_and_none_to_the_bracket(machine, events
     plain, kept = (machine.profile(program, events=events, env=env) for env in (None, SERIES))
     assert 0 < float(kept.stdout) - float(plain.stdout) <= 60
     assert kept.report.event("instructions")["overhead"] == plain.report.event("instructions")["overhead"]
-    assert kept.report.count("pair", "instructions")["raw"] == plain.report.count("pair", "instructions")["raw"]
+    assert (
+        kept.report.count("pair", "instructions")["raw"] == plain.report.count("pair", "instructions")["raw"]
+    )
