@@ -12,10 +12,15 @@ from harness import build, need, succeed
 from machines import host
 
 SERIES = {"PERFREGION_SERIES": 1}
-FLAGS = (
-    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync"
-).split()
+FLAGS = [
+    "--headless",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
 # What a test's script may use. It returns what it saw.
 PROBE = """<script>
 const all = (selector) => Array.from(document.querySelectorAll(selector));

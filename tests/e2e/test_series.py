@@ -53,7 +53,8 @@ def test_threads_and_processes_share_one_clock():
     assert [call["counts"]["page-faults"] for call in series] == [7, 1, 2, 3, 1, 2, 9]
     main, worker, child = ((series[i]["process"], series[i]["thread"]) for i in (0, 1, 4))
     assert [(call["process"], call["thread"]) for call in series] == [main, *[worker] * 3, child, child, main]
-    assert (worker[0] == main[0] != child[0]) and worker[1] != main[1]
+    assert worker[0] == main[0] != child[0]
+    assert worker[1] != main[1]
     assert 40e6 < series[-1]["start_ns"] < time.monotonic_ns() - began
 
 

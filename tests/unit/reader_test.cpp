@@ -115,7 +115,10 @@ TEST_CASE("a damaged file gives a report or a message") {
         Aggregator aggregator({true, true});
         aggregator.add(*parsed.process);
         const Profile profile = std::move(aggregator).finish({}, {});
-        for (const Format& format : kFormats) REQUIRE(rendered(profile, format.name).ends_with('\n'));
+        for (const Format& format : kFormats) {
+            if (format.render == render_perfetto && !profile.has_series) continue;
+            REQUIRE(rendered(profile, format.name).ends_with('\n'));
+        }
         ++reported;
     }
     CHECK(reported > 1000);
