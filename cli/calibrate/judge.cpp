@@ -7,6 +7,7 @@
 #include <span>
 
 #include "cli/analysis/figures.hpp"
+#include "common/settings/settings.hpp"
 
 namespace perfregion::calibrate {
 namespace {
