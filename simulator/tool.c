@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// The tool's options, its threads, and the requests of perfregion's library. README.md has the protocol.
+#include <pub_tool_basics.h>
+#include <pub_tool_clreq.h>
+#include <pub_tool_libcassert.h>
+#include <pub_tool_libcbase.h>
+#include <pub_tool_libcprint.h>
+#include <pub_tool_mallocfree.h>
+#include <pub_tool_options.h>
+#include <pub_tool_threadstate.h>
+#include <pub_tool_tooliface.h>
+#include <pub_tool_transtab.h>
+
+#include "core.h"
+#include "instrument.h"
+
+enum { HELLO = VG_USERREQ_TOOL_BASE('P', 'R'), NAME_MUTE_FLAG, READ };
+enum { PROTOCOL = 1, PAGE_BITS = 12 };
+
+static Core* resting;  // by thread; the running thread's entry is stale
+static ThreadId running = VG_INVALID_THREADID;
+
+static void switch_to(ThreadId thread, ULong blocks_done) {
+    (void)blocks_done;
+    if (thread == running) return;
+    resting[running] = core;
+    core = resting[running = thread];
+    if (core.muted == NULL) core_create(&core);
+}
+
+static void on_thread_exit(ThreadId thread) {
+    core_destroy(thread == running ? &core : &resting[thread]);
+    if (thread != running) return;
+    resting[thread] = core;
+    running = VG_INVALID_THREADID;
+}
+
+static Bool on_request(ThreadId thread, UWord* arguments, UWord* result) {
+    switch_to(thread, 0);
+    switch (arguments[0]) {
+    case HELLO:
+        machine.library_start = arguments[1];
+        machine.library_size = arguments[2] - arguments[1];
+        VG_(discard_translations_safely)(machine.library_start, machine.library_size, "perfregion");
+        break;
+    case NAME_MUTE_FLAG: core.muted = (const UChar*)arguments[1]; break;
+    case READ:
+        for (UWord i = 0, numbers = arguments[3]; i < arguments[2]; ++i, numbers >>= 4) {
+            ((ULong*)arguments[1])[i] = (numbers & 15) < COUNTERS ? core.counts[numbers & 15] : 0;
+        }
+        break;
+    default: return False;
+    }
+    *result = PROTOCOL;
+    return True;
+}
+
+static Bool is_geometry(const HChar* option, const HChar* name, Geometry* geometry) {
+    if (VG_(strncmp)(option, name, VG_(strlen)(name)) != 0) return False;
+    HChar* rest = NULL;
+    geometry->size = VG_(strtoull10)(option + VG_(strlen)(name), &rest);
+    geometry->ways = *rest == ',' ? (UInt)VG_(strtoull10)(rest + 1, &rest) : 0;
+    if (*rest != '\0' || geometry->ways == 0 || geometry->size < geometry->ways) {
+        VG_(fmsg_bad_option)(option, "expected LINES,WAYS\n");
+    }
+    return True;
+}
+
+static Bool on_option(const HChar* option) {
+    return VG_BINT_CLO(option, "--counters", machine.counters, 0, (1 << COUNTERS) - 1) ||
+           VG_BINT_CLO(option, "--line-bits", machine.l1d.line_bits, 3, PAGE_BITS) ||
+           is_geometry(option, "--l1d=", &machine.l1d) || is_geometry(option, "--l1i=", &machine.l1i) ||
+           is_geometry(option, "--l2=", &machine.l2) || is_geometry(option, "--llc=", &machine.llc) ||
+           is_geometry(option, "--dtlb=", &machine.dtlb);
+}
+
+static void print_usage(void) {
+    VG_(printf)("    perfregion run --mode simulate sets this tool's options\n");
+}
+
+static void after_options(void) {
+    choose_models();
+    machine.l1i.line_bits = machine.l2.line_bits = machine.llc.line_bits = machine.l1d.line_bits;
+    machine.dtlb.line_bits = PAGE_BITS;
+    if (machine.l1d.line_bits == 0 || machine.l1d.ways == 0 || machine.l1i.ways == 0 ||
+        machine.l2.ways == 0 || machine.llc.ways == 0 || machine.dtlb.ways == 0) {
+        VG_(fmsg_bad_option)("", "the geometry of a cache is missing\n");
+    }
+    // Chasing joins conditional blocks, and so runs instructions that the program does not.
+    VG_(clo_vex_control).guest_chase = False;
+    // Otherwise a load disappears if its register is overwritten before it is used.
+    if (wants(LOADS) || machine.has_l1d || machine.has_dtlb) {
+        VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdAllregsAtEachInsn;
+    }
+    resting = VG_(calloc)("perfregion.cores", VG_N_THREADS, sizeof(Core));
+}
+
+static IRSB* on_block(VgCallbackClosure* closure, IRSB* block, const VexGuestLayout* layout,
+                      const VexGuestExtents* extents, const VexArchInfo* host, IRType guest_word,
+                      IRType host_word) {
+    (void)closure, (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
+    return instrumented(block);
+}
+
+static void on_exit(Int status) { (void)status; }
+
+static void before_options(void) {
+    VG_(details_name)("perfregion");
+    VG_(details_version)(NULL);
+    VG_(details_description)("simulated counters for regions");
+    VG_(details_copyright_author)("Part of perfregion; GPL-2.0-or-later.");
+    VG_(details_bug_reports_to)("the perfregion project");
+    VG_(basic_tool_funcs)(after_options, on_block, on_exit);
+    VG_(needs_command_line_options)(on_option, print_usage, print_usage);
+    VG_(needs_client_requests)(on_request);
+    VG_(track_start_client_code)(switch_to);
+    VG_(track_pre_thread_ll_exit)(on_thread_exit);
+}
+
+VG_DETERMINE_INTERFACE_VERSION(before_options)
