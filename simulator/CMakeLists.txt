@@ -27,10 +27,20 @@ target_compile_options(perfregion_simulator PRIVATE
   -fno-pie -fno-stack-protector -fno-strict-aliasing -fno-builtin -U_FORTIFY_SOURCE)
 target_link_options(perfregion_simulator PRIVATE
   -static -no-pie -nodefaultlibs -nostartfiles -u _start -s
+  LINKER:--wrap=vgModuleLocal_read_debuginfo_dwarf3
   LINKER:-Ttext-segment=${valgrind_valt_load_address})
 target_link_libraries(perfregion_simulator PRIVATE ${VALGRIND_LDFLAGS})
 find_library(VALGRIND_GCC_SUPPORT gcc-sup-${valgrind_platform} HINTS ${VALGRIND_LIBRARY_DIRS})
 if(VALGRIND_GCC_SUPPORT)
   target_link_libraries(perfregion_simulator PRIVATE ${VALGRIND_GCC_SUPPORT})
 endif()
+
+# Valgrind looks for its own preload beside the tool.
+set(core_preload vgpreload_core-${valgrind_platform}.so)
+find_file(VALGRIND_CORE_PRELOAD ${core_preload} REQUIRED
+  HINTS ${VALGRIND_PREFIX}/libexec/valgrind ${VALGRIND_LIBRARY_DIRS})
+file(MAKE_DIRECTORY ${PERFREGION_LIB_DIR}/perfregion)
+file(CREATE_LINK ${VALGRIND_CORE_PRELOAD} ${PERFREGION_LIB_DIR}/perfregion/${core_preload} SYMBOLIC)
+
 install(TARGETS perfregion_simulator RUNTIME DESTINATION lib/perfregion)
+install(FILES ${PERFREGION_LIB_DIR}/perfregion/${core_preload} DESTINATION lib/perfregion)

@@ -16,10 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path installed_library() {
-    std::error_code error;
-    fs::path self = fs::read_symlink("/proc/self/exe", error);
-    if (error) self = fs::canonical(reinterpret_cast<const char*>(getauxval(AT_EXECFN)), error);
-    fs::path library = self.parent_path().parent_path() / "lib/libperfregion.so";
+    fs::path library = installed_libraries() / "libperfregion.so";
     if (access(library.c_str(), R_OK) != 0) {
         throw LaunchError(kLauncherFailed,
                           fmt::format("cannot read the library '{}': {}; keep bin/ and lib/ side by side, as "
@@ -48,8 +45,16 @@ std::optional<std::string> link_in(std::string_view root, const fs::path& librar
 
 }  // namespace
 
-std::string preloadable_library() {
-    const fs::path library = installed_library();
+fs::path installed_libraries() {
+    std::error_code error;
+    fs::path self = fs::read_symlink("/proc/self/exe", error);
+    if (error) self = fs::canonical(reinterpret_cast<const char*>(getauxval(AT_EXECFN)), error);
+    return self.parent_path().parent_path() / "lib";
+}
+
+std::string preloadable_library() { return preloadable_path(installed_library()); }
+
+std::string preloadable_path(const fs::path& library) {
     // The loader splits at spaces and colons and expands $LIB, and has no way to escape them.
     if (library.native().find_first_of(" :$") == std::string::npos) return library;
     for (const char* root : {"/tmp", kLiveRoot}) {

@@ -104,6 +104,16 @@ template <unsigned Bits>
     return top << Bits | value << (63 - top) << 1 >> (64 - Bits);
 }
 
+[[gnu::always_inline]] inline uint64_t valgrind_request(const uint64_t (&arguments)[6]) {
+    register uint64_t result asm("x3") = 0;
+    register const uint64_t* x4 asm("x4") = arguments;
+    asm volatile("ror x12, x12, 3; ror x12, x12, 13; ror x12, x12, 51; ror x12, x12, 61; orr x10, x10, x10"
+                 : "+r"(result)
+                 : "r"(x4)
+                 : "memory");
+    return result;
+}
+
 inline void call_on_stack(void* top, void (*function)(void*), void* argument) {
     register void* x0 asm("x0") = argument;
     register void (*x1)(void*) asm("x1") = function;

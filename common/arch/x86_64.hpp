@@ -107,6 +107,16 @@ template <unsigned Bits>
     return result;
 }
 
+// The rotations cancel out, and tell Valgrind that this is a request. The result stays 0 without it.
+[[gnu::always_inline]] inline uint64_t valgrind_request(const uint64_t (&arguments)[6]) {
+    uint64_t result = 0;
+    asm volatile("rol $3, %%rdi; rol $13, %%rdi; rol $61, %%rdi; rol $51, %%rdi; xchg %%rbx, %%rbx"
+                 : "+d"(result)
+                 : "a"(arguments)
+                 : "cc", "memory");
+    return result;
+}
+
 // Calls `function(argument)` on another stack.
 inline void call_on_stack(void* top, void (*function)(void*), void* argument) {
     asm volatile("mov %%rsp, %%rbx; mov %2, %%rsp; call *%1; mov %%rbx, %%rsp"

@@ -6,6 +6,7 @@
 #include "common/events/groups.hpp"
 #include "common/events/refusals.hpp"
 #include "common/events/sets.hpp"
+#include "common/events/simulated.hpp"
 #include "common/events/turns.hpp"
 
 namespace perfregion {
@@ -22,7 +23,11 @@ public:
         plan_.mode = settings.mode;
         plan_.columns = 1;
         const bool defaults = settings.events.find_first_not_of(", \t\r\n") == std::string_view::npos;
-        const Problem bad_event = add_events(defaults ? kDefaultEvents : settings.events);
+        const bool simulated = settings.mode == Mode::simulate;
+        const Problem bad_event = add_events(!defaults   ? settings.events
+                                             : simulated ? simulator::kDefaultEvents
+                                                         : kDefaultEvents);
+        if (simulated) return bad_event.empty() ? plan_simulated() : bad_event;
         fit_ = plan_hardware({wanted_, plan_.event_count}, plan_);
         hardware_groups_ = plan_.group_count;
         plan_.user_read =
@@ -98,6 +103,22 @@ private:
             record.substitute = 1;
             set_text(record.reason, reason.view());
         }
+    }
+
+    Problem plan_simulated() {
+        for (uint32_t event = 0; event < plan_.event_count; ++event) {
+            layout::EventRecord& record = plan_.events[event];
+            if (const auto number = simulator::counter_for(record.canonical)) {
+                if ((plan_.columns - 1) % kMaxGroupSize == 0) add_group(plan_, Source::simulator);
+                add_to_last_group(plan_, event, {*number, 0, 0, 0, 0, false, true});
+            } else {
+                record.availability = layout::Availability::unsupported;
+                set_text(record.reason, simulator::why_not(record, wanted_[event].counter));
+            }
+        }
+        if (plan_.group_count != 0) return {};
+        return Problem("mode simulate has nothing to count: ",
+                       plan_.event_count == 0 ? Problem(simulator::kNoTime) : first_reason());
     }
 
     void plan_software() {

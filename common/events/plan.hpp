@@ -25,8 +25,13 @@ struct CounterPlan {
 enum class Source : uint32_t {
     hardware,
     software,
-    rusage,  // one counter, context switches, from getrusage: it needs no privilege
+    rusage,     // one counter, context switches, from getrusage: it needs no privilege
+    simulator,  // a counter's `config` is its number there
 };
+
+inline bool has_descriptors(Source source) {
+    return source == Source::hardware || source == Source::software;
+}
 
 // Counters that run together, and that one read() returns.
 struct GroupPlan {

@@ -25,7 +25,7 @@ inline constexpr uint32_t kNoColumn = UINT32_MAX;
 // Records start on cache lines of their own, so that threads share none.
 inline constexpr uint32_t kAlignment = 64;
 
-enum class Mode : uint32_t { automatic, rdpmc, read, ioctl };
+enum class Mode : uint32_t { automatic, rdpmc, read, ioctl, simulate };
 
 // Says that the clock advanced by `ticks` in `nanoseconds`.
 struct ClockRate {

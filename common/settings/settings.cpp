@@ -67,12 +67,12 @@ std::optional<uint64_t> parse_count(std::string_view text, uint64_t least, uint6
 std::optional<Mode> parse_mode(std::string_view text, Problem& problem) {
     text = trimmed(text);
     NearestName nearest(text);
-    for (const Mode mode : {Mode::automatic, Mode::rdpmc, Mode::read, Mode::ioctl}) {
+    for (const Mode mode : {Mode::automatic, Mode::rdpmc, Mode::read, Mode::ioctl, Mode::simulate}) {
         if (equal_ignoring_case(text, name_of(mode))) return mode;
         nearest.offer(name_of(mode));
     }
     problem = Problem("unknown mode ", in_quotes(text), "; did you mean '", nearest.best(),
-                      "'? The modes are auto, rdpmc, read and ioctl");
+                      "'? The modes are auto, rdpmc, read, ioctl and simulate");
     return std::nullopt;
 }
 
@@ -82,6 +82,7 @@ const char* name_of(Mode mode) {
     case Mode::rdpmc: return "rdpmc";
     case Mode::read: return "read";
     case Mode::ioctl: return "ioctl";
+    case Mode::simulate: return "simulate";
     }
     return "unknown";
 }

@@ -81,6 +81,7 @@ private:
     void unmap_pages();
     bool verify(uint32_t group);
     void read_verified(uint32_t group, uint64_t* sample);
+    void read_without_descriptor(uint32_t group, uint64_t* sample);
     void read_group(uint32_t group, uint64_t* sample);
     void read_page_group(uint64_t* sample);
     void retry_pages(uint64_t* sample);
@@ -105,6 +106,7 @@ private:
     PageView view_;
     struct Group {
         uint32_t requests[2];    // to switch it off, and on
+        uint64_t simulated;      // the counters' numbers, as the simulator takes them
         int fds[kMaxGroupSize];  // the leader first; 0 for none
     } groups_[layout::kMaxGroups];
 };

@@ -23,7 +23,11 @@ int Counters::open_group(uint32_t group) {
     const GroupPlan& plan = shape_->plan->groups[group];
     int* fds = groups_[group].fds;
     groups_[group].requests[0] = PERF_EVENT_IOC_DISABLE;
-    for (uint32_t i = 0; i < plan.size && plan.source != Source::rusage; ++i) {
+    groups_[group].simulated = 0;
+    for (uint32_t i = 0; i < plan.size && plan.source == Source::simulator; ++i) {
+        groups_[group].simulated |= plan.counters[i].config << (4 * i);
+    }
+    for (uint32_t i = 0; i < plan.size && has_descriptors(plan.source); ++i) {
         const int fd = descriptors::keep(open_counter(plan.counters[i], i == 0 ? -1 : fds[0]));
         if (fd < 0) return -fd;
         fds[i] = fd;
@@ -55,7 +59,7 @@ Counters::Opened Counters::open(bool use_pages) {
     const Plan& plan = *shape_->plan;
     unsigned wanted = 0;
     for (uint32_t g = 0; g < shape_->groups; ++g) {
-        if (plan.groups[g].source != Source::rusage) wanted += plan.groups[g].size;
+        if (has_descriptors(plan.groups[g].source)) wanted += plan.groups[g].size;
     }
     if (wanted != 0 && !descriptors::have_room_for(wanted)) return {Setback::no_descriptors, EMFILE};
     for (uint32_t g = 0; g < shape_->groups; ++g) {
@@ -125,7 +129,7 @@ void Counters::count_only(uint32_t turn) {
             const GroupPlan& plan = shape_->plan->groups[g];
             if (on != (turn == kAllTurns || plan.source != Source::hardware || plan.turn == turn)) continue;
             groups_[g].requests[1] = on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE;
-            if (!toggled_ && plan.source != Source::rusage && verify(g)) {
+            if (!toggled_ && has_descriptors(plan.source) && verify(g)) {
                 sys::call(SYS_ioctl, groups_[g].fds[0], groups_[g].requests[1], 0);
             }
         }

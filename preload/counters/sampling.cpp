@@ -2,6 +2,7 @@
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 
+#include "common/events/simulated.hpp"
 #include "preload/counters/counters.hpp"
 #include "preload/support/descriptors.hpp"
 
@@ -20,17 +21,24 @@ bool Counters::verify(uint32_t group) {
     }
 }
 
-[[gnu::always_inline]] inline void Counters::read_group(uint32_t group, uint64_t* sample) {
-    if (shape_->plan->groups[group].source == Source::rusage) [[unlikely]] {
-        rusage usage;  // NOLINT(cppcoreguidelines-pro-type-member-init): the kernel fills it
-        sys::call(SYS_getrusage, RUSAGE_THREAD, &usage);
-        sample[shape_->group_at[group] + word::kValues] =
-            static_cast<uint64_t>(usage.ru_nvcsw + usage.ru_nivcsw);
-    } else if (descriptors::is_ours(groups_[group].fds[0])) {
-        read_verified(group, sample);
-    } else {
-        state_ = State::closed;
+[[gnu::noinline]] void Counters::read_without_descriptor(uint32_t group, uint64_t* sample) {
+    const GroupPlan& plan = shape_->plan->groups[group];
+    uint64_t* values = sample + shape_->group_at[group] + word::kValues;
+    if (plan.source == Source::simulator) {
+        simulator::request(simulator::kRead, reinterpret_cast<uintptr_t>(values), plan.size,
+                           groups_[group].simulated);
+        return;
     }
+    rusage usage;  // NOLINT(cppcoreguidelines-pro-type-member-init): the kernel fills it
+    sys::call(SYS_getrusage, RUSAGE_THREAD, &usage);
+    *values = static_cast<uint64_t>(usage.ru_nvcsw + usage.ru_nivcsw);
+}
+
+[[gnu::always_inline]] inline void Counters::read_group(uint32_t group, uint64_t* sample) {
+    if (groups_[group].fds[0] == 0) [[unlikely]]
+        return read_without_descriptor(group, sample);
+    if (!descriptors::is_ours(groups_[group].fds[0])) return void(state_ = State::closed);
+    read_verified(group, sample);
 }
 
 [[gnu::always_inline]] inline void Counters::read_page_group(uint64_t* sample) {

@@ -36,7 +36,7 @@ Route route_of(const ThreadLife& thread) {
 }
 
 layout::Mode mode_of(bool by_page) {
-    if (setup.plan.mode == Mode::ioctl) return Mode::ioctl;
+    if (setup.plan.mode == Mode::ioctl || setup.plan.mode == Mode::simulate) return setup.plan.mode;
     return by_page ? Mode::rdpmc : Mode::read;
 }
 

@@ -10,7 +10,8 @@ namespace {
 // By the name that the user gave, else by perf's name for it, with or without its modifier.
 uint32_t column_of(std::string_view wanted) {
     wanted = trimmed(wanted);
-    if (equal_ignoring_case(wanted, "time")) return layout::kTimeColumn;
+    if (equal_ignoring_case(wanted, "time"))
+        return setup.plan.mode != Mode::simulate ? layout::kTimeColumn : layout::kNoColumn;
     const std::span events(setup.plan.events, setup.plan.event_count);
     for (const layout::EventRecord& event : events) {
         if (equal_ignoring_case(wanted, event.name)) return event.column;

@@ -1,5 +1,6 @@
 #include "preload/life/start.hpp"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -8,6 +9,7 @@
 #include <cstdlib>
 
 #include "preload/callers/callers.hpp"
+#include "common/events/simulated.hpp"
 #include "preload/hooks/calls.hpp"
 #include "preload/life/fork.hpp"
 #include "preload/life/process.hpp"
@@ -50,10 +52,22 @@ bool join_run(const Settings& settings) {
     return true;
 }
 
+// Tells it where we are, so that its models do not see us.
+bool greet_simulator() {
+    dl_find_object library{};
+    _dl_find_object(&setup, &library);
+    return simulator::request(simulator::kHello, reinterpret_cast<uintptr_t>(library.dlfo_map_start),
+                              reinterpret_cast<uintptr_t>(library.dlfo_map_end)) == simulator::kProtocol;
+}
+
 void set_up() {
     first_standard_error = StandardError::now();
     const Settings& settings = setup.settings = settings_from_environment(setup.problem);
     take_hooked_ops_from(settings.ops);
+    if (settings.mode == Mode::simulate && !greet_simulator()) {
+        setup.problem = Problem(variable::kMode, ": mode simulate works only under `perfregion run`");
+        setup.settings.mode = Mode::automatic;
+    }
     const Problem problem = make_plan(settings, setup.plan);
     if (setup.problem.empty()) setup.problem = problem;
     const Problem no_unwinder = settings.callers != 0 ? prepare_callers() : Problem();

@@ -52,10 +52,10 @@ void end_totals(ThreadLife& thread) {
         reader.prepare(shape, setup.clock, nullptr, nullptr);
         reader.borrow(thread.counters);
         reader.stop(sample);
-        // getrusage would tell of the calling thread.
+        // The other sources would tell of the calling thread.
         counted = counted && reader.working() &&
-                  std::none_of(setup.plan.groups, setup.plan.groups + shape.groups,
-                               [](const GroupPlan& group) { return group.source == Source::rusage; });
+                  std::all_of(setup.plan.groups, setup.plan.groups + shape.groups,
+                              [](const GroupPlan& group) { return has_descriptors(group.source); });
     }
     if (!counted) sample[word::kTime] = setup.clock.ticks();
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "common/arch/hooks/frames.hpp"
+#include "common/events/simulated.hpp"
 #include "preload/bracket/slow_path.hpp"
 #include "preload/life/equipment.hpp"
 #include "preload/life/process.hpp"
@@ -110,6 +111,8 @@ void attach(bool from_start) {
     if (thread_serial == 0 || current_thread != &no_thread) thread_serial = ++process->threads_seen;
     current_thread = thread;
     pthread_setspecific(setup.thread_exit_key, thread);
+    if (setup.plan.mode == Mode::simulate)
+        simulator::request(simulator::kNameMuteFlag, reinterpret_cast<uintptr_t>(&thread_muting));
     thread->from_start = from_start;
     thread->note(thread->counters.open(setup.use_pages));
     begin_totals(*thread);

@@ -1,0 +1,32 @@
+// --mode simulate: the program runs under Valgrind, with our tool.
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/launch/environment.hpp"
+#include "cli/launch/geometry.hpp"
+#include "cli/launch/program.hpp"
+#include "common/events/plan.hpp"
+
+namespace perfregion {
+
+class Simulation {
+public:
+    // Throws a LaunchError that says what to install, or why this program cannot be simulated.
+    Simulation(const Program& program, const Plan& plan, const Geometry& geometry);
+
+    // What to start in the program's place.
+    const Program& valgrind() const { return valgrind_; }
+    std::vector<std::string> arguments(const std::vector<std::string>& command) const;
+    void add_to(Environment& environment) const { environment.set("VALGRIND_LIB", tool_folder_); }
+
+    static std::optional<LaunchWarning> explain(int wait_status);
+
+private:
+    Program valgrind_;
+    std::string tool_folder_;
+    std::vector<std::string> options_;
+};
+
+}  // namespace perfregion
