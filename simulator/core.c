@@ -9,7 +9,7 @@ Core core;
 
 void choose_models(void) {
     machine.has_llc = wants(LLC_LOAD_MISSES) || wants(LLC_MISSES);
-    machine.has_l2 = machine.has_llc || wants(L2_MISSES) || wants(LLC_LOADS);
+    machine.has_l2 = machine.has_llc || wants(L2_MISSES) || wants(LLC_LOADS) || wants(L2_REFERENCES);
     machine.has_l1d = machine.has_l2 || wants(L1D_LOAD_MISSES) || wants(L1D_STORE_MISSES);
     machine.has_l1i = machine.has_l2 || wants(L1I_MISSES);
     machine.has_dtlb = wants(DTLB_LOAD_MISSES) || wants(DTLB_STORE_MISSES);
@@ -39,6 +39,7 @@ void core_destroy(Core* old) {
 }
 
 static void after_l1_miss(UWord line, Bool is_load) {
+    ++core.counts[L2_REFERENCES];
     if (!machine.has_l2 || !cache_misses(&core.l2, line)) return;
     ++core.counts[L2_MISSES];
     core.counts[LLC_LOADS] += is_load;

@@ -20,6 +20,7 @@ typedef enum {
     LLC_MISSES,
     DTLB_LOAD_MISSES,
     DTLB_STORE_MISSES,
+    L2_REFERENCES,
     COUNTERS
 } Counter;
 
