@@ -11,6 +11,7 @@ embed_html_assets(${CMAKE_CURRENT_BINARY_DIR}/html_assets.cpp)
 list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/html_assets.cpp)
 
 add_library(perfregion_cli STATIC ${sources})
+perfregion_compile_by_folder(perfregion_cli)
 target_compile_definitions(perfregion_cli PRIVATE PERFREGION_VERSION="${PROJECT_VERSION}")
 target_link_libraries(perfregion_cli
   PUBLIC perfregion_options perfregion_common fmt::fmt nlohmann_json::nlohmann_json

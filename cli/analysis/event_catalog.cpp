@@ -5,6 +5,7 @@
 #include "cli/analysis/figures.hpp"
 #include "cli/analysis/saturating.hpp"
 #include "cli/analysis/scaling.hpp"
+#include "common/events/simulated.hpp"
 
 namespace perfregion {
 namespace {
@@ -60,7 +61,14 @@ std::vector<EventSource> EventCatalog::add(const recorded::Process& process) {
     if (!planned_mode_ && process.header.mode != layout::Mode::automatic) planned_mode_ = process.header.mode;
     std::vector<EventSource> sources;
     const layout::ClockRate rate = clock_rate_of(process.header);
-    if (rate.ticks != 0) sources.push_back({kTimeEvent, layout::kTimeColumn, layout::Nature::duration, rate});
+    if (process.header.mode == layout::Mode::simulate) {
+        ReportedEvent& time = entries_[kTimeEvent].event;
+        time.available = false;
+        time.status = Status::unsupported;
+        time.reason = simulator::kNoTime;
+    } else if (rate.ticks != 0) {
+        sources.push_back({kTimeEvent, layout::kTimeColumn, layout::Nature::duration, rate});
+    }
 
     for (const recorded::Event& event : process.events) {
         const size_t index = by_name_.try_emplace(event.name, entries_.size()).first->second;
@@ -130,7 +138,9 @@ void EventCatalog::finish(Profile& profile) {
         if (calibrated && entry.overheads.contains(usual->first))
             entry.event.overhead = entry.overheads[usual->first].value;
         profile.events.push_back(std::move(entry.event));
-        if (profile.events.back().available) settle_status(profile, profile.events.size() - 1);
+        if (!profile.events.back().available) continue;
+        if (profile.mode == layout::Mode::simulate) profile.events.back().status = Status::simulated;
+        settle_status(profile, profile.events.size() - 1);
     }
 }
 

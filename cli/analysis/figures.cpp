@@ -20,7 +20,7 @@ std::optional<double> ratio(uint64_t part, uint64_t whole) {
     return static_cast<double>(part) / static_cast<double>(whole);
 }
 
-bool is_complete(Status status) { return status == Status::measured || status == Status::estimated; }
+bool is_complete(Status status) { return status <= Status::estimated; }
 
 void set_per_call_figures(Count& count, const EventTally& sums) {
     if (sums.gaps.scaled || sums.gaps.core_type || sums.min > sums.max) return;
@@ -83,7 +83,7 @@ Count coverage_of(const Profile& profile, const Tally& tally, size_t event) {
             count.status = Status::estimated;
             count.reason = "it shared the hardware with other events, and is scaled by its running time";
         } else {
-            count.status = Status::measured;
+            count.status = profile.mode == layout::Mode::simulate ? Status::simulated : Status::measured;
         }
     }
     return count;
@@ -143,7 +143,8 @@ std::string_view origin_of(const Region& region) {
 }
 
 std::string_view name_of(Status status) {
-    constexpr std::array kNames{"measured", "estimated", "partial", "not-counted", "unsupported", "denied"};
+    constexpr std::array kNames{"measured",    "simulated",   "estimated", "partial",
+                                "not-counted", "unsupported", "denied"};
     return kNames.at(static_cast<size_t>(status));
 }
 

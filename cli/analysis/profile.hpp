@@ -13,7 +13,7 @@
 
 namespace perfregion {
 
-enum class Status { measured, estimated, partial, not_counted, unsupported, denied };
+enum class Status { measured, simulated, estimated, partial, not_counted, unsupported, denied };
 
 inline constexpr size_t kTimeEvent = 0;
 

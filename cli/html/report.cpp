@@ -29,7 +29,7 @@ Cell calls_cell(uint64_t calls) { return {format_count(calls), static_cast<doubl
 Cell figure_cell(const std::string& text, double value, Status status, Verdict verdict) {
     const std::string_view prefix = status == Status::estimated ? "~" : status == Status::partial ? ">" : "";
     Cell cell{fmt::format("{}{}{}", prefix, text, mark_of(verdict)), value};
-    if (status != Status::measured || verdict != Verdict::good)
+    if (status > Status::simulated || verdict != Verdict::good)
         cell.hint = fmt::format("{}, {}", name_of(status), name_of(verdict));
     cell.tone = !prefix.empty() ? Tone::warning : verdict != Verdict::good ? Tone::muted : Tone::plain;
     return cell;

@@ -14,6 +14,7 @@
 #include "cli/launch/library.hpp"
 #include "cli/launch/program.hpp"
 #include "cli/launch/recorder.hpp"
+#include "cli/launch/simulation.hpp"
 #include "cli/launch/supervisor.hpp"
 #include "cli/launch/unmatched.hpp"
 #include "cli/whole_process/whole_process.hpp"
@@ -76,6 +77,17 @@ Environment environment_for(const Program& program, const std::string& library, 
     return environment;
 }
 
+std::optional<Simulation> simulation_for(const Settings& settings, const LaunchOptions& options,
+                                         const Program& program, const Plan& plan) {
+    if (settings.mode != Mode::simulate) {
+        if (!options.flags.contains(variable::kCache)) return std::nullopt;
+        throw LaunchError(kLauncherFailed, "--cache describes simulated caches; add --mode simulate");
+    }
+    if (options.interval)
+        throw LaunchError(kLauncherFailed, "--interval needs real time; leave it or --mode simulate out");
+    return Simulation(program, plan, parse_geometry(environment_value(variable::kCache)));
+}
+
 }  // namespace
 
 Finished launch(const LaunchOptions& options) {
@@ -93,15 +105,21 @@ Finished launch(const LaunchOptions& options) {
                           "--function or --lap; leave one out");
     }
 
+    const std::optional<Simulation> simulation = simulation_for(settings, options, program, *plan);
+
     Supervisor supervisor;
     Recorder recorder(settings.output, options.command, *plan, warnings_for(program, options, *plan));
     const auto write_notes = [&] {
         for (const auto& [key, value] : options.notes) recorder.note(key, value);
+        if (simulation) recorder.note("cache", simulation->geometry());
     };
     write_notes();
     std::optional<WholeProcess> whole;
-    supervisor.start(program, options.command,
-                     environment_for(program, library, options, recorder.run()).entries(), [&](pid_t child) {
+    Environment environment = environment_for(program, library, options, recorder.run());
+    if (simulation) simulation->add_to(environment);
+    supervisor.start(simulation ? simulation->valgrind() : program,
+                     simulation ? simulation->arguments(options.command) : options.command,
+                     environment.entries(), [&](pid_t child) {
                          if (counts_whole_process(program, options))
                              whole.emplace(*plan, child, options.interval);
                      });
@@ -111,6 +129,8 @@ Finished launch(const LaunchOptions& options) {
     const std::filesystem::path recording = recorder.finish(wait_status);
     if (!recorder.has_first_manifest()) write_notes();
     for (const ManifestLine& line : counts) recorder.note(line.key, line.value);
+    if (const auto warning = simulation ? Simulation::explain(wait_status) : std::nullopt)
+        recorder.warn(*warning);
     if (asks_for_hooks(settings) && recorder.has_first_manifest()) {
         for (const LaunchWarning& warning : unmatched_patterns(settings, program, recording))
             recorder.warn(warning);

@@ -19,7 +19,10 @@ inline constexpr SettingFlag kSettingFlags[] = {
     {"-e,--events", "LIST", variable::kEvents, ',',
      "Events, split at commas; time is always counted\n"
      "Default: instructions,cycles,L1-dcache-load-misses,branch-misses"},
-    {"-m,--mode", "MODE", variable::kMode, 0, "auto (default), rdpmc, read or ioctl"},
+    {"-m,--mode", "MODE", variable::kMode, 0,
+     "auto (default), rdpmc, read, ioctl, or simulate where there is no PMU"},
+    {"--cache", "SIZES", variable::kCache, ',',
+     "The simulated caches: host, or sizes and ways such as l1=48K:12,llc=32M"},
     {"-o,--output", "DIR", variable::kOutput, 0, "Where to record; perfregion-out by default"},
     {"-f,--function", "PATTERN", variable::kFunction, ';',
      "Make each call of a function a region; repeatable\n"

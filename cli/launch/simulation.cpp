@@ -34,16 +34,19 @@ uint32_t wanted_counters(const Plan& plan) {
 
 }  // namespace
 
-Simulation::Simulation(const Program& program, const Plan& plan, const Geometry& geometry) {
+Simulation::Simulation(const Program& program, const Plan& plan, const Geometry& geometry)
+    : geometry_(to_string(geometry)) {
     const std::filesystem::path folder = installed_libraries() / "perfregion";
     if (!std::filesystem::exists(folder)) {
-        throw LaunchError(kLauncherFailed,
-                          "mode simulate is not in this build, which found no Valgrind: sudo apt install valgrind "
-                          "pkg-config, then build perfregion again");
+        throw LaunchError(
+            kLauncherFailed,
+            "mode simulate is not in this build, which found no Valgrind: sudo apt install valgrind "
+            "pkg-config, then build perfregion again");
     }
     if (program.obstacle) {
-        throw LaunchError(kLauncherFailed, fmt::format("mode simulate needs the library in the program, but {}; {}",
-                                                       program.obstacle->cause, program.obstacle->fix));
+        throw LaunchError(kLauncherFailed,
+                          fmt::format("mode simulate needs the library in the program, but {}; {}",
+                                      program.obstacle->cause, program.obstacle->fix));
     }
     valgrind_ = find_valgrind();
     tool_folder_ = preloadable_path(folder);
@@ -80,9 +83,10 @@ std::optional<LaunchWarning> Simulation::explain(int wait_status) {
     // A shell tells of its child's signal in its own status.
     const int signal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : WEXITSTATUS(wait_status) - 128;
     if (signal != SIGILL) return std::nullopt;
-    return LaunchWarning{"unknown-instruction",
-                         "the program met an illegal instruction. Valgrind lacks some, such as AVX-512 and SVE: "
-                         "build with -march=x86-64-v3 (or -march=armv8-a) in place of -march=native"};
+    return LaunchWarning{
+        "unknown-instruction",
+        "the program met an illegal instruction. Valgrind lacks some, such as AVX-512 and SVE: "
+        "build with -march=x86-64-v3 (or -march=armv8-a) in place of -march=native"};
 }
 
 }  // namespace perfregion

@@ -16,6 +16,8 @@ public:
     // Throws a LaunchError that says what to install, or why this program cannot be simulated.
     Simulation(const Program& program, const Plan& plan, const Geometry& geometry);
 
+    const std::string& geometry() const { return geometry_; }
+
     // What to start in the program's place.
     const Program& valgrind() const { return valgrind_; }
     std::vector<std::string> arguments(const std::vector<std::string>& command) const;
@@ -24,6 +26,7 @@ public:
     static std::optional<LaunchWarning> explain(int wait_status);
 
 private:
+    std::string geometry_;
     Program valgrind_;
     std::string tool_folder_;
     std::vector<std::string> options_;

@@ -2,29 +2,21 @@
 
 #include <fmt/core.h>
 
-#include <fstream>
 #include <set>
 
 #include "cli/functions/functions.hpp"
+#include "cli/recording/reader.hpp"
 #include "common/base/strings.hpp"
-#include "common/recording/run.hpp"
 
 namespace perfregion {
 namespace {
 
 std::set<std::string> matched_in(const std::filesystem::path& recording) {
     std::set<std::string> patterns;
-    std::ifstream manifest(recording / kManifestName);
-    for (std::string line; std::getline(manifest, line);) {
-        std::string_view value = line;
-        if (take_field(value, '=') != "matched") continue;
-        std::string pattern;
-        for (size_t i = 0; i < value.size(); ++i) {
-            const bool escape = value[i] == '\\' && i + 1 < value.size();
-            if (escape) ++i;
-            pattern += escape && value[i] == 'n' ? '\n' : value[i];
-        }
-        patterns.emplace(trimmed(pattern));
+    try {
+        for (const std::string& pattern : read_manifest(recording).matched)
+            patterns.emplace(trimmed(pattern));
+    } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the report will say so
     }
     return patterns;
 }

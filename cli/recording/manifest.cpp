@@ -62,6 +62,8 @@ void set_entry(Manifest& manifest, std::string_view key, std::string_view value)
     if (key == "cpu") manifest.cpu = value;
     if (key == "kernel") manifest.kernel = value;
     if (key == "host") manifest.host = value;
+    if (key == "cache") manifest.cache = value;
+    if (key == "matched") manifest.matched.emplace_back(value);
     if (key == "live") manifest.live = value;
     if (key == "exit_code") manifest.ending.code = number_in<int>(value);
     if (key == "exit_signal") manifest.ending.signal = number_in<int>(value);

@@ -88,6 +88,7 @@ private:
                               {"kernel", text_or_null(run.kernel.value_or(""))},
                               {"name", text_or_null(run.host.value_or(""))}});
         write_member("mode", profile_.mode ? Json(name_of(*profile_.mode)) : Json());
+        if (run.cache) write_member("cache", text_or_null(*run.cache));
         write_member("exit", {{"code", or_null(run.ending.code)}, {"signal", or_null(run.ending.signal)}});
         write_member("running", profile_.running);
         write_member("skip", profile_.skip);

@@ -174,6 +174,10 @@ void print_notes(const Profile& profile, const std::set<Status>& metric_statuses
     for (const auto& [verdict, affected] : survey.verdicts) {
         notes.emplace_back(std::string(mark_of(verdict)) + " ", advice_for(profile, verdict, affected));
     }
+    if (profile.mode == layout::Mode::simulate) {
+        notes.emplace_back("", fmt::format("Every count is simulated, not measured, with the caches {}.",
+                                           as_printable(profile.run.cache.value_or("unknown"))));
+    }
     if (survey.statuses.contains(Status::estimated)) {
         notes.emplace_back("~ ",
                            "estimated: scaled up from the share of the time (in brackets) for which it had a "

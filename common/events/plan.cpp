@@ -109,6 +109,8 @@ private:
         for (uint32_t event = 0; event < plan_.event_count; ++event) {
             layout::EventRecord& record = plan_.events[event];
             if (const auto number = simulator::counter_for(record.canonical)) {
+                record.availability = layout::Availability::counted;  // even if this CPU lacks it
+                set_text(record.reason, "");
                 if ((plan_.columns - 1) % kMaxGroupSize == 0) add_group(plan_, Source::simulator);
                 add_to_last_group(plan_, event, {*number, 0, 0, 0, 0, false, true});
             } else {

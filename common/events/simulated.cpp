@@ -30,7 +30,8 @@ constexpr Counter kCounters[] = {
     {"LLC-load-misses", 10},
     {"cache-misses", 11},
     {"dTLB-load-misses", 12},
-    {"dTLB-store-misses", 13}, {"L2-references", 14},
+    {"dTLB-store-misses", 13},
+    {"L2-references", 14},
 };
 
 }  // namespace

@@ -23,6 +23,7 @@ inline constexpr const char* kEvery = "PERFREGION_EVERY";
 inline constexpr const char* kCallers = "PERFREGION_CALLERS";
 inline constexpr const char* kSeries = "PERFREGION_SERIES";
 inline constexpr const char* kSeriesLimit = "PERFREGION_SERIES_LIMIT";
+inline constexpr const char* kCache = "PERFREGION_CACHE";  // the launcher reads it
 // Not a setting: it ties the processes of one run together. See recording/run.hpp.
 inline constexpr const char* kRun = "PERFREGION_RUN";
 // Where the PMUs are described, in place of /sys/bus/event_source/devices.

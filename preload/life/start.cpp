@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "preload/callers/callers.hpp"
 #include "common/events/simulated.hpp"
+#include "preload/callers/callers.hpp"
 #include "preload/hooks/calls.hpp"
 #include "preload/life/fork.hpp"
 #include "preload/life/process.hpp"

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "common/arch/hooks/patch_native.hpp"
+#include "common/events/simulated.hpp"
 #include "preload/support/memory.hpp"
 
 namespace perfregion {
@@ -64,7 +65,11 @@ void unmap(std::span<uint8_t> code) { sys::call(SYS_munmap, code.data(), code.si
 
 // Without PROT_BTI, since a patched entry is no landing pad.
 Editor::~Editor() {
-    for (const Opened& opened : std::span(opened_, count_)) protect(opened.pages, opened.protection);
+    for (const Opened& opened : std::span(opened_, count_)) {
+        protect(opened.pages, opened.protection);
+        // Valgrind may have translated the code as it was.
+        simulator::request(simulator::kDiscardTranslations, opened.pages.address, opened.pages.size);
+    }
 }
 
 bool Editor::open(uintptr_t address) {

@@ -9,12 +9,12 @@ __attribute__((noinline)) static void walk(long bytes, long stride) {
     for (long at = 0; at < bytes; at += stride) (void)*(volatile char*)&memory[at];
 }
 
-#define WALK(name, bytes, stride)                    \
-    walk(bytes, stride);                             \
-    for (int round = 0; round < ROUNDS; ++round) {   \
-        region_begin(name);                          \
-        walk(bytes, stride);                         \
-        region_end_ops(name, (bytes) / (stride));    \
+#define WALK(name, bytes, stride)                  \
+    walk(bytes, stride);                           \
+    for (int round = 0; round < ROUNDS; ++round) { \
+        region_begin(name);                        \
+        walk(bytes, stride);                       \
+        region_end_ops(name, (bytes) / (stride));  \
     }
 
 __attribute__((noinline)) static void branch_on(const char* bits, long count) {
