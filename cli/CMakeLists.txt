@@ -20,6 +20,9 @@ target_link_libraries(perfregion_cli
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12[.]")
   target_compile_options(perfregion_cli PRIVATE -Wno-restrict)
 endif()
+# -O3 gains nothing here and takes long; parsing a command line needs even less.
+target_compile_options(perfregion_cli PRIVATE $<$<CONFIG:Release>:$<IF:$<BOOL:${PERFREGION_SANITIZE}>,-O0,-O2>>)
+set_source_files_properties(commands/command_line.cpp PROPERTIES COMPILE_OPTIONS $<IF:$<BOOL:${PERFREGION_SANITIZE}>,-O0,-O1>)
 if(PERFREGION_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   target_compile_options(perfregion_cli PUBLIC ${sanitizers} -fno-omit-frame-pointer)

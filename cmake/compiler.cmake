@@ -12,10 +12,14 @@ target_compile_options(perfregion_options INTERFACE -Wall -Wextra $<$<BOOL:${PER
 
 # For code that runs inside other people's processes: no C++ runtime, no vector register, nothing
 # exported. Always optimised, since the markers rely on tail calls.
+set(no_vectors -mgeneral-regs-only)
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set(no_vectors -mno-sse -mno-mmx)  # it rejects the standard headers' long double without x87
+endif()
 add_library(perfregion_lean INTERFACE)
 target_link_libraries(perfregion_lean INTERFACE perfregion_options)
 target_compile_options(perfregion_lean INTERFACE
-  -O2 -fPIC -fvisibility=hidden -mgeneral-regs-only -ffunction-sections -fdata-sections
+  -O2 -fPIC -fvisibility=hidden ${no_vectors} -ffunction-sections -fdata-sections
   -fno-stack-protector -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS
   $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti -fno-threadsafe-statics>)
 

@@ -7,24 +7,22 @@
 namespace perfregion::symbols {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
 // The first colon, unless it is half of `::`, or part of `[abi:cxx11]` or `{shim:vtable#0}`.
 size_t library_colon(std::string_view text) {
     const size_t colon = text.find(':');
     const std::string_view before = first_chars(text, colon);
     const bool is_of_name = after_chars(text, colon).starts_with("::") || before.ends_with("[abi") ||
-                            before.find_first_of("{(<") != kNone;
-    return is_of_name ? kNone : colon;
+                            before.find_first_of("{(<") != std::string_view::npos;
+    return is_of_name ? std::string_view::npos : colon;
 }
 
 }  // namespace
 
 Pattern::Pattern(std::string_view text) : text_(text), name_(text) {
-    if (const size_t at = text.rfind('@'); at != kNone) {
+    if (const size_t at = text.rfind('@'); at != std::string_view::npos) {
         name_ = first_chars(text, at);
         library_ = after_chars(text, at + 1);
-    } else if (const size_t colon = library_colon(text); colon != kNone) {
+    } else if (const size_t colon = library_colon(text); colon != std::string_view::npos) {
         library_ = first_chars(text, colon);
         name_ = after_chars(text, colon + 1);
     }

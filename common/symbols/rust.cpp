@@ -58,7 +58,7 @@ void append_component(Name& to, string_view text) {
 }
 
 // The hash that ends the path is what tells it from C++.
-string_view hash_of(string_view encoded) {
+string_view legacy_hash_of(string_view encoded) {
     string_view last;
     for (string_view component; !(component = take_component(encoded)).empty();) last = component;
     return is_hash(last) && (encoded == "E" || encoded.starts_with("E.")) ? last : string_view();
@@ -72,7 +72,7 @@ std::optional<RustName> demangle_rust(string_view symbol) {
         if (!demangle_rust_v0(after_chars(symbol, 2), result.emplace().path)) result.reset();
     } else if (symbol.starts_with("_ZN")) {
         string_view rest = after_chars(symbol, 3);
-        const string_view hash = hash_of(rest);
+        const string_view hash = legacy_hash_of(rest);
         if (hash.empty()) return result;
         result.emplace().hash = hash;
         for (string_view component; (component = take_component(rest)).data() != hash.data();) {

@@ -6,12 +6,11 @@
 namespace perfregion::symbols {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
-
 // Whatever it returns from `limit` up says only that.
 size_t distance_between(std::string_view wanted, std::string_view name, size_t limit) {
     const size_t difference = std::max(wanted.size(), name.size()) - std::min(wanted.size(), name.size());
-    if (wanted.size() >= 4 && name.find(wanted) != kNone) return std::min<size_t>(difference, 2);
+    if (wanted.size() >= 4 && name.find(wanted) != std::string_view::npos)
+        return std::min<size_t>(difference, 2);
     return difference >= limit ? difference : edit_distance(wanted, name);
 }
 
@@ -51,7 +50,7 @@ void Unmatched::find_nearest(const Object& object) {
         const Name plain = without_templates(names.name.view());
         const size_t limit = nearest_[kNearest - 1].distance;
         size_t distance = distance_between(wanted.view(), last_component(plain.view()), limit);
-        if (whole.find("::") != kNone)
+        if (whole.find("::") != std::string_view::npos)
             distance = std::min(distance + 1, distance_between(whole, plain.view(), limit));
         if (distance >= limit) continue;
         const bool shows_parameters = whole.size() != pattern_.name().size();

@@ -3,6 +3,7 @@ find_package(Catch2 REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(unit_tests ${sources} ../fuzz/targets.cpp)
 target_compile_definitions(unit_tests PRIVATE PERFREGION_FUZZ_INPUTS="${PROJECT_SOURCE_DIR}/tests/fuzz/inputs")
+perfregion_compile_by_folder(unit_tests)
 # PERFREGION_SANITIZE arrives with perfregion_cli.
 target_link_libraries(unit_tests PRIVATE perfregion_cli perfregion_common perfregion_options)
 
