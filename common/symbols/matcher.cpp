@@ -9,7 +9,6 @@ namespace perfregion::symbols {
 namespace {
 
 using std::string_view;
-constexpr size_t std::string_view::npos = string_view::npos;
 
 // The words that a demangler writes though the symbol does not spell them.
 constexpr string_view kUnspelled =
@@ -38,8 +37,7 @@ void Matcher::choose_words(string_view text) {
         const string_view word =
             first_chars(text, std::ranges::find_if_not(text, is_word_character) - text.begin());
         text = after_chars(text, std::max({word.size(), class_size(text), size_t{1}}));
-        if (word.empty() || is_digit(word.front()) || kUnspelled.find(word) != std::string_view::npos)
-            continue;
+        if (word.empty() || is_digit(word.front()) || kUnspelled.find(word) != string_view::npos) continue;
         words_[found++ % kMostWords] = word;
         word_count_ = std::min(found, kMostWords);
     }
@@ -49,7 +47,7 @@ bool Matcher::may_fit(string_view symbol) const {
     if (symbol.starts_with(wanted_.view())) return true;
     if (!looks_mangled(symbol) && !is_glob_) return false;
     return std::all_of(words_, words_ + word_count_,
-                       [&](string_view word) { return symbol.find(word) != std::string_view::npos; });
+                       [&](string_view word) { return symbol.find(word) != string_view::npos; });
 }
 
 Fit Matcher::compare(string_view form, bool may_glob) const {
@@ -64,10 +62,10 @@ Fit Matcher::fit(string_view symbol, const Demangled& names) const {
     // A glob is about the name. It sees the mangling, a clone's suffix or the parameters only if it has some.
     const bool globs_symbol = !is_mangled || looks_mangled(wanted);
     Fit best = std::max(compare(stem, globs_symbol),
-                        compare(symbol, globs_symbol && wanted.find('.') != std::string_view::npos));
+                        compare(symbol, globs_symbol && wanted.find('.') != string_view::npos));
     if (!is_mangled) return best;
 
-    const bool has_parameters = wanted.find('(') != std::string_view::npos;
+    const bool has_parameters = wanted.find('(') != string_view::npos;
     const string_view qualified = names.parameters.view();
     const string_view parameters = first_chars(qualified, qualified.rfind(')') + 1);
     const auto consider = [&](string_view name, string_view tail) {

@@ -11,7 +11,6 @@ namespace perfregion::symbols {
 namespace {
 
 using std::string_view;
-constexpr size_t std::string_view::npos = string_view::npos;
 constexpr string_view kOperator = "operator";
 constexpr string_view kAbiTag = "[abi:";
 constexpr string_view kAnonymous = "(anonymous namespace)::";
@@ -20,7 +19,7 @@ constexpr string_view kAnonymous = "(anonymous namespace)::";
 string_view take_suffix(string_view& symbol) {
     for (bool may_be_number = true;; may_be_number = false) {
         const size_t dot = symbol.rfind('.');
-        if (dot == std::string_view::npos || dot == 0) return {};
+        if (dot == string_view::npos || dot == 0) return {};
         const string_view last = after_chars(symbol, dot + 1);
         symbol = first_chars(symbol, dot);
         if (!may_be_number || !std::ranges::all_of(last, is_digit)) return last;
@@ -42,7 +41,7 @@ size_t token_end(string_view text, size_t at) {
         at = std::min(text.size(), text.find_first_not_of("<>=-+*/%&|^~!,", at));
         return at < text.size() && text[at] == ' ' ? at + 1 : at;
     }
-    if (string_view("(<{[").find(text[at]) == std::string_view::npos) return at + 1;
+    if (string_view("(<{[").find(text[at]) == string_view::npos) return at + 1;
     // Inside other brackets, < and > may be comparisons.
     for (int brackets = 0, angles = 0; at < text.size(); ++at) {
         const char c = text[at];
@@ -55,10 +54,10 @@ size_t token_end(string_view text, size_t at) {
     return at;
 }
 
-// Where the last token begins for which wanted(at) holds, or std::string_view::npos.
+// Where the last token begins for which wanted(at) holds, or string_view::npos.
 template <class Wanted>
 size_t find_last_token(string_view text, Wanted wanted) {
-    size_t found = std::string_view::npos;
+    size_t found = string_view::npos;
     for (size_t at = 0; at < text.size(); at = token_end(text, at)) {
         if (wanted(at)) found = at;
     }
@@ -83,7 +82,7 @@ void split_cxx(string_view text, Demangled& result) {
     };
     size_t open = last_bracket();
     // A template that returns a function pointer: void (*f<int>(int))(char)
-    if (open != std::string_view::npos && open > 0 && text[open - 1] == ')') {
+    if (open != string_view::npos && open > 0 && text[open - 1] == ')') {
         const size_t inner =
             find_last_token(text, [&](size_t at) { return after_chars(text, at).starts_with("(*"); });
         if (inner < open) {
@@ -121,7 +120,7 @@ Name without_impl_brackets(string_view name, bool drops_trait) {
     const string_view inside = after_chars(first_chars(name, end - 1), 1);
     const size_t as =
         find_last_token(inside, [&](size_t at) { return after_chars(inside, at).starts_with(" as "); });
-    if (as != std::string_view::npos && !drops_trait) return Name(name);
+    if (as != string_view::npos && !drops_trait) return Name(name);
     return Name(first_chars(inside, as), after_chars(name, end));
 }
 
@@ -171,7 +170,7 @@ Name without_templates(string_view name) {
 
 string_view without_last_template(string_view name) {
     const size_t last = find_last_token(name, [](size_t) { return true; });
-    if (last == std::string_view::npos || name[last] != '<') return name;
+    if (last == string_view::npos || name[last] != '<') return name;
     name = first_chars(name, last);
     if (name.ends_with("::")) name.remove_suffix(2);
     return name;
@@ -179,7 +178,7 @@ string_view without_last_template(string_view name) {
 
 string_view last_component(string_view name) {
     const size_t at = find_last_token(name, [&](size_t i) { return after_chars(name, i).starts_with("::"); });
-    return at == std::string_view::npos ? name : after_chars(name, at + 2);
+    return at == string_view::npos ? name : after_chars(name, at + 2);
 }
 
 Name canonical(string_view text) {
@@ -210,7 +209,7 @@ Name canonical(string_view text) {
             waiting |= here;
             at += sizeof "const" - 1;
         } else {
-            if ((waiting & here) != 0 && string_view("*&,)>").find(c) != std::string_view::npos) {
+            if ((waiting & here) != 0 && string_view("*&,)>").find(c) != string_view::npos) {
                 for (const char letter : string_view(" const")) put(letter);
                 waiting &= ~here;
             }
