@@ -1,6 +1,5 @@
 #include "cli/symbolize/debug_info.hpp"
 
-#include <cxxabi.h>
 #include <dlfcn.h>
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -9,6 +8,8 @@
 #include <cstdlib>
 #include <filesystem>
 #include <stdexcept>
+
+#include "common/symbols/names.hpp"
 
 namespace perfregion {
 namespace {
@@ -30,10 +31,7 @@ std::string text_or_empty(const char* text) { return text != nullptr ? text : ""
 
 std::string demangled(std::string name) {
     name.resize(std::min(name.find('@'), name.size()));
-    if (!name.starts_with("_Z")) return name;
-    const std::unique_ptr<char, void (*)(void*)> text(
-        abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
-    return text ? text.get() : name;
+    return std::string(symbols::Demangled(name).full.view());
 }
 
 std::string text_attribute(Dwarf_Die& die, unsigned name) {
@@ -50,7 +48,7 @@ std::optional<Dwarf_Word> number_attribute(Dwarf_Die& die, unsigned name) {
 
 std::string name_of(Dwarf_Die& function) {
     const std::string mangled = text_attribute(function, DW_AT_linkage_name);
-    return mangled.starts_with("_Z") ? demangled(mangled) : text_attribute(function, DW_AT_name);
+    return symbols::looks_mangled(mangled) ? demangled(mangled) : text_attribute(function, DW_AT_name);
 }
 
 void set_place(Frame& frame, Dwarf_Die& unit, const char* file, uint64_t line) {
