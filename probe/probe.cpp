@@ -142,8 +142,15 @@ void count_chain(const Effort& effort) {
     }
 }
 
+// Or keeping a reading could fault between two calls. A memset would take a model minutes.
+void fault_results_in() {
+    constexpr size_t kSmallestPage = 4096;
+    auto* bytes = reinterpret_cast<volatile char*>(&results);
+    for (size_t at = 0; at < sizeof results; at += kSmallestPage) bytes[at] = 0;
+}
+
 void measure(const Effort& effort) {
-    std::memset(&results, 0, sizeof results);  // takes its page faults now
+    fault_results_in();
     const Instant start = instant();
     time_markers(effort.empty_calls);
     count(kEmptyRegion, effort.empty_calls, results.empty, [] {});

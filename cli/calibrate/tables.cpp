@@ -30,7 +30,6 @@ void add_quartiles(GridRow& row, const std::optional<Quartiles>& of) {
 void print_rows(Output& out, const char* heading, const std::vector<ColumnGroup>& groups,
                 const std::vector<GridRow>& rows) {
     if (rows.empty()) return;
-    out << "\n";
     print_grid(out, heading, groups, [&](const auto& print) { std::ranges::for_each(rows, print); });
 }
 
@@ -150,9 +149,9 @@ void write_tables(const Findings& findings, Output& out) {
     for (const ModeFindings& mode : findings.modes) {
         out << "\n";
         if (!mode.obstacle.empty()) {
-            print_paragraph(out, fmt::format("Mode {} ", mode.name),
-                            "does not work here, and was not checked: " + as_printable(mode.obstacle),
-                            Tone::strong);
+            out << toned(out, Tone::strong, "Mode " + mode.name + " does not work here, and was not checked")
+                << "\n";
+            print_paragraph(out, "  ", as_printable(mode.obstacle));
             continue;
         }
         out << toned(out, Tone::strong, "Mode " + mode.name) << "\n";
