@@ -1,0 +1,119 @@
+"""`perfregion calibrate`: true counts pass, false ones fail, and what did not run says so."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from harness import BUILD, PERFREGION, build, countable, run
+from machines import host, model
+
+
+def calibrate(*options, prefix=(), status=0, env=None):
+    result = run(*prefix, PERFREGION, "calibrate", *options, env=env)
+    assert result.returncode == status, f"{result.stdout}\n{result.stderr}"
+    return result.stdout
+
+
+def findings(*options, **how):
+    found = json.loads(calibrate("--format", "json", *options, **how))
+    return found | {mode["mode"]: mode for mode in found["modes"]}
+
+
+def on_model(*options):
+    return model("rdpmc", *options).require().prefix
+
+
+def medians(trial, event):
+    return [check["got"] for check in trial["checks"] if check["event"] == event]
+
+
+def test_page_faults_on_this_machine():
+    host().require()
+    Path("scratch").mkdir()
+    # The user's settings would spoil it.
+    settings = {"PERFREGION_EVERY": 7, "PERFREGION_OUTPUT": "mine", "PERFREGION_MODE": "none"}
+    found = findings(env=settings | {"TMPDIR": "scratch"})
+    assert [str(path) for path in Path().rglob("*")] == ["scratch"]
+    assert (found["result"], found["failed"]) == ("pass", 0)
+    for mode in ("read", "ioctl"):
+        trial = found[mode]["trials"][-1]
+        assert medians(trial, "page-faults") == [0, 1, 10, 100]
+        assert trial["counts"]["page-faults"]["within_1_percent"] == 1
+        for times in (trial["begin_ns"], trial["end_ns"], trial["counts"]["time"]["empty"]):
+            ordered = [times[key] for key in ("min", "q1", "median", "q3", "max")]
+            assert (times["calls"], ordered) == (1024, sorted(ordered))
+        assert trial["begin_ns"]["median"] > trial["clock_ns"]["median"]
+
+
+def test_no_pmu_is_not_a_pass():
+    host().require()
+    if "hardware" in countable():
+        pytest.skip("needs a machine with no PMU")
+    found = findings("--quick")
+    assert not found["rdpmc"]["works"]
+    assert "no PMU" in found["rdpmc"]["reason"]
+    left_out = {check["event"]: check["result"] for check in found["read"]["left_out"]}
+    assert left_out == dict.fromkeys(("instructions", "cycles", "branches"), "not-run")
+    text = calibrate("--quick")
+    assert "Mode rdpmc does not work here" in text
+    assert "not run: the checks of instructions,cycles,branches" in text
+
+
+def test_nothing_to_check():
+    assert "Nothing could be checked" in calibrate(prefix=[build("without_perf.c")], status=2)
+
+
+def test_true_counts_on_the_model():
+    found = findings("--quick", prefix=on_model())
+    for mode in ("rdpmc", "read", "ioctl"):
+        one, every = found[mode]["trials"][:2]
+        assert every["events"] == ["instructions", "cycles", "branches", "L1-dcache-loads"]
+        for trial in (one, every):
+            assert medians(trial, "instructions") == pytest.approx([0, 101, 1001, 10001], abs=2)
+            counts = trial["counts"]["instructions"]
+            assert counts["subtracted"] > 0
+            assert (counts["within_5_percent"], counts["within_1_percent"]) == (80, 400)
+        assert medians(every, "branches") == [0, 50, 500, 5000]
+        cycles = [check["result"] for check in every["checks"] if check["event"] == "cycles"]
+        assert cycles == ["pass", "not-run"]
+
+
+def test_a_pmu_that_miscounts_fails_loudly():
+    prefix = on_model("--miscount-every", "100", "--counters", "1", "--no-rdpmc")
+    text = " ".join(calibrate("--quick", prefix=prefix, status=1).split())
+    assert "Mode rdpmc does not work here" in text
+    assert "switched off" in text
+    for mode in ("read", "ioctl"):
+        assert f"FAILED: mode {mode}, instructions, loop of 5000: expected 10,001 within 5, got 10,1" in text
+    assert "perfregion calibrate --format json" in text
+
+
+@pytest.mark.slow
+def test_each_event_can_fail_and_is_then_not_trusted():
+    found = findings("--quick", prefix=on_model("--miscount-every", "3"), status=1)
+    trial = found["rdpmc"]["trials"][-1]
+    failed = {check["event"] for check in trial["checks"] if check["result"] == "fail"}
+    assert failed == {"instructions", "cycles", "branches"}
+    assert all(trial["counts"][event]["within_5_percent"] is None for event in failed)
+
+
+def test_a_probe_that_dies_is_a_failure():
+    host().require()
+    for folder, name in (("bin", "perfregion"), ("lib", "libperfregion.so")):
+        Path(folder).mkdir()
+        shutil.copy(BUILD / folder / name, folder)
+    missing = run("bin/perfregion", "calibrate")
+    assert (missing.returncode, "perfregion-probe" in missing.stderr) == (2, True)
+    Path("lib/perfregion-probe").write_text("#!/bin/sh\nkill -KILL $$\n")
+    Path("lib/perfregion-probe").chmod(0o755)
+    dead = run("bin/perfregion", "calibrate", "--quick")
+    assert (dead.returncode, "the probe died of signal 9" in " ".join(dead.stdout.split())) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"), [(["--format", "jsno"], "did you mean 'json'"), (["now"], "takes no arguments")]
+)
+def test_bad_arguments(arguments, message):
+    result = run(PERFREGION, "calibrate", *arguments)
+    assert (result.returncode, message in result.stderr) == (2, True)
