@@ -73,6 +73,7 @@ public:
 
     // Leaves the hardware to one turn of multiplexing, or to all again.
     static constexpr uint32_t kAllTurns = UINT32_MAX;
+    static constexpr uint32_t kNothing = UINT32_MAX - 1;  // not even software events
     void count_only(uint32_t turn);
 
 private:

@@ -127,7 +127,8 @@ void Counters::count_only(uint32_t turn) {
     for (const bool on : {false, true}) {
         for (uint32_t g = shape_->groups; g-- != 0;) {
             const GroupPlan& plan = shape_->plan->groups[g];
-            if (on != (turn == kAllTurns || plan.source != Source::hardware || plan.turn == turn)) continue;
+            const bool has_turn = turn == kAllTurns || plan.source != Source::hardware || plan.turn == turn;
+            if (on != (has_turn && turn != kNothing)) continue;
             groups_[g].requests[1] = on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE;
             if (!toggled_ && has_descriptors(plan.source) && verify(g)) {
                 sys::call(SYS_ioctl, groups_[g].fds[0], groups_[g].requests[1], 0);

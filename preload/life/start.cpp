@@ -88,8 +88,8 @@ void set_up() {
     // Registered before libc's own handler, so it runs after every destructor.
     on_exit(on_process_exit, nullptr);
     __atomic_store_n(&process, shared, __ATOMIC_RELEASE);
-    attach_first_thread();
     install_hooks(settings);
+    attach_first_thread();
 }
 
 }  // namespace

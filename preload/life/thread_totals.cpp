@@ -26,6 +26,28 @@ void LeftOutOfTotals::shift_first_sample(uint64_t sign) {
     for (uint32_t w = 0; w < setup.shape.words; ++w) thread_.first_sample[w] += sign * sample[w];
 }
 
+void run_uncounted(void (*work)()) {
+    Thread& thread = *current_thread;
+    const Reader* reader = thread.reader;
+    if (!thread.alive || (reader != nullptr && !arch::take_flag(thread.gates[reader->gate]))) return work();
+    Counters& counters = thread.counters;
+    uint64_t* before = thread.ledger.now;
+    uint64_t* after = thread.ledger.spare;
+    counters.stop(before);
+    counters.count_only(Counters::kNothing);
+    work();
+    counters.count_only(Counters::kAllTurns);
+    if (counters.toggled() && (reader == nullptr || !thread.tree.anything_open())) {
+        counters.stop(after);
+    } else {
+        counters.start(after);
+    }
+    uint64_t growth[layout::kMaxColumns];
+    setup.shape.growth(before, after, growth);
+    for (uint32_t c = 0; c < setup.shape.columns; ++c) thread.ledger.spent[c] += growth[c];
+    if (reader != nullptr) thread.open_gate();
+}
+
 void record_name(ThreadLife& thread) {
     auto& name = thread.record->name;
     if (&thread == current_thread || thread.level != 0) return void(sys::call(SYS_prctl, PR_GET_NAME, name));

@@ -10,6 +10,10 @@ void begin_totals(ThreadLife& thread);
 void end_totals(ThreadLife& thread);
 void record_name(ThreadLife& thread);
 
+// Runs long work of ours in the midst of the program's, and takes it out of the open regions and the total.
+// It takes no lock.
+void run_uncounted(void (*work)());
+
 // What the thread does while this lives is not the program's.
 class LeftOutOfTotals {
 public:

@@ -9,6 +9,7 @@
 #include "common/symbols/unmatched.hpp"
 #include "preload/bracket/thread.hpp"
 #include "preload/life/process.hpp"
+#include "preload/life/thread_totals.hpp"
 #include "preload/patching/inventory.hpp"
 #include "preload/patching/notes.hpp"
 #include "preload/patching/pages.hpp"
@@ -74,7 +75,7 @@ void tell_of_unmatched(void*) {
 
 void at_exit(int, void*) {
     if (setup.began_run == sys::call(SYS_getpid) && !std::ranges::all_of(wishes, &Wish::has_matched))
-        run_unnoticed(tell_of_unmatched);
+        run_uncounted([] { run_unnoticed(tell_of_unmatched); });
 }
 
 // A program built with -pg may export its own.
@@ -114,7 +115,7 @@ bool hooks_are_wanted() {
 
 void hook_new_objects() {
     const Muted muted;
-    if (lock != nullptr && loader_has_news()) run_unnoticed(hook_unmarked);
+    if (lock != nullptr && loader_has_news()) run_uncounted([] { run_unnoticed(hook_unmarked); });
 }
 
 }  // namespace perfregion

@@ -7,15 +7,10 @@ from machines import MODELS, model, on
 from test_figures import FOUR_EVENTS
 
 
-def only_in(program, *names):
-    """Searching libc's symbols too would be slow on the model."""
-    return {"function": [f"{name}@{program.name}" for name in names]}
-
-
 @on(MODELS)
 def test_known_functions(machine):
     program = KNOWN_FUNCTIONS.install(".", "-fcf-protection=none")
-    report = machine.profile(program, events=FOUR_EVENTS, settings=only_in(program, *KNOWN)).report
+    report = machine.profile(program, events=FOUR_EVENTS, settings={"function": list(KNOWN)}).report
     assert report["mode"] == machine.mode
     check_known_functions(report)
 
@@ -34,7 +29,7 @@ def test_a_function_reached_through_the_got():
 
 def test_whole_cost_of_a_hooked_call():
     program = build(ROOT / "bench/pair_cost.c", "-DHOOKED_CALLS")
-    result = model().profile(program, events=FOUR_EVENTS, settings=only_in(program, "hooked"))
+    result = model().profile(program, events=FOUR_EVENTS, settings={"function": ["hooked"]})
     assert result.report.region("hooked")["calls"] == 60
     plain = succeed(*model().prefix, program)
     assert 20 < float(result.stdout) - float(plain.stdout) <= 450
