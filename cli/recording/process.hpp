@@ -71,7 +71,7 @@ struct Module {
     std::string path;
     std::string build_id;  // its bytes
 
-    auto operator<=>(const Module&) const = default;
+    auto operator<=>(const Module&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 struct CodeAddress {

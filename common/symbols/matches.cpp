@@ -26,8 +26,7 @@ public:
         const uint64_t parameters = hash_of(names.parameters.view());
         bool is_overloaded = false;
         bool has_head = false;
-        for (const Seen& other :
-             std::ranges::equal_range(seen_, hash_of(names.name.view()), {}, &Seen::name)) {
+        for (const Seen& other : with_key(seen_, hash_of(names.name.view()), &Seen::name)) {
             is_overloaded = is_overloaded || other.parameters != parameters;
             has_head = has_head || (other.parameters == parameters && !other.is_part);
         }

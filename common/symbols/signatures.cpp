@@ -79,9 +79,7 @@ void Object::add_definitions(Dwarf_Die& parent, int depth) const {
 // Nothing for a function whose signature the compiler changed.
 std::optional<Dwarf_Die> Object::definition_at(uint64_t address) const {
     if (dwarf() == nullptr) return std::nullopt;
-    const auto find = [&] {
-        return std::ranges::equal_range(definitions_, address, {}, &Definition::address);
-    };
+    const auto find = [&] { return with_key(definitions_, address, &Definition::address); };
     if (find().empty()) {
         for_each_unit(dwarf(), [&](Dwarf_Die& unit) {
             if (libdw()->dwarf_haspc(&unit, address) != 1) return true;

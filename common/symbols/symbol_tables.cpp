@@ -130,14 +130,14 @@ void Object::read_symbols() {
 
 Range Object::cold_part_of(std::span<const Symbol> names) const {
     for (const Symbol& symbol : names) {
-        const auto parts = std::ranges::equal_range(cold_parts_, symbol.name(), {}, owner_of);
+        const auto parts = with_key(cold_parts_, symbol.name(), owner_of);
         // A cold part is always local. Its function is in the same source, unless that is not local.
         const auto has_other_owner = [&](const Symbol& part) {
             return parts.size() > 1 && std::ranges::any_of(symbols_, [&](const Symbol& other) {
                        return other.source == part.source && other.name() == symbol.name();
                    });
         };
-        const Symbol* part = std::ranges::find(parts, symbol.source, &Symbol::source);
+        auto part = std::ranges::find(parts, symbol.source, &Symbol::source);
         if (part == parts.end()) part = std::ranges::find_if_not(parts, has_other_owner);
         if (part != parts.end()) return {part->address, part->size};
     }

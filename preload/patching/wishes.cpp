@@ -49,7 +49,8 @@ void find_targets(const Loaded& loaded, const Object& object, std::span<Wish> wi
     // The first pattern to name a function names its region.
     std::ranges::sort(targets, {},
                       [](const Target& target) { return std::pair(identity(target), target.pattern); });
-    targets.shrink_to(std::ranges::unique(targets, {}, identity).begin() - targets.begin());
+    const auto same = [&](const Target& a, const Target& b) { return identity(a) == identity(b); };
+    targets.shrink_to(std::unique(targets.begin(), targets.end(), same) - targets.begin());
 }
 
 void judge_targets(const Object& object, OpsSource ops, List<Target>& targets) {

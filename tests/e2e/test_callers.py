@@ -58,7 +58,8 @@ def test_table_and_csv():
     report = profile(build("callers.c", "-g"), callers=1).report
     table = " ".join(report.text().split())
     chain = f"at leaf (callers.c:{line_of('marker')}) < light (callers.c:{line_of('light')})"
-    assert " leaf 3 " in table and f"| {chain} 2 " in table
+    assert " leaf 3 " in table
+    assert f"| {chain} 2 " in table
     rows = csv.DictReader(report.text("--format", "csv").splitlines())
     values = {"< light" in row["callers"]: row["value"] for row in rows if row["event"] == "page-faults"}
     assert values == {True: "2", False: "3"}
@@ -77,7 +78,8 @@ def test_stripped_and_changed_programs_give_offsets(tmp_path):
     succeed("objcopy", "--only-keep-debug", program, tmp_path / "symbols")
     succeed("strip", program)
     stripped = Report(RECORDING)
-    assert unnamed(stripped) == offsets and f"app+{offsets[0]:#x}" in stripped.text()
+    assert unnamed(stripped) == offsets
+    assert f"app+{offsets[0]:#x}" in stripped.text()
 
     succeed("objcopy", f"--add-gnu-debuglink={tmp_path}/symbols", program)
     assert Report(RECORDING)["regions"] == named["regions"]

@@ -31,7 +31,8 @@ def test_lists_the_program_without_running_it():
     assert {"process_batch", "other_name"} & {name for hook, _, name in rows(result) if hook == "entry"}
     assert "it ran" not in result.stdout + result.stderr
     assert "libc.so" not in result.stdout
-    assert "\033" not in result.stdout and "red\\" in result.stdout
+    assert "\033" not in result.stdout
+    assert "red\\" in result.stdout
 
 
 @pytest.mark.parametrize(

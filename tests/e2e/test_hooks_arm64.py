@@ -41,7 +41,14 @@ def test_known_functions(guest, mode):
 
 
 def test_only_the_code_that_saves_vector_registers_touches_them(guest):
-    listing = succeed("aarch64-linux-gnu-objdump", "-d", guest.directory / "libperfregion.so").stdout
+    library = guest.directory / "libperfregion.so"
+    symbols = succeed("aarch64-linux-gnu-nm", library).stdout
+    # objdump takes half a minute over the stubs, which lie between these two.
+    first, last = (
+        re.search(rf"(\w+) t perfregion_{name}\n", symbols)[1] for name in ("stubs", "trial_hooked")
+    )
+    ranges = (f"--stop-address=0x{first}", f"--start-address=0x{last}")
+    listing = "".join(succeed("aarch64-linux-gnu-objdump", "-d", part, library).stdout for part in ranges)
     using = [body for body in listing.split("\n\n") if re.search(r"\t\w+\t[vqds]\d+[.,]", body)]
     assert using
     assert [body.splitlines()[0] for body in using if "\tstr\tq31," not in body] == []

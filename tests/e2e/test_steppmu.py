@@ -6,7 +6,9 @@ from machines import model
 
 def own_counts(*options):
     machine = model("rdpmc", *options).require()
-    return succeed(*machine.prefix, build("own_counters.c", "-static"), "hardware").stdout.split()
+    # libc's string functions take other paths when the stack lies elsewhere in its page.
+    program = ["setarch", "--addr-no-randomize", build("own_counters.c", "-static"), "hardware"]
+    return succeed(*machine.prefix, *program).stdout.split()
 
 
 def test_interpreting_gives_what_single_steps_give():

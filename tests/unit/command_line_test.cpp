@@ -36,7 +36,8 @@ TEST_CASE("options take their values in every usual spelling") {
     CHECK(std::get<RunOptions>(parse_command_line({"run", "-o", "report", "app"}))
               .launch.flags.at(variable::kOutput) == "report");
     CHECK(std::get<RunOptions>(parse_command_line({"run", "--events=", "app"}))
-              .launch.flags.at(variable::kEvents) == "");
+              .launch.flags.at(variable::kEvents)
+              .empty());
     CHECK(std::get<RunOptions>(parse_command_line({"run", "app"})).launch.flags.empty());
 
     const auto report = std::get<ReportOptions>(parse_command_line({"report", "run", "--per-process"}));

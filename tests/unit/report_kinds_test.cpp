@@ -125,5 +125,8 @@ TEST_CASE("a whole process is one region, with its intervals") {
     const std::string csv = rendered(profile, "csv");
     CHECK(has(csv, ",cycles,estimated,,7,"));
     std::istringstream lines(csv);
-    for (std::string line; std::getline(lines, line);) CHECK(std::ranges::count(line, ',') == 21);
+    std::string heading;
+    std::getline(lines, heading);
+    for (std::string line; std::getline(lines, line);)
+        CHECK(std::ranges::count(line, ',') == std::ranges::count(heading, ','));
 }

@@ -15,9 +15,9 @@ typedef double vector __attribute__((vector_size(BYTES)));
 #define EACH(apply)                                                                                     \
     apply(0) apply(1) apply(2) apply(3) apply(4) apply(5) apply(6) apply(7) apply(8) apply(9) apply(10) \
         apply(11) apply(12)
-#define DECLARE(n)                 \
-    long word##n = seed * (n + 2); \
-    vector lanes##n = (vector){0} + (double)(seed + n);
+#define DECLARE(n)                   \
+    long word##n = seed * ((n) + 2); \
+    vector lanes##n = (vector){0} + (double)(seed + (n));
 #define HOLD(n) __asm__ __volatile__("" : "+r"(word##n), VECTOR(lanes##n));
 #define ADD(n)               \
     sum = sum * 3 + word##n; \

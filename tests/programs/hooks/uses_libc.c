@@ -9,7 +9,7 @@ OPAQUE long work(int file, size_t size) {
     char* block = malloc(2 * size);
     CHECK(block != NULL && read(file, block, size) == (ssize_t)size);
     memcpy(block + size, block, size);
-    const long last = block[2 * size - 1];
+    const long last = (unsigned char)block[2 * size - 1];
     free(block);
     return last + 1;
 }
