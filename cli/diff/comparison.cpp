@@ -61,7 +61,13 @@ void warn_of_settings(Comparison& comparison) {
 
 void warn_of_run(Comparison& comparison, const saved::Report& report) {
     const auto warn = [&](const std::string& kind, const std::string& message) {
-        comparison.warnings.push_back({kind, report.source + ": " + message});
+        const std::string of_old = comparison.reports[0].source + ": " + message;
+        const auto same = std::ranges::find(comparison.warnings, of_old, &Warning::message);
+        if (&report != &comparison.reports[0] && same != comparison.warnings.end()) {
+            same->message = "both runs: " + message;
+        } else {
+            comparison.warnings.push_back({kind, report.source + ": " + message});
+        }
     };
     if (report.running) warn("running", "the program was still running");
     if (report.failed) warn("exit", "the program failed, and may not have done all its work");

@@ -146,6 +146,7 @@ def test_the_program_runs_as_it_would():
     script = 'read line; echo "$line $0 $1 ${GLIBCXX_FORCE_NEW-none}"; exit 7'
     result = run(PERFREGION, "run", "-m", "simulate", "sh", "-c", script, "a b", "--x", stdin="in\n")
     assert (result.returncode, result.stdout) == (7, "in a b --x none\n")
+    assert result.stderr.startswith("perfregion: sh"), "Valgrind has something to say"
 
 
 def test_an_instruction_that_valgrind_lacks():
