@@ -1,6 +1,8 @@
 // A growing array in memory of its own, for code that may not call malloc.
 #pragma once
 #include <sys/mman.h>
+#include <algorithm>
+#include <span>
 
 #include <span>
 #include <type_traits>
