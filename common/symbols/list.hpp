@@ -2,7 +2,6 @@
 #pragma once
 #include <sys/mman.h>
 #include <algorithm>
-#include <span>
 
 #include <span>
 #include <type_traits>
