@@ -68,24 +68,20 @@ static __attribute__((noinline)) void access_data(Addr address, UWord size, Bool
     }
 }
 
-static inline Bool is_most_recent(const Cache* cache, UInt line_bits, Addr address, UWord size) {
-    const UWord line = address >> line_bits;
-    return *cache_set(cache, line) == line && (address + size - 1) >> line_bits == line;
+// The usual access lies in one line, and mostly that is its set's most recent, so that nothing changes.
+static inline void access_usually(Addr address, UWord size, Bool is_load) {
+    const UWord line = address >> machine.l1d.line_bits;
+    if (UNLIKELY(machine.has_dtlb || (address + size - 1) >> machine.l1d.line_bits != line)) {
+        return access_data(address, size, is_load);
+    }
+    if (*cache_set(&core.l1d, line) == line || *core.muted || in_library(address)) return;
+    if (!cache_misses(&core.l1d, line)) return;
+    ++core.counts[is_load ? L1D_LOAD_MISSES : L1D_STORE_MISSES];
+    after_l1_miss(line, is_load);
 }
 
-// Most accesses change nothing.
-static inline Bool changes_nothing(Addr address, UWord size) {
-    return (!machine.has_l1d || is_most_recent(&core.l1d, machine.l1d.line_bits, address, size)) &&
-           (!machine.has_dtlb || is_most_recent(&core.dtlb, machine.dtlb.line_bits, address, size));
-}
-
-void on_load(Addr address, UWord size) {
-    if (!changes_nothing(address, size)) access_data(address, size, True);
-}
-
-void on_store(Addr address, UWord size) {
-    if (!changes_nothing(address, size)) access_data(address, size, False);
-}
+void on_load(Addr address, UWord size) { access_usually(address, size, True); }
+void on_store(Addr address, UWord size) { access_usually(address, size, False); }
 
 void on_fetch(UWord line) {
     if (*core.muted || !cache_misses(&core.l1i, line)) return;

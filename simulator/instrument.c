@@ -75,6 +75,17 @@ static void access(Translation* at, Counter kind, IRExpr* address, Int size, IRE
     }
 }
 
+// A loop's lines are the most recent of their sets, so that test is made without a call.
+static void fetch(Translation* at, UWord line) {
+    const UWord set = line % (machine.l1i.size / machine.l1i.ways);
+    IRExpr* lines = assigned(at, Ity_I64, IRExpr_Load(Iend_LE, Ity_I64, word((HWord)&core.l1i.lines)));
+    IRExpr* front =
+        assigned(at, Ity_I64, IRExpr_Binop(Iop_Add64, lines, word(set * machine.l1i.ways * sizeof(UWord))));
+    IRExpr* recent = assigned(at, Ity_I64, IRExpr_Load(Iend_LE, Ity_I64, front));
+    CALL(at, assigned(at, Ity_I1, IRExpr_Binop(Iop_CmpNE64, recent, word(line))), on_fetch,
+         mkIRExprVec_1(word(line)));
+}
+
 static void begin_instruction(Translation* at, Addr address, UInt size) {
     at->instruction = address;
     at->branch = branch_kind((const UChar*)address, size);
@@ -83,7 +94,7 @@ static void begin_instruction(Translation* at, Addr address, UInt size) {
     if (!machine.has_l1i || in_library(address) || size == 0) return;
     for (UWord line = address >> machine.l1i.line_bits; line <= (address + size - 1) >> machine.l1i.line_bits;
          ++line) {
-        if (line != at->fetched_line) CALL(at, NULL, on_fetch, mkIRExprVec_1(word(at->fetched_line = line)));
+        if (line != at->fetched_line) fetch(at, at->fetched_line = line);
     }
 }
 

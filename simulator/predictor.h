@@ -25,13 +25,16 @@ static inline Bool mispredicts_direction(Predictor* predictor, Addr branch, Bool
     signed char* local = &predictor->by_address[branch & mask];
     signed char* global = &predictor->by_history[(branch ^ predictor->history) & mask];
     signed char* chooser = &predictor->trusts_history[branch & mask];
+    // Most branches are settled, and then only the history changes.
+    const signed char settled = taken ? 1 : -2;
+    predictor->history = predictor->history << 1 | taken;
+    if (*local == settled && *global == settled) return False;
     const Bool local_right = (*local >= 0) == taken;
     const Bool global_right = (*global >= 0) == taken;
     const Bool right = *chooser >= 0 ? global_right : local_right;
     if (local_right != global_right) train(chooser, global_right);
     train(local, taken);
     train(global, taken);
-    predictor->history = predictor->history << 1 | taken;
     return !right;
 }
 
