@@ -10,7 +10,7 @@ compilers = pytest.mark.parametrize("compiler", ["gcc", "clang"])
 
 
 @compilers
-@pytest.mark.parametrize(("events", "limit"), [("instructions", 26), (FOUR_EVENTS, 46)])
+@pytest.mark.parametrize(("events", "limit"), [("instructions", 26), (FOUR_EVENTS, 40)])
 def test_raw_count_of_an_empty_region(compiler, events, limit):
     report = model().profile(build("known_loops.c", compiler=compiler), events=events).report
     assert report["mode"] == "rdpmc"
@@ -25,7 +25,7 @@ def pair_cost(output):
 @compilers
 def test_whole_cost_of_a_warm_pair(compiler):
     program = build(ROOT / "bench/pair_cost.c", compiler=compiler)
-    assert 20 < pair_cost(model().profile(program, events=FOUR_EVENTS)) <= 320
+    assert 20 < pair_cost(model().profile(program, events=FOUR_EVENTS)) <= 265
 
 
 @compilers
