@@ -41,6 +41,8 @@ Examples:
   perfregion run -f 'db::Index::*' -f 'lzma_*@liblzma' ./app
   perfregion run -f malloc --callers 2 --every 100 ./app
   perfregion run --lap epoll_wait ./server
+  perfregion run --openmp --per-thread ./solver
+  mpirun -np 4 perfregion run ./solver
   perfregion run --interval 100ms ./static-app)";
 
 constexpr const char* kFunctionsExamples = R"(PATTERN is as for `run --function`. The program is not run.
@@ -56,6 +58,7 @@ constexpr const char* kReportExamples =
 Examples:
   perfregion report
   perfregion report before --per-thread
+  perfregion report job-1 job-2 --per-process
   perfregion report --since earlier.json
   perfregion report --filter 'db::*' --sort l1_mpki --top 10
   perfregion report --metric 'faults_per_ms = 1e6 * page-faults / time'
@@ -128,9 +131,10 @@ void add_run(CLI::App& app, RunOptions& options) {
 }
 
 void add_report(CLI::App& app, ReportOptions& options) {
-    add_style(*app.add_subcommand("report", "Show a recording; DIR is perfregion-out by default")
-                   ->footer(kReportExamples),
-              options.style);
+    add_style(
+        *app.add_subcommand("report", "Show a recording, or several as one; DIR is perfregion-out by default")
+             ->footer(kReportExamples),
+        options.style);
     add_setting(*app.get_subcommand("report"), "--since", "SAVED.json",
                 "Only what happened after this JSON report of the same run",
                 [&options](const std::string& file) { options.style.since = file; });
@@ -170,7 +174,7 @@ class HelpFormatter : public CLI::Formatter {
     std::string make_usage(const CLI::App* app, std::string name) const override {
         const std::string& command = app->get_name();
         const char* operands = command == "run"         ? "[OPTIONS] [--] PROGRAM [ARGS...]"
-                               : command == "report"    ? "[OPTIONS] [DIR]"
+                               : command == "report"    ? "[OPTIONS] [DIR...]"
                                : command == "diff"      ? "[OPTIONS] [OLD [NEW]], or --regions A B [RUN]"
                                : command == "list"      ? "[OPTIONS] [PATTERN]"
                                : command == "doctor"    ? "[OPTIONS]"
@@ -284,8 +288,7 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
         }
         if (words[0] == "diff") return diff_flags.with(std::move(operands));
         if (words[0] == "functions") return functions_options(operands);
-        if (operands.size() > 1) throw CLI::ValidationError("report takes one directory");
-        if (!operands.empty()) report.directory = operands[0];
+        report.directories = std::move(operands);
         return report;
     } catch (const CLI::CallForHelp&) {
         return Reply{command->help(command == &app ? "" : app.get_name())};

@@ -121,7 +121,9 @@ int execute(const RunOptions& options) {
 
 int execute(const ReportOptions& options) {
     try {
-        const std::filesystem::path directory = options.directory.value_or(default_directory());
+        if (options.directories.size() > 1) throw std::runtime_error("report takes one directory");
+        const std::filesystem::path directory =
+            options.directories.empty() ? default_directory() : options.directories.front();
         collect_live_files(directory);
         print_report(directory, options.style, STDOUT_FILENO);
         return 0;

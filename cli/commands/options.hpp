@@ -34,7 +34,7 @@ struct RunOptions {
 };
 
 struct ReportOptions {
-    std::optional<std::string> directory;
+    std::vector<std::string> directories;  // none: where `run` would have recorded
     ReportStyle style;
 };
 

@@ -23,6 +23,9 @@
 namespace perfregion {
 namespace {
 
+// NVTX is compiled into its clients, which load the tool that this names.
+constexpr const char* kNvtxInjection = "NVTX_INJECTION64_PATH";
+
 void refuse_if(const Problem& problem) {
     if (!problem.empty()) throw LaunchError(kLauncherFailed, problem.c_str());
 }
@@ -62,11 +65,14 @@ std::vector<LaunchWarning> warnings_for(const Program& program, const LaunchOpti
 }
 
 Environment environment_for(const Program& program, const std::string& library, const LaunchOptions& options,
-                            const Run& run) {
+                            const Settings& settings, const Run& run) {
     Environment environment;
-    // Ours comes last: a preloaded sanitizer or allocator must stay first.
-    if (program.tolerates_preload && !options.interval)
+    if (program.tolerates_preload && !options.interval) {
+        // Ours comes last: a preloaded sanitizer or allocator must stay first.
         environment.set("LD_PRELOAD", joined(environment_value("LD_PRELOAD"), library));
+        if (settings.adapters.nvtx && std::getenv(kNvtxInjection) == nullptr)
+            environment.set(kNvtxInjection, library);
+    }
     if (program.needs_shared_asan) {
         environment.set("ASAN_OPTIONS",
                         joined("verify_asan_link_order=0", environment_value("ASAN_OPTIONS")));
@@ -115,7 +121,7 @@ Finished launch(const LaunchOptions& options) {
     };
     write_notes();
     std::optional<WholeProcess> whole;
-    Environment environment = environment_for(program, library, options, recorder.run());
+    Environment environment = environment_for(program, library, options, settings, recorder.run());
     if (simulation) simulation->add_to(environment);
     supervisor.start(simulation ? simulation->valgrind() : program,
                      simulation ? simulation->arguments(options.command) : options.command,

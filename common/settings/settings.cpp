@@ -40,7 +40,32 @@ Settings settings_from_environment(Problem& problem) {
     read(variable::kCallers, settings.callers, count(0, kMaxCallers));
     read(variable::kSeries, settings.series, count(0, 1));
     read(variable::kSeriesLimit, settings.series_limit, count(1, kMaxSeriesLimit));
+    read(variable::kOpenMp, settings.openmp, count(0, 1));
+    read(variable::kAdapters, settings.adapters, parse_adapters);
+    if (settings.events.empty() && settings.adapters.papi) {
+        settings.events = environment_value(variable::kPapiEvents);
+        settings.events_are_papis = !settings.events.empty();
+    }
     return settings;
+}
+
+std::optional<Adapters> parse_adapters(std::string_view text, Problem& problem) {
+    Adapters adapters{false, false, false};
+    while (!text.empty()) {
+        const std::string_view name = trimmed(take_field(text, ','));
+        if (equal_ignoring_case(name, "likwid")) {
+            adapters.likwid = true;
+        } else if (equal_ignoring_case(name, "papi")) {
+            adapters.papi = true;
+        } else if (equal_ignoring_case(name, "nvtx")) {
+            adapters.nvtx = true;
+        } else if (!name.empty() && !equal_ignoring_case(name, "none")) {
+            problem = Problem("unknown adapter ", in_quotes(name),
+                              "; give some of likwid, papi and nvtx, or none. OpenMP has a flag of its own");
+            return std::nullopt;
+        }
+    }
+    return adapters;
 }
 
 std::optional<OpsSource> parse_ops(std::string_view text, Problem& problem) {

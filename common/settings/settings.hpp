@@ -17,6 +17,8 @@ inline constexpr const char* kMode = "PERFREGION_MODE";
 inline constexpr const char* kOutput = "PERFREGION_OUTPUT";
 inline constexpr const char* kFunction = "PERFREGION_FUNCTION";
 inline constexpr const char* kLap = "PERFREGION_LAP";
+inline constexpr const char* kOpenMp = "PERFREGION_OPENMP";
+inline constexpr const char* kAdapters = "PERFREGION_ADAPTERS";
 inline constexpr const char* kOps = "PERFREGION_OPS";
 inline constexpr const char* kSkip = "PERFREGION_SKIP";
 inline constexpr const char* kEvery = "PERFREGION_EVERY";
@@ -24,6 +26,8 @@ inline constexpr const char* kCallers = "PERFREGION_CALLERS";
 inline constexpr const char* kSeries = "PERFREGION_SERIES";
 inline constexpr const char* kSeriesLimit = "PERFREGION_SERIES_LIMIT";
 inline constexpr const char* kCache = "PERFREGION_CACHE";  // the launcher reads it
+// PAPI's own, which stands in for ours.
+inline constexpr const char* kPapiEvents = "PAPI_EVENTS";
 // Not a setting: it ties the processes of one run together. See recording/run.hpp.
 inline constexpr const char* kRun = "PERFREGION_RUN";
 // Where the PMUs are described, in place of /sys/bus/event_source/devices.
@@ -52,12 +56,22 @@ struct Sampling {
     bool leaves_some_out() const { return skip != 0 || every != 1; }
 };
 
+// The tools whose markers become regions.
+struct Adapters {
+    bool likwid = true;
+    bool papi = true;
+    bool nvtx = true;
+};
+
 struct Settings {
     std::string_view events;  // empty: the defaults
+    bool events_are_papis = false;
     Mode mode = Mode::automatic;
     std::string_view output = kDefaultOutput;
     std::string_view functions;  // patterns, separated by ;
     std::string_view laps;       // likewise
+    bool openmp = false;
+    Adapters adapters;
     OpsSource ops;
     Sampling sampling{0, 1};
     uint32_t callers = 0;
@@ -72,6 +86,7 @@ std::string_view environment_value(std::string_view name);
 Settings settings_from_environment(Problem& problem);
 
 std::optional<Mode> parse_mode(std::string_view text, Problem& problem);
+std::optional<Adapters> parse_adapters(std::string_view text, Problem& problem);
 std::optional<OpsSource> parse_ops(std::string_view text, Problem& problem);
 std::optional<uint64_t> parse_count(std::string_view text, uint64_t least, uint64_t most, Problem& problem);
 const char* name_of(Mode mode);

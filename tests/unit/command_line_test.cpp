@@ -41,7 +41,7 @@ TEST_CASE("options take their values in every usual spelling") {
     CHECK(std::get<RunOptions>(parse_command_line({"run", "app"})).launch.flags.empty());
 
     const auto report = std::get<ReportOptions>(parse_command_line({"report", "run", "--per-process"}));
-    CHECK((report.directory == "run" && report.style.breakdown.per_process &&
+    CHECK((report.directories == std::vector<std::string>{"run"} && report.style.breakdown.per_process &&
            !report.style.breakdown.per_thread));
 }
 
@@ -51,7 +51,6 @@ TEST_CASE("a mistake is refused with the nearest valid name") {
     check_reply({"run", "-e"}, 125, "-e needs a value");
     check_reply({"run"}, 125, "no program");
     check_reply({"report", "--per-threads"}, 2, "did you mean '--per-thread'");
-    check_reply({"report", "a", "b"}, 2, "one directory");
     check_reply({"repot"}, 2, "did you mean 'report'");
     check_reply({"--versoin"}, 2, "did you mean '--version'");
 }
