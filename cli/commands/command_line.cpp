@@ -8,7 +8,9 @@
 
 #include "cli/commands/interval.hpp"
 #include "cli/commands/report_flags.hpp"
+#include "cli/completion/completion.hpp"
 #include "cli/diff/diff_flags.hpp"
+#include "cli/launch/library.hpp"
 #include "cli/render/text.hpp"
 #include "common/base/nearest.hpp"
 
@@ -170,20 +172,71 @@ FunctionsOptions functions_options(const std::vector<std::string>& operands) {
     return {operands[0], operands.size() == 2 ? std::optional(operands[1]) : std::nullopt};
 }
 
+const char* operands_of(const std::string& command) {
+    return command == "run"         ? "[OPTIONS] [--] PROGRAM [ARGS...]"
+           : command == "report"    ? "[OPTIONS] [DIR...]"
+           : command == "diff"      ? "[OPTIONS] [OLD [NEW]], or --regions A B [RUN]"
+           : command == "list"      ? "[OPTIONS] [PATTERN]"
+           : command == "doctor"    ? "[OPTIONS]"
+           : command == "calibrate" ? "[OPTIONS]"
+           : command == "functions" ? "PROGRAM [PATTERN]"
+                                    : "COMMAND [OPTIONS]";
+}
+
 class HelpFormatter : public CLI::Formatter {
     std::string make_usage(const CLI::App* app, std::string name) const override {
-        const std::string& command = app->get_name();
-        const char* operands = command == "run"         ? "[OPTIONS] [--] PROGRAM [ARGS...]"
-                               : command == "report"    ? "[OPTIONS] [DIR...]"
-                               : command == "diff"      ? "[OPTIONS] [OLD [NEW]], or --regions A B [RUN]"
-                               : command == "list"      ? "[OPTIONS] [PATTERN]"
-                               : command == "doctor"    ? "[OPTIONS]"
-                               : command == "calibrate" ? "[OPTIONS]"
-                               : command == "functions" ? "PROGRAM [PATTERN]"
-                                                        : "COMMAND [OPTIONS]";
-        return fmt::format("Usage: {} {}\n", name, operands);
+        return fmt::format("Usage: {} {}\n", name, operands_of(app->get_name()));
     }
 };
+
+class TopCommand : public CLI::App {
+public:
+    TopCommand() : CLI::App("Tells what the hardware did inside regions of a program.", "perfregion") {
+        formatter(std::make_shared<HelpFormatter>());
+        get_formatter()->column_width(26);
+        footer(kExamples);
+        set_version_flag("-V,--version", "perfregion " PERFREGION_VERSION, "Print the version and exit");
+        add_flag_callback(
+            "--prefix", [] { throw CLI::CallForVersion(installed_prefix().string(), 0); },
+            "Print the folder that holds bin/, lib/ and include/, and exit");
+    }
+};
+
+// The commands, and what their options fill in. They are added in the order in which the help lists them.
+struct Definitions {
+    TopCommand app;
+    RunOptions run;
+    ReportOptions report;
+    std::optional<DiffFlags> diff;
+    ListOptions list;
+    CalibrateOptions calibrate;
+
+    Definitions() {
+        add_run(app, run);
+        add_report(app, report);
+        add_selection_options(*app.get_subcommand("report"), report.style.selection);
+        diff.emplace(app);
+        app.add_subcommand("functions", "List the functions that can be hooked, and why the rest cannot")
+            ->footer(kFunctionsExamples);
+        add_list(app, list);
+        app.add_subcommand("doctor", "Check what this machine lets you count, and how to fix it")
+            ->footer(kDoctorExamples);
+        add_calibrate(app, calibrate);
+    }
+};
+
+CommandGrammar grammar_of(const CLI::App& app) {
+    CommandGrammar command{
+        app.get_name(), app.get_description(), operands_of(app.get_name()), app.get_footer(), {}};
+    for (const CLI::Option* option : app.get_options()) {
+        OptionGrammar& added = command.options.emplace_back();
+        for (const std::string& name : option->get_snames()) added.names.push_back("-" + name);
+        for (const std::string& name : option->get_lnames()) added.names.push_back("--" + name);
+        if (option->get_items_expected_min() > 0) added.value = option->get_type_name();
+        added.help = option->get_description();
+    }
+    return command;
+}
 
 CLI::App& command_named(CLI::App& app, const std::string& name) {
     std::vector<std::string> names;
@@ -235,27 +288,20 @@ std::vector<std::string> parse_options(CLI::App& app, std::span<const std::strin
 
 }  // namespace
 
-Command parse_command_line(const std::vector<std::string>& arguments) {
-    RunOptions run;
-    ReportOptions report;
-    ListOptions list;
-    CalibrateOptions calibrate;
-    CLI::App app("Tells what the hardware did inside regions of a program.", "perfregion");
-    app.formatter(std::make_shared<HelpFormatter>());
-    app.get_formatter()->column_width(26);
-    app.set_version_flag("-V,--version", "perfregion " PERFREGION_VERSION, "Print the version and exit");
-    app.footer(kExamples);
-    add_run(app, run);
-    add_report(app, report);
-    add_selection_options(*app.get_subcommand("report"), report.style.selection);
-    DiffFlags diff_flags(app);
-    app.add_subcommand("functions", "List the functions that can be hooked, and why the rest cannot")
-        ->footer(kFunctionsExamples);
-    add_list(app, list);
-    app.add_subcommand("doctor", "Check what this machine lets you count, and how to fix it")
-        ->footer(kDoctorExamples);
-    add_calibrate(app, calibrate);
+Grammar command_line_grammar() {
+    const Definitions definitions;
+    Grammar grammar{grammar_of(definitions.app), {}};
+    for (const CLI::App* command : definitions.app.get_subcommands({}))
+        grammar.commands.push_back(grammar_of(*command));
+    return grammar;
+}
 
+Command parse_command_line(const std::vector<std::string>& arguments) {
+    if (!arguments.empty() && arguments[0] == "__complete")
+        return Reply{complete(command_line_grammar(), std::span(arguments).subspan(1))};
+
+    Definitions definitions;
+    auto& [app, run, report, diff, list, calibrate] = definitions;
     CLI::App* command = &app;
     try {
         const std::vector<std::string> words = parse_options(app, arguments, true);
@@ -286,7 +332,7 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
             if (!operands.empty()) throw CLI::ValidationError("calibrate takes no arguments");
             return calibrate;
         }
-        if (words[0] == "diff") return diff_flags.with(std::move(operands));
+        if (words[0] == "diff") return diff->with(std::move(operands));
         if (words[0] == "functions") return functions_options(operands);
         report.directories = std::move(operands);
         return report;

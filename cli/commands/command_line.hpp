@@ -3,10 +3,13 @@
 #include <vector>
 
 #include "cli/commands/options.hpp"
+#include "cli/completion/grammar.hpp"
 
 namespace perfregion {
 
 // `arguments` are those after the command's own name.
 Command parse_command_line(const std::vector<std::string>& arguments);
+
+Grammar command_line_grammar();
 
 }  // namespace perfregion

@@ -45,12 +45,14 @@ std::optional<std::string> link_in(std::string_view root, const fs::path& librar
 
 }  // namespace
 
-fs::path installed_libraries() {
+fs::path installed_prefix() {
     std::error_code error;
     fs::path self = fs::read_symlink("/proc/self/exe", error);
     if (error) self = fs::canonical(reinterpret_cast<const char*>(getauxval(AT_EXECFN)), error);
-    return self.parent_path().parent_path() / "lib";
+    return self.parent_path().parent_path();
 }
+
+fs::path installed_libraries() { return installed_prefix() / "lib"; }
 
 std::string preloadable_library() { return preloadable_path(installed_library()); }
 
