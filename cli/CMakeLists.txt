@@ -32,6 +32,14 @@ endif()
 add_executable(perfregion main.cpp)
 target_link_libraries(perfregion PRIVATE perfregion_cli)
 target_link_options(perfregion PRIVATE LINKER:--as-needed)
-set_target_properties(perfregion PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PERFREGION_BIN_DIR})
+set_target_properties(perfregion PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PERFREGION_BIN_DIR}
+  INSTALL_RPATH_USE_LINK_PATH ON)  # for a fmt or libelf outside the loader's folders
 add_dependencies(perfregion perfregion_probe)
-install(TARGETS perfregion RUNTIME DESTINATION bin)
+if(SKBUILD)
+  # The executable itself is the wheel's script. A Python wrapper would pass its ignored signals and its
+  # locale on to the program.
+  install(TARGETS perfregion RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR})
+else()
+  install(TARGETS perfregion RUNTIME DESTINATION bin)
+endif()

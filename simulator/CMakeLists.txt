@@ -44,4 +44,6 @@ file(MAKE_DIRECTORY ${PERFREGION_LIB_DIR}/perfregion)
 file(CREATE_LINK ${VALGRIND_CORE_PRELOAD} ${PERFREGION_LIB_DIR}/perfregion/${core_preload} SYMBOLIC)
 
 install(TARGETS perfregion_simulator RUNTIME DESTINATION lib/perfregion)
-install(FILES ${PERFREGION_LIB_DIR}/perfregion/${core_preload} DESTINATION lib/perfregion)
+# A copy: it belongs with the core that is linked into the tool, and a wheel cannot hold a link.
+file(REAL_PATH ${VALGRIND_CORE_PRELOAD} core_preload_file)
+install(FILES ${core_preload_file} DESTINATION lib/perfregion RENAME ${core_preload})

@@ -1,0 +1,45 @@
+# Looks for all that the build needs, so that one error names every missing package.
+include(CheckIncludeFileCXX)
+
+function(perfregion_check_dependencies)
+  set(missing)
+  macro(need_header header debian_package)
+    string(MAKE_C_IDENTIFIER "PERFREGION_HAS_${header}" found)
+    check_include_file_cxx(${header} ${found})
+    if(NOT ${found})
+      list(APPEND missing ${debian_package})
+      unset(${found} CACHE)  # so that it is looked for again
+    endif()
+  endmacro()
+  macro(need_package name debian_package)
+    find_package(${name} QUIET)
+    if(NOT ${name}_FOUND)
+      list(APPEND missing ${debian_package})
+    endif()
+  endmacro()
+
+  need_header(perfmon/pfmlib.h libpfm4-dev)
+  need_header(libelf.h libelf-dev)
+  need_header(elfutils/libdw.h libdw-dev)
+  if(PERFREGION_BUILD_CLI)
+    need_package(fmt libfmt-dev)
+    need_package(CLI11 libcli11-dev)
+    need_package(nlohmann_json nlohmann-json3-dev)
+    if(BUILD_TESTING)
+      need_package(Catch2 catch2)
+    endif()
+  endif()
+  if(NOT missing)
+    return()
+  endif()
+
+  if(catch2 IN_LIST missing)
+    set(remark " Only the tests need catch2, and -DBUILD_TESTING=OFF leaves them out.")
+  endif()
+  list(JOIN missing " " missing)
+  message(FATAL_ERROR "perfregion needs packages that are not installed. On Debian or Ubuntu:\n"
+    "  sudo apt install ${missing}\n"
+    "or run `scripts/install-packages build` in the checkout.${remark}")
+endfunction()
+
+perfregion_check_dependencies()
