@@ -31,6 +31,15 @@ struct perfregion_abi {
     void (*begin)(const char* name);
     void (*end)(const char* name, uint64_t ops);
     int (*last)(const char* region, const char* event, uint64_t* value);
+    /* For bindings: a name for begin and end, from text that need not end in NUL. It is good for as long as
+     * the text is unchanged. `traits` are a sum of the constants below. */
+    const char* (*name)(const char* text, uint64_t length, uint32_t traits);
+};
+
+enum {
+    PERFREGION_NAME_PADDED = 1, /* blanks at the end are not part of it */
+    PERFREGION_NAME_SCOPED = 2, /* every begin gets its end, however the stack moves in between */
+    PERFREGION_NAME_LASTING = 4 /* the library copies the text, so the name is good for ever */
 };
 
 #if !defined(PERFREGION_DISABLE) && defined(__GNUC__) && defined(__linux__) && defined(__LP64__) && \
@@ -90,7 +99,7 @@ PERFREGION_INLINE void perfregion_end(const char* name) { perfregion_end_ops(nam
  * or "time" for nanoseconds. Returns -1 if there is no such call or count, or no library. */
 PERFREGION_INLINE int perfregion_last(const char* region, const char* event, uint64_t* value) {
     const struct perfregion_abi* library = perfregion_library();
-    return library && library->size >= sizeof *library ? library->last(region, event, value) : -1;
+    return library && library->size >= 4 * sizeof(uint64_t) ? library->last(region, event, value) : -1;
 }
 
 /* perfregion_keep(value) makes the compiler compute `value`, and finish all stores, at this point. It works

@@ -10,6 +10,7 @@
 #include "common/events/native.hpp"
 #include "common/events/pmu.hpp"
 #include "common/events/portable.hpp"
+#include "common/events/presets.hpp"
 #include "common/events/refusals.hpp"
 #include "common/events/sets.hpp"
 #include "common/events/trial.hpp"
@@ -91,6 +92,7 @@ std::vector<CatalogEntry> event_catalog() {
     into("Generic events")("time", "Wall time in nanoseconds; always counted");
     for_each_generic_name(into("Generic events"), false);
     for_each_portable_name(into("Portable events"));
+    for_each_preset_name(into("PAPI presets"));
     const auto from_kernel = static_cast<std::ptrdiff_t>(entries.size());
     for_each_pmu([&](const Pmu& pmu) {
         pmu.for_each_event([&](std::string_view name) {

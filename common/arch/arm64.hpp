@@ -13,6 +13,8 @@ inline constexpr uint64_t kRawCycleEvents[] = {0x11, 0x23, 0x24};
 inline constexpr const char* kClockSource = "arch_sys_counter";
 inline constexpr const char* kUserReadFix = "sudo sysctl kernel.perf_user_access=1";
 
+inline constexpr unsigned kKernelAddressBit = 55;
+
 inline constexpr size_t kMaxPageSize = 65536;
 
 [[gnu::always_inline]] inline long system_call(long number, long a, long b, long c, long d = 0, long e = 0,

@@ -16,6 +16,9 @@ inline constexpr uint64_t kRawCycleEvents[] = {0x3c, 0x76};
 inline constexpr const char* kClockSource = "tsc";
 inline constexpr const char* kUserReadFix = "echo 1 | sudo tee /sys/bus/event_source/devices/cpu*/rdpmc";
 
+// No address in user space has this bit, whatever tags it carries.
+inline constexpr unsigned kKernelAddressBit = 63;
+
 // No page is larger.
 inline constexpr size_t kMaxPageSize = 4096;
 

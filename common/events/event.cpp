@@ -6,6 +6,7 @@
 #include "common/events/native.hpp"
 #include "common/events/pmu_terms.hpp"
 #include "common/events/portable.hpp"
+#include "common/events/presets.hpp"
 #include "common/events/sets.hpp"
 
 namespace perfregion {
@@ -29,6 +30,14 @@ std::string_view take_modifiers(std::string_view name, CounterPlan& counter) {
     return name;
 }
 
+// PAPI's `=delta` is what every event is here. Returns whether its opposite, `=instant`, was there.
+bool take_papi_kind(std::string_view& name) {
+    const size_t mark = name.rfind('=');
+    const std::string_view kind = mark != std::string_view::npos ? after_chars(name, mark + 1) : "";
+    if (kind == "delta" || kind == "instant") name = first_chars(name, mark);
+    return kind == "instant";
+}
+
 // These happen in the kernel, so in user mode they would read 0.
 bool needs_kernel_mode(const CounterPlan& counter) {
     if (counter.type == PERF_TYPE_TRACEPOINT || is_context_switches(counter)) return true;
@@ -48,6 +57,7 @@ Problem unknown_event(std::string_view written, std::string_view name, NativeRes
         for_each_generic_name(offer, true);
         offer("time");
         for_each_portable_name(offer);
+        for_each_preset_name(offer);
         for_each_set_name(offer);
         for_each_core_pmu([&](const Pmu& pmu) { pmu.for_each_event(offer); });
         for_each_native_name({}, offer);
@@ -83,10 +93,11 @@ Problem parse_native(std::string_view written, std::string_view name, Event& eve
 Problem encode_name(std::string_view written, std::string_view name, Event& event) {
     if (name.find('/') != std::string_view::npos) return parse_pmu_event(name, event);
     std::string_view unknown_modifier = name;
-    const std::string_view stem = take_field(unknown_modifier, ':');
+    std::string_view stem = take_field(unknown_modifier, ':');
+    if (const std::string_view ours = event_of_preset(stem); !ours.empty()) stem = ours;
     if (encode_generic(stem, event.counter)) {
         event.canonical = generic_name_of(event.counter);
-    } else if (!encode_portable(stem, event)) {
+    } else if (!encode_portable(stem, event) && !refuse_preset(stem, event)) {
         const EventName listed = qualified_core_event(name);
         return listed.empty() ? parse_native(written, name, event) : parse_pmu_event(listed.view(), event);
     }
@@ -130,10 +141,17 @@ Problem parse_event(std::string_view written, Event& event) {
         if (!is_space(c)) compact.append(c);
     }
     CounterPlan& counter = event.counter;
-    const std::string_view name = take_modifiers(compact.view(), counter);
+    std::string_view name = compact.view();
+    const bool is_instant = take_papi_kind(name);
+    name = take_modifiers(name, counter);
     if (const Problem problem = encode_name(written, name, event); !problem.empty()) return problem;
     if (!event.on_cores.empty()) counter = event.on_cores.all().front().counter;
-    if (is_top_down_metric(counter)) {
+    if (is_instant) {
+        event.canonical.append("=instant");
+        event.refusal =
+            Problem("a region counts what changed in it, not the value at its end; leave =instant out");
+        event.needs_a_pmu = false;
+    } else if (is_top_down_metric(counter)) {
         event.refusal = Problem(
             "a top-down metric is an 8-bit share of `slots`, which must lead its group, and each read resets "
             "it, so it cannot be counted for a region; use -e stalls, or perf stat --topdown");

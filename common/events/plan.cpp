@@ -24,9 +24,11 @@ public:
         plan_.columns = 1;
         const bool defaults = settings.events.find_first_not_of(", \t\r\n") == std::string_view::npos;
         const bool simulated = settings.mode == Mode::simulate;
-        const Problem bad_event = add_events(!defaults   ? settings.events
-                                             : simulated ? simulator::kDefaultEvents
-                                                         : kDefaultEvents);
+        Problem bad_event = add_events(!defaults   ? settings.events
+                                       : simulated ? simulator::kDefaultEvents
+                                                   : kDefaultEvents);
+        if (!bad_event.empty() && settings.events_are_papis)
+            bad_event = Problem(variable::kPapiEvents, ", which -e overrides: ", bad_event);
         if (simulated) return bad_event.empty() ? plan_simulated() : bad_event;
         fit_ = plan_hardware({wanted_, plan_.event_count}, plan_);
         hardware_groups_ = plan_.group_count;

@@ -1,5 +1,10 @@
 #pragma once
+#include <perfregion.h>
+
 #include "preload/bracket/thread.hpp"
+
+// perfregion_abi_v1, to be reached without the GOT.
+extern "C" [[gnu::visibility("hidden")]] perfregion_abi perfregion_own_abi;
 
 namespace perfregion {
 

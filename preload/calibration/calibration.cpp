@@ -54,7 +54,7 @@ void calibrate(Thread& thread, const Settings& settings, Calibration& result) {
         if (takes_turns) thread.counters.count_only(turn);
         const uint64_t columns = takes_turns ? columns_of_turn(shape, turn) : UINT64_MAX;
         complete &= conduct<MarkerTrial>(columns, result, rehearsal, skips);
-        if (!settings.functions.empty())
+        if (!settings.functions.empty() || settings.openmp)
             complete &= conduct<HookTrial>(columns, result, rehearsal, Origin::function, skips);
         if (!settings.laps.empty())
             complete &= conduct<HookTrial>(columns, result, rehearsal, Origin::lap, skips);

@@ -6,6 +6,10 @@
 #include "preload/callers/unwinder.hpp"
 #include "preload/life/process.hpp"
 
+// The linker's bounds of this library.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start[], _end[];
+
 namespace perfregion {
 namespace {
 
@@ -18,6 +22,11 @@ template <class Work>
     errno = saved_errno;
 }
 
+bool is_in_library(uintptr_t address) {
+    return address >= reinterpret_cast<uintptr_t>(__ehdr_start) &&
+           address < reinterpret_cast<uintptr_t>(_end);
+}
+
 }  // namespace
 
 Problem prepare_callers() {
@@ -26,6 +35,11 @@ Problem prepare_callers() {
 }
 
 std::span<const uintptr_t> capture_callers(uintptr_t first, std::span<uintptr_t> addresses) {
+    if (is_in_library(past_stubs(first))) {  // an adapter made the call: the marker's place is its caller
+        size_t count = 0;
+        call_libraries([&] { count = unwind_beyond(first, addresses); });
+        return addresses.first(count);
+    }
     addresses[0] = past_stubs(first);
     size_t count = 1;
     if (addresses.size() > 1)

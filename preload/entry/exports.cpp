@@ -2,6 +2,10 @@
 #include <dlfcn.h>
 #include <perfregion.h>
 
+#include "preload/adapters/names.hpp"
+#include "preload/adapters/nvtx.hpp"
+#include "preload/adapters/parallel_regions.hpp"
+#include "preload/adapters/takeover.hpp"
 #include "preload/bracket/readers.hpp"
 #include "preload/hooks/backtrace.hpp"
 #include "preload/life/fork.hpp"
@@ -39,6 +43,7 @@ PERFREGION_THREAD_LOCAL uintptr_t vfork_return_address = 0;
         next_backtrace.find();
     }
     perfregion::start_library();
+    perfregion::take_over_loaded_tools();
 }
 
 }  // namespace
@@ -47,13 +52,17 @@ extern "C" {
 
 // The first marker points these at the reader that it chooses.
 PERFREGION_EXPORT constinit perfregion_abi perfregion_abi_v1{
-    sizeof(perfregion_abi), perfregion::begin_anywhere, perfregion::end_anywhere, perfregion::read_last};
+    sizeof(perfregion_abi), perfregion::begin_anywhere, perfregion::end_anywhere, perfregion::read_last,
+    perfregion::name_for_binding};
+
+[[gnu::alias("perfregion_abi_v1")]] extern perfregion_abi perfregion_own_abi;
 
 PERFREGION_EXPORT int dlclose(void* handle) noexcept {
     // Before, since another thread may load something there at once; after, for the destructors' markers.
     perfregion::forget_literals();
     const int result = reinterpret_cast<int (*)(void*)>(next_dlclose.find())(handle);
     perfregion::forget_literals();
+    perfregion::forget_parallel_regions();
     return result;
 }
 
@@ -68,10 +77,16 @@ PERFREGION_EXPORT int backtrace(void** frames, int size) {
 // dlopen instead would change whose RUNPATH it searches.
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
 PERFREGION_EXPORT void __gmon_start__() {
-    if (!perfregion::hooks_are_wanted()) return;
+    void* in_object = __builtin_return_address(0);
     if (perfregion::thread_muting == perfregion::Muting::all)
-        return perfregion::note_private_object(reinterpret_cast<uintptr_t>(__builtin_return_address(0)));
-    if (perfregion::start_library()) perfregion::hook_new_objects();
+        return perfregion::note_private_object(reinterpret_cast<uintptr_t>(in_object));
+    if (perfregion::hooks_are_wanted() && perfregion::start_library()) perfregion::hook_new_objects();
+    perfregion::take_over_tool_at(in_object);
+}
+
+// Each module that has NVTX compiled in calls this, if NVTX_INJECTION64_PATH names the library.
+PERFREGION_EXPORT int InitializeInjectionNvtx2(perfregion::NvtxTables tables) {
+    return perfregion::serve_nvtx(tables) ? 1 : 0;
 }
 
 // GCC's AddressSanitizer otherwise ends a program in which it is not the first library.

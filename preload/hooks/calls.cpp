@@ -26,12 +26,13 @@ uintptr_t stack_of(const Frame& frame) {
 }
 
 // Negative is none, as for a failed read(). With no type known, what fits 32 bits is taken as an int.
-[[gnu::always_inline]] inline uint64_t as_ops(uint64_t word, IntegerType type) {
+[[gnu::always_inline]] inline uint64_t as_ops(uint64_t word, const Hook& hook) {
+    const IntegerType type = hook.ops_type;
     const unsigned guessed = 32U << (word >> 32 != 0 ? 1 : 0);
     const unsigned unused = 64 - (type.bits != 0 ? type.bits : guessed);
     const bool may_be_negative = type.is_signed || type.bits == 0 || type.bits == 64;
     const uint64_t negative = (word << unused >> 63) & (may_be_negative ? 1 : 0);
-    return (word << unused >> unused) & (negative - 1);
+    return hook.counts_one ? 1 : (word << unused >> unused) & (negative - 1);
 }
 
 [[gnu::always_inline]] inline uint64_t ops_at_entry(const Hook& hook, const EntryFrame& frame) {
@@ -40,7 +41,7 @@ uintptr_t stack_of(const Frame& frame) {
     const auto* on_stack = reinterpret_cast<const uint64_t*>(stack_of(frame));
     return as_ops(index < arch::kRegisterArguments ? frame.registers.arguments[index]
                                                    : on_stack[index - arch::kRegisterArguments],
-                  hook.ops_type);
+                  hook);
 }
 
 bool return_matters(const Hook& hook) {
@@ -154,8 +155,7 @@ extern "C" void perfregion_hook_leave(const arch::ExitFrame& frame) {
     Thread* thread = admit(false);
     if (thread == nullptr) [[unlikely]]
         return;
-    const uint64_t ops =
-        ops_source.from == OpsSource::result ? as_ops(frame.result(), hook.ops_type) : kOpsOfBegin;
+    const uint64_t ops = ops_source.from == OpsSource::result ? as_ops(frame.result(), hook) : kOpsOfBegin;
     if (hook.origin == Origin::lap) return thread->lap_ops[hook.lap_number] += ops, thread->open_gate();
     end_call(*thread, hook, ops, stack_of(frame, &site));
 }

@@ -1,14 +1,10 @@
 #include "preload/life/equipment.hpp"
 
-#include <perfregion.h>
-
 #include <algorithm>
 
 #include "preload/bracket/readers.hpp"
 #include "preload/calibration/calibration.hpp"
 #include "preload/life/process.hpp"
-
-extern "C" [[gnu::visibility("default")]] perfregion_abi perfregion_abi_v1;
 
 namespace perfregion {
 namespace {
@@ -52,8 +48,8 @@ void serve_usual_thread() {
     usual_reader =
         tuned_reader_for_plan() != nullptr ? tuned_reader_for_plan() : &general_reader(setup.settings.series);
     const bool sampled = setup.settings.sampling.leaves_some_out();
-    perfregion_abi_v1.begin = sampled ? begin_sampled : usual_reader->begin;
-    perfregion_abi_v1.end = sampled ? end_sampled : usual_reader->end;
+    perfregion_own_abi.begin = sampled ? begin_sampled : usual_reader->begin;
+    perfregion_own_abi.end = sampled ? end_sampled : usual_reader->end;
 }
 
 uint64_t try_reader(ThreadLife& thread, bool use_pages) {
@@ -111,8 +107,8 @@ layout::Mode choose_usual_reader(ThreadLife& thread) {
 
 void ignore_markers() {
     setup.gave_up = true;
-    perfregion_abi_v1.begin = [](const char*) {};
-    perfregion_abi_v1.end = [](const char*, uint64_t) {};
+    perfregion_own_abi.begin = [](const char*) {};
+    perfregion_own_abi.end = [](const char*, uint64_t) {};
 }
 
 void equip(ThreadLife& thread) {

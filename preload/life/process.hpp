@@ -29,7 +29,8 @@ struct Setup {
 
 // A forked child finds it zeroed.
 struct Process {
-    Lock setup_lock;  // for all that follows, for opening counters, and for the set-up stack
+    Lock setup_lock;     // for all that follows, for opening counters, and for the set-up stack
+    Lock patching_lock;  // see patching/unnoticed.hpp
     int pid;
     Store store;
     ThreadLife* threads;  // a ring

@@ -26,16 +26,17 @@ void LeftOutOfTotals::shift_first_sample(uint64_t sign) {
     for (uint32_t w = 0; w < setup.shape.words; ++w) thread_.first_sample[w] += sign * sample[w];
 }
 
-void run_uncounted(void (*work)()) {
+void run_uncounted(void (*work)(void*), void* argument) {
     Thread& thread = *current_thread;
     const Reader* reader = thread.reader;
-    if (!thread.alive || (reader != nullptr && !arch::take_flag(thread.gates[reader->gate]))) return work();
+    if (!thread.alive || (reader != nullptr && !arch::take_flag(thread.gates[reader->gate])))
+        return work(argument);
     Counters& counters = thread.counters;
     uint64_t* before = thread.ledger.now;
     uint64_t* after = thread.ledger.spare;
     counters.stop(before);
     counters.count_only(Counters::kNothing);
-    work();
+    work(argument);
     counters.count_only(Counters::kAllTurns);
     if (counters.toggled() && (reader == nullptr || !thread.tree.anything_open())) {
         counters.stop(after);

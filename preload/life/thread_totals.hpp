@@ -12,7 +12,11 @@ void record_name(ThreadLife& thread);
 
 // Runs long work of ours in the midst of the program's, and takes it out of the open regions and the total.
 // It takes no lock.
-void run_uncounted(void (*work)());
+void run_uncounted(void (*work)(void*), void* argument);
+template <class Work>
+void run_uncounted(Work work) {
+    run_uncounted([](void* callable) { (*static_cast<Work*>(callable))(); }, &work);
+}
 
 // What the thread does while this lives is not the program's.
 class LeftOutOfTotals {

@@ -9,12 +9,11 @@
 #include "common/symbols/unmatched.hpp"
 #include "preload/bracket/thread.hpp"
 #include "preload/life/process.hpp"
-#include "preload/life/thread_totals.hpp"
 #include "preload/patching/inventory.hpp"
 #include "preload/patching/notes.hpp"
 #include "preload/patching/pages.hpp"
+#include "preload/patching/unnoticed.hpp"
 #include "preload/patching/wishes.hpp"
-#include "preload/support/memory.hpp"
 
 namespace perfregion {
 namespace {
@@ -22,7 +21,6 @@ namespace {
 constexpr size_t kMaxPatterns = 4096;
 constinit Wish wish_storage[kMaxPatterns]{};  // filled before our own constructors run
 std::span<Wish> wishes;
-Lock* lock;  // a forked child finds it free
 
 void add_wishes(std::string_view patterns, Origin origin) {
     const char* copy = keep_text("", patterns);
@@ -37,18 +35,7 @@ void add_wishes(std::string_view patterns, Origin origin) {
     }
 }
 
-// On a stack of ours, since elfutils and the demangler need more than a thread may have.
-void run_unnoticed(void (*work)(void*)) {
-    alignas(16) static char stack[size_t{2} << 20];
-    const Muted muted;
-    const Lock::Held held(*lock);
-    const int saved_errno = errno;
-    arch::call_on_stack(std::end(stack), work, nullptr);
-    dlerror();
-    errno = saved_errno;
-}
-
-void hook_unmarked(void*) {
+void hook_unmarked() {
     symbols::List<Loaded> list;
     list_loaded(list);
     if (list.overflowed()) return;
@@ -60,7 +47,7 @@ void hook_unmarked(void*) {
     }
 }
 
-void tell_of_unmatched(void*) {
+void tell_of_unmatched() {
     symbols::List<Loaded> objects;
     list_loaded(objects);
     for (const Wish& wish : wishes) {
@@ -75,7 +62,7 @@ void tell_of_unmatched(void*) {
 
 void at_exit(int, void*) {
     if (setup.began_run == sys::call(SYS_getpid) && !std::ranges::all_of(wishes, &Wish::has_matched))
-        run_uncounted([] { run_unnoticed(tell_of_unmatched); });
+        run_unnoticed([] { tell_of_unmatched(); });
 }
 
 // A program built with -pg may export its own.
@@ -92,15 +79,12 @@ void install_hooks(const Settings& settings) {
     if (settings.functions.empty() && settings.laps.empty()) return;
     add_wishes(settings.functions, Origin::function);
     add_wishes(settings.laps, Origin::lap);
-    lock = static_cast<Lock*>(map_memory(sizeof(Lock)));
-    if (lock == nullptr)
-        return note_warning("refused", Problem("nothing is hooked: there is no memory left"));
     if (!hears_of_new_objects()) {
         note_warning("partly-hooked",
                      Problem("libraries loaded later by dlopen are not hooked, since the program has its "
                              "own __gmon_start__: build it without -pg"));
     }
-    run_unnoticed(hook_unmarked);
+    run_unnoticed([] { hook_unmarked(); });
     if (setup.began_run != 0) on_exit(at_exit, nullptr);
 }
 
@@ -115,7 +99,7 @@ bool hooks_are_wanted() {
 
 void hook_new_objects() {
     const Muted muted;
-    if (lock != nullptr && loader_has_news()) run_uncounted([] { run_unnoticed(hook_unmarked); });
+    if (!wishes.empty() && loader_has_news()) run_unnoticed([] { hook_unmarked(); });
 }
 
 }  // namespace perfregion

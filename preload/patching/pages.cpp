@@ -37,6 +37,8 @@ const char* keep_text(std::string_view prefix, std::string_view text) {
     return copy;
 }
 
+std::span<uint8_t> map_anywhere(size_t size) { return map_at(0, round_up(size, page_size())); }
+
 std::span<uint8_t> map_near(const Loaded& object, size_t size) {
     constexpr uintptr_t kLowest = 65536;
     size = round_up(size, page_size());

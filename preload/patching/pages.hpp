@@ -9,6 +9,8 @@ namespace perfregion {
 // A copy that lasts for ever, or null.
 const char* keep_text(std::string_view prefix, std::string_view text);
 
+// Writable memory that lasts for ever. Empty on failure.
+std::span<uint8_t> map_anywhere(size_t size);
 // Writable memory within a jump of the object, and never where its heap would grow. Empty on failure.
 std::span<uint8_t> map_near(const Loaded& object, size_t size);
 // Makes it executable instead.

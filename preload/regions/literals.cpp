@@ -8,6 +8,8 @@
 #include <cstring>
 #include <span>
 
+#include "preload/regions/spelling.hpp"
+
 namespace perfregion {
 namespace {
 
@@ -18,7 +20,10 @@ std::span<const Elf64_Phdr> program_segments() {
 }  // namespace
 
 // _dl_find_object takes no lock, and is safe in a signal handler.
-bool is_literal(const char* text) {
+bool is_literal(const char* name) {
+    const Spelling spelling(name);
+    if (spelling.has(trait::kLasting)) return true;
+    const char* text = spelling.address();
     dl_find_object object;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled on success
     if (_dl_find_object(const_cast<char*>(text), &object) != 0) return false;
     const uintptr_t bias = object.dlfo_link_map->l_addr;

@@ -8,8 +8,8 @@ namespace perfregion {
 
 struct Site;
 
-// Whether the text lies in a read-only segment of a loaded object.
-bool is_literal(const char* text);
+// Whether the name's text lies in a read-only segment of a loaded object, or lasts for ever.
+bool is_literal(const char* name);
 
 // Direct-mapped. All zeros is empty, since a parent is never null.
 class LiteralCache {

@@ -4,6 +4,7 @@
 
 #include "preload/callers/callers.hpp"
 #include "preload/regions/last.hpp"
+#include "preload/regions/spelling.hpp"
 #include "preload/regions/totals.hpp"
 
 namespace perfregion {
@@ -89,8 +90,8 @@ void shelve_reentries(Tree& tree, Slot& slot) {
 void shelve_top(Tree& tree) { shelve(tree, *std::exchange(tree.top, tree.top->parent)); }
 
 // Recursion goes deeper into the stack. A begin that does not, has seen the first one's frame go.
-bool looks_abandoned(const Call& call, Place again) {
-    return again.stack > call.place.stack || again == call.place;
+bool looks_abandoned(const Name& name, const Call& call, Place again) {
+    return !name.scoped && (again.stack > call.place.stack || again == call.place);
 }
 
 // The first re-entry is measured, and begins anew if it was abandoned itself.
@@ -99,7 +100,7 @@ Call& reenter(Tree& tree, Slot& open, const Start& start) {
     if (open.inner == nullptr || !keep_baseline(tree, open.call)) return tree.drop_begin(), *tree.spare_call;
     layout::NodeRecord& node = *open.call.owner->node;
     ++(open.call.skipped ? node.skipped_calls : node.begun);
-    if (looks_abandoned(*open.inner, start.place)) shelve_reentries(tree, open);
+    if (looks_abandoned(*open.name, *open.inner, start.place)) shelve_reentries(tree, open);
     if (open.reentries++ != 0) return open.inner->ops += start.ops, *tree.spare_call;
     renew(*open.inner, *open.call.owner, start).skipped = open.call.skipped;
     return *open.inner;
@@ -107,7 +108,8 @@ Call& reenter(Tree& tree, Slot& open, const Start& start) {
 
 // Returns false if this end is the outer call's own, from the frame that began it.
 bool leave_reentry(Tree& tree, Slot& open, const Stop& stop) {
-    if (stop.stack == open.call.place.stack && open.inner->place.stack < stop.stack) return false;
+    if (!open.name->scoped && stop.stack == open.call.place.stack && open.inner->place.stack < stop.stack)
+        return false;
     finish(tree, *open.inner, stop, --open.reentries == 0 ? Extent::inner : Extent::unmeasured);
     return true;
 }
@@ -132,7 +134,8 @@ void unlink(Tree& tree, Slot& ended, uintptr_t stack) {
 
     for (Slot* slot = lowest; slot != nullptr; slot = slot->above) {
         const bool gone = is_lap(*slot) || (slot->call.place.stack < stack && !slot->name->outlives_frames);
-        slot->call.crossed |= slot->name->origin == Origin::marker && !is_lap(ended);
+        slot->call.crossed |= slot->name->origin == Origin::marker && !is_lap(ended) &&
+                              !slot->name->may_overlap && !ended.name->may_overlap;
         Slot* moved = gone ? nullptr : tree.child(*tree.top, *slot->name, slot->callers);
         if (moved == nullptr || !tree.give_node(*moved)) {
             shelve(tree, *slot);
@@ -149,7 +152,8 @@ void unlink(Tree& tree, Slot& ended, uintptr_t stack) {
 // A new path may begin above the frames of open calls. They were begun in a helper, or abandoned.
 void note_frames_left(Tree& tree, Slot& slot, uintptr_t stack) {
     Slot* live = slot.parent;
-    while (live != tree.root() && live->name->origin == Origin::marker && live->call.place.stack < stack)
+    while (live != tree.root() && live->name->origin == Origin::marker && !live->name->scoped &&
+           live->call.place.stack < stack)
         live = live->parent;
     Doubt* doubt = live != slot.parent ? tree.new_doubt() : nullptr;
     if (doubt == nullptr) return;
@@ -157,7 +161,7 @@ void note_frames_left(Tree& tree, Slot& slot, uintptr_t stack) {
     *doubt = {std::exchange(tree.doubts, doubt), &slot, live, parent, parent->calls};
 }
 
-void close_unmatched(Tree& tree, Name* name, const Stop& stop) {
+void close_unmatched(Tree& tree, const char* text, Name* name, const Stop& stop) {
     if (name != nullptr && name->shelved != 0) {
         --tree.shelved;
         if (name->origin == Origin::marker && name->oldest_shelved->crossed) {
@@ -172,27 +176,34 @@ void close_unmatched(Tree& tree, Name* name, const Stop& stop) {
     } else if (name != nullptr && (stop.inherited & filter_bit(*name)) == 0) {
         Slot* slot = tree.child(*tree.root(), *name);
         if (slot != nullptr && tree.give_node(*slot)) ++slot->node->stray_ends;
+        tree.last_stray = text;
     }
 }
 
 bool has_text(const Name* name, const char* text) {
     if (name == nullptr) return false;
     if (const Hook* hook = as_hook(text); hook != nullptr || name->hook != nullptr) return hook == name->hook;
-    const char* own = name->text.data();  // NUL-terminated
-    while (*own == *text && *own != '\0') ++own, ++text;
-    return *own == *text;
+    return name->text == Spelling(text).text();
+}
+
+void adopt_traits(Name& name, const Spelling& spelling) {
+    name.scoped |= spelling.has(trait::kScoped);
+    name.may_overlap |= spelling.has(trait::kMayOverlap);
+    name.outlives_frames |= name.scoped || name.may_overlap;
 }
 
 }  // namespace
 
 Call& open_region(Tree& tree, const Start& start) {
-    if (start.name == nullptr) return tally(tree.header().null_names), *tree.spare_call;
+    const Spelling spelling(start.name);
+    if (spelling.address() == nullptr) return tally(tree.header().null_names), *tree.spare_call;
     while (tree.top->frame_has_gone(start.place.stack)) shelve_top(tree);
     Name* name = tree.name(start.name);
+    if (name != nullptr) adopt_traits(*name, spelling);
     Slot* slot = name != nullptr ? tree.child(*tree.top, *name) : nullptr;
     if (slot != nullptr && slot->namesake != nullptr) {
         Slot& open = *slot->namesake;
-        if (!looks_abandoned(open.call, start.place)) return reenter(tree, open, start);
+        if (!looks_abandoned(*name, open.call, start.place)) return reenter(tree, open, start);
         while (tree.top != open.parent) shelve_top(tree);
         slot = tree.child(*tree.top, *name);
     }
@@ -218,12 +229,12 @@ void add_inner_call(Tree& tree, const Start& start) {
 }
 
 void close_region(Tree& tree, const char* text, const Stop& stop) {
-    if (text == nullptr) return tally(tree.header().null_names);
+    if (Spelling(text).address() == nullptr) return tally(tree.header().null_names);
     Slot* slot = tree.top;
     if (!has_text(slot->name, text)) {
         Name* name = tree.name(text);
         while (slot != tree.root() && slot->name != name) slot = slot->parent;
-        if (slot == tree.root()) return close_unmatched(tree, name, stop);
+        if (slot == tree.root()) return close_unmatched(tree, text, name, stop);
     }
     if (slot->reentries != 0 && leave_reentry(tree, *slot, stop)) return;
     finish(tree, slot->call, stop, Extent::whole);

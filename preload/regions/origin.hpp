@@ -29,6 +29,7 @@ struct Hook {
     uint64_t key;        // differs between hooks in the bits that no address has
     Origin origin;
     IntegerType ops_type;  // of the argument or result that --ops names
+    bool counts_one;       // --ops does not apply
     uint8_t lap_number;
     Muting heard_up_to;  // none, but for calibration's
 };

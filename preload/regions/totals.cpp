@@ -1,5 +1,7 @@
 #include "preload/regions/totals.hpp"
 
+#include <algorithm>
+
 namespace perfregion::totals {
 namespace {
 
@@ -106,6 +108,22 @@ void initialise(NodeRecord& node, const Shape& shape) {
         columns_of(node)[c].min[0] = INT64_MAX;
         columns_of(node)[c].max[0] = INT64_MIN;
     }
+}
+
+void clear(NodeRecord& node, uint32_t* buckets, const Shape& shape) {
+    // No calls means bank 0, so that one must be idle while it is cleared.
+    if ((node.calls & 1) == 0) {
+        int64_t unused[layout::kMaxColumns];
+        add(node, buckets, shape, {}, unused);
+    }
+    node.ops[0] = node.begun = 0;
+    auto* banks = reinterpret_cast<uint64_t*>(columns_of(node));
+    for (size_t word = 0; word < totals_bytes(shape) / sizeof *banks; word += 2) banks[word] = 0;
+    initialise(node, shape);
+    std::atomic_thread_fence(std::memory_order_release);
+    node.calls = 0;
+    node.early_samples = node.missed_calls = node.inner_calls = node.skipped_calls = 0;
+    if (buckets != nullptr) std::fill_n(buckets, size_t{shape.columns} * histogram::kBuckets, 0);
 }
 
 void move_early_samples(NodeRecord& node, const Shape& shape, uint32_t* buckets) {

@@ -128,6 +128,8 @@ void save_baseline(NodeRecord& node, const Shape& shape, uint64_t* baseline);
 
 size_t tail_bytes(const Shape& shape);
 void initialise(NodeRecord& node, const Shape& shape);
+// Drops all its calls, none of which is open.
+void clear(NodeRecord& node, uint32_t* buckets, const Shape& shape);
 void move_early_samples(NodeRecord& node, const Shape& shape, uint32_t* buckets);
 
 }  // namespace perfregion::totals

@@ -6,6 +6,7 @@
 
 #include "common/recording/histogram.hpp"
 #include "preload/callers/callers.hpp"
+#include "preload/regions/spelling.hpp"
 #include "preload/regions/totals.hpp"
 
 namespace perfregion {
@@ -24,13 +25,9 @@ struct NameKey {
     uint64_t hash;
 };
 
-NameKey key_of(const char* text, Origin origin) {
-    uint64_t hash = hash_step(kHashStart, static_cast<uint64_t>(origin));
-    size_t length = 0;
-    for (; text[length] != '\0' && length <= layout::kMaxNameBytes; ++length) {
-        hash = hash_step(hash, static_cast<unsigned char>(text[length]));
-    }
-    return {{text, length}, origin, hash};
+NameKey key_of(const char* name, Origin origin) {
+    const std::string_view text = Spelling(name).text();
+    return {text, origin, hash_text(hash_step(kHashStart, static_cast<uint64_t>(origin)), text)};
 }
 
 Name* find(const Table<Name>& names, const NameKey& key) {
@@ -108,7 +105,7 @@ Slot* Tree::child(Slot& parent, Name& name, Callers* callers) {
     };
     if (Slot* known = slots_.find(hash, matches)) return known;
 
-    Slot* namesake = name.has_slot ? &parent : root_;
+    Slot* namesake = name.slots != nullptr ? &parent : root_;
     while (namesake != root_ && namesake->name != &name) namesake = namesake->parent;
     const bool full = parent.depth == layout::kMaxDepth || is_full();
     if (full && namesake == root_) return past_limit();
@@ -124,7 +121,8 @@ Slot* Tree::child(Slot& parent, Name& name, Callers* callers) {
     slot->outlives_frame = name.origin == Origin::function ? 0 : UINTPTR_MAX;
     slot->namesake = namesake == root_ ? nullptr : namesake;
     slot->depth = parent.depth + 1;
-    name.has_slot = true;
+    slot->next_of_name = std::exchange(name.slots, slot);
+    parent.has_children = true;
     return slots_.insert(*slot, arena_) ? slot : nullptr;
 }
 

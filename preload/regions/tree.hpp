@@ -48,9 +48,12 @@ struct Name {
     std::string_view text;
     uint64_t offset;
     Origin origin;
-    const Hook* hook;  // any one of this name
-    bool has_slot;
+    const Hook* hook;      // any one of this name
+    Slot* slots;           // all that have this name
     bool outlives_frames;  // a call has ended after the function that began it returned
+    // From the traits of a begin: see spelling.hpp.
+    bool scoped;
+    bool may_overlap;
     // Where its last call went. Unless that node's banks tell, `kept` has the values: see last.hpp.
     layout::NodeRecord* last;
     const layout::NodeRecord* kept_for;
@@ -85,9 +88,11 @@ struct Slot {
     Name* name;
     Callers* callers;
     Slot* namesake;  // the ancestor of the same name: beginning this path is recursion
-    Slot* above;     // scratch, for walking the chain upwards
+    Slot* next_of_name;
+    Slot* above;  // scratch, for walking the chain upwards
     uint64_t offset;
     uint32_t depth;
+    bool has_children;
     uint64_t reentries;
     Call* inner;  // the first of those re-entries
     Call call;    // last: its sample follows
@@ -132,6 +137,7 @@ public:
     uint64_t dropped_open;  // begins that were dropped, whose ends are still to come
     Call* spare_call;       // started in place of a call that is not measured
 
+    const char* last_stray;  // the name of the last end that had no begin
     Doubt* doubts;
     Series series;
 
@@ -185,5 +191,9 @@ private:
 
 inline constexpr uint64_t kHashStart = 0xcbf29ce484222325;
 inline uint64_t hash_step(uint64_t hash, uint64_t unit) { return (hash ^ unit) * 0x9e3779b97f4a7c15; }
+inline uint64_t hash_text(uint64_t hash, std::string_view text) {
+    for (const char c : text) hash = hash_step(hash, static_cast<unsigned char>(c));
+    return hash;
+}
 
 }  // namespace perfregion

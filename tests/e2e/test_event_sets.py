@@ -16,6 +16,8 @@ HASWELL = {
     "frontend-stalls": "IDQ_UOPS_NOT_DELIVERED:CYCLES_0_UOPS_DELIV_CORE",
     "memory-stalls": "CYCLE_ACTIVITY:STALLS_LDM_PENDING",
     "total-stalls": "CYCLE_ACTIVITY:CYCLES_NO_EXECUTE",
+    "resource-stalls": "RESOURCE_STALLS:ANY",
+    "conditional-branches": "BR_INST_RETIRED:CONDITIONAL",
 }
 BROADWELL = HASWELL | {
     "fp-x1": f"{FP}SCALAR_DOUBLE+{FP}SCALAR_SINGLE",
@@ -29,10 +31,17 @@ SKYLAKE = BROADWELL | {
     "fp-x8": f"{FP}256B_PACKED_SINGLE+{FP}512B_PACKED_DOUBLE",
     "fp-x16": f"{FP}512B_PACKED_SINGLE",
 }
-GOLDEN_COVE = SKYLAKE | {"memory-stalls": "EXE_ACTIVITY:BOUND_ON_LOADS"}
+ICE_LAKE = {name: code for name, code in SKYLAKE.items() if name != "resource-stalls"} | {
+    "conditional-branches": "BR_INST_RETIRED:COND"
+}
+GOLDEN_COVE = ICE_LAKE | {"memory-stalls": "EXE_ACTIVITY:BOUND_ON_LOADS"}
 L2_MISS = "CORE_TO_L2_CACHEABLE_REQUEST_ACCESS_STATUS:IC_FILL_MISS:LS_RD_BLK_C"
 L2_HITS = "IC_FILL_HIT_S:IC_FILL_HIT_X:LS_RD_BLK_X:LS_RD_BLK_L_HIT_S:LS_RD_BLK_L_HIT_X:LS_RD_BLK_C_S"
-ZEN = {"L2-misses": L2_MISS, "L2-references": f"{L2_MISS}:{L2_HITS}"}
+ZEN = {
+    "L2-misses": L2_MISS,
+    "L2-references": f"{L2_MISS}:{L2_HITS}",
+    "conditional-branches": "RETIRED_CONDITIONAL_BRANCH_INSTRUCTIONS",
+}
 ZEN1_FLOPS = [
     f"{size}_{kind}_FLOPS" for size in ("SP", "DP") for kind in ("ADD_SUB", "MULT", "DIV", "MULT_ADD")
 ]
@@ -66,7 +75,7 @@ def portable_codes(env):
         ("GenuineIntel-6-3c", "hsw", HASWELL),
         ("GenuineIntel-6-4f", "bdw_ep", BROADWELL),
         ("GenuineIntel-6-55", "clx", SKYLAKE),
-        ("GenuineIntel-6-6a", "icx", SKYLAKE),
+        ("GenuineIntel-6-6a", "icx", ICE_LAKE),
         ("GenuineIntel-6-8F", "spr", GOLDEN_COVE),
         ("AuthenticAMD-23-1", "amd64_fam17h_zen1", ZEN1),
         ("AuthenticAMD-23-31", "amd64_fam17h_zen2", ZEN2),

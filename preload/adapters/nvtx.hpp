@@ -1,0 +1,13 @@
+// NVTX's push and pop ranges.
+#pragma once
+#include <cstdint>
+
+namespace perfregion {
+
+// Gives one of a client module's tables, by its number.
+using NvtxTables = const void* (*)(uint32_t number);
+
+// Puts our functions into them. Returns false to decline.
+bool serve_nvtx(NvtxTables tables);
+
+}  // namespace perfregion

@@ -1,0 +1,113 @@
+#include "preload/adapters/parallel_regions.hpp"
+
+#include <atomic>
+#include <new>
+
+#include "common/arch/hooks/frames.hpp"
+#include "common/arch/hooks/patch_native.hpp"
+#include "common/symbols/libraries.hpp"
+#include "preload/adapters/places.hpp"
+#include "preload/hooks/hooks.hpp"
+#include "preload/patching/notes.hpp"
+#include "preload/patching/pages.hpp"
+#include "preload/patching/unnoticed.hpp"
+#include "preload/regions/tree.hpp"
+
+namespace perfregion {
+namespace {
+
+// Readers take no lock: a body is complete before it is linked, and never unlinked.
+struct Body {
+    const Body* next;
+    uintptr_t address;
+    uintptr_t thunk;
+    const char* name;
+    mutable std::atomic<uint64_t> unloads;  // when the name was last found right
+};
+
+constexpr unsigned kBucketBits = 8;
+std::atomic<const Body*> body_buckets[1U << kBucketBits];
+std::atomic<uint64_t> unloads;
+
+std::atomic<const Body*>& bucket_of(uintptr_t address) {
+    return body_buckets[hash_step(kHashStart, address) >> (64 - kBucketBits)];
+}
+
+const Body* newest_at(uintptr_t address) {
+    const Body* body = bucket_of(address);
+    while (body != nullptr && body->address != address) body = body->next;
+    return body;
+}
+
+// The body itself, on failure.
+uintptr_t new_thunk(uintptr_t address, const char* name) {
+    Hook* hook = new_hook(Origin::function, name);
+    const std::span<uint8_t> code = hook != nullptr ? map_anywhere(1) : std::span<uint8_t>();
+    if (!code.empty()) {
+        hook->original = address;
+        hook->counts_one = true;
+        const auto thunk = reinterpret_cast<uintptr_t>(code.data());
+        arch::Emitter out(code, thunk);
+        native::emit_thunk(out, reinterpret_cast<uintptr_t>(hook),
+                           reinterpret_cast<uintptr_t>(perfregion_hook_entry));
+        if (seal(code)) return thunk;
+        unmap(code);
+    }
+    note_warning("refused", Problem(name,
+                                    " is not measured: there are too many hooks, or the system gives "
+                                    "this process no memory for code"));
+    return address;
+}
+
+Body* new_body() {
+    static std::span<uint8_t> room;
+    if (room.size() < sizeof(Body)) room = map_anywhere(sizeof(Body));
+    if (room.empty()) return nullptr;
+    auto* body = new (room.data()) Body{};
+    room = room.subspan(sizeof(Body));
+    return body;
+}
+
+void learn(uintptr_t address) {
+    const uint64_t now = unloads;
+    const Body* known = newest_at(address);
+    if (known != nullptr && known->unloads == now) return;
+    const PlaceName place = place_of(address, now);
+    if (known != nullptr && place.view() == known->name + std::string_view("omp:").size()) {
+        known->unloads = now;
+        return;
+    }
+    const char* name = keep_text("omp:", place.view());
+    Body* body = name != nullptr ? new_body() : nullptr;
+    if (body == nullptr) return;
+    body->next = bucket_of(address);
+    body->address = address;
+    // Code in no file is a hook already, where one runtime calls another.
+    body->thunk = place.empty() ? address : new_thunk(address, name);
+    body->name = name;
+    body->unloads = now;
+    bucket_of(address) = body;
+}
+
+}  // namespace
+
+const char* prepare_parallel_regions() {
+    if (arch::has_shadow_stack())
+        return "the process has a shadow stack, which forbids another return address";
+    // Later, dlopen could wait for a thread that holds the loader's lock and waits for ours.
+    symbols::libelf(), symbols::libdw(), symbols::cxa_demangle();
+    return nullptr;
+}
+
+uintptr_t hooked_body(uintptr_t body) {
+    const Body* known = newest_at(body);
+    if (known == nullptr || known->unloads != unloads) [[unlikely]] {
+        run_unnoticed([body] { learn(body); });
+        known = newest_at(body);
+    }
+    return known != nullptr ? known->thunk : body;
+}
+
+void forget_parallel_regions() { ++unloads; }
+
+}  // namespace perfregion

@@ -1,0 +1,76 @@
+#include "preload/adapters/takeover.hpp"
+
+#include <dlfcn.h>
+
+#include "common/base/strings.hpp"
+#include "preload/adapters/tool.hpp"
+#include "preload/bracket/thread.hpp"
+#include "preload/life/process.hpp"
+#include "preload/life/start.hpp"
+#include "preload/patching/got.hpp"
+#include "preload/patching/notes.hpp"
+#include "preload/patching/unnoticed.hpp"
+
+namespace perfregion {
+namespace {
+
+void take_over(const Tool& tool, const link_map& object, const DynamicSymbols& symbols) {
+    symbols::List<Loaded> all;
+    list_loaded(all);
+    const Loaded* library = nullptr;
+    for (Loaded& loaded : all) {
+        loaded.is_new = true;  // any of them may be bound to it
+        if (loaded.segment_at(reinterpret_cast<uintptr_t>(object.l_ld)) != nullptr) library = &loaded;
+    }
+    if (library == nullptr) return;
+    Takeover takeover(symbols, *library, {all.begin(), all.size()});
+    tool.take_over(takeover);
+    if (takeover.failure() == nullptr) return;
+    note_warning("refused", Problem("the ", tool.name, " regions of ", in_quotes(object.l_name),
+                                    " are not measured: ", takeover.failure()));
+}
+
+// Every object passes through here, so a miss is a few lookups in its hash table.
+void look_at(const link_map& object) {
+    // A program that has the tool linked in calls it directly.
+    if (object.l_prev == nullptr) return;
+    const DynamicSymbols symbols(object);
+    for (const Tool* tool : {&likwid_tool, &papi_tool, &openmp_tool}) {
+        const auto is_defined = [&](std::string_view sign) { return symbols.find(sign) != nullptr; };
+        if (std::ranges::any_of(tool->signs, is_defined) && start_library() &&
+            tool->is_wanted(setup.settings))
+            run_unnoticed([&] { take_over(*tool, object, symbols); });
+    }
+}
+
+const link_map* object_at(void* address) {
+    dl_find_object found;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled on success
+    const Muted muted(Muting::hooks);
+    return _dl_find_object(address, &found) == 0 ? found.dlfo_link_map : nullptr;
+}
+
+}  // namespace
+
+uintptr_t Takeover::original(std::string_view name) const {
+    const Elf64_Sym* symbol = symbols_.find(name);
+    const uintptr_t address = symbol != nullptr ? library_.bias + symbol->st_value : 0;
+    return library_.segment_at(address) != nullptr ? address : 0;
+}
+
+void Takeover::replace(std::string_view name, uintptr_t ours) {
+    const uintptr_t address = original(name);
+    if (address != 0 && !redirect(library_, all_, {address - library_.bias, address, ours}))
+        fail("the system does not let this process change its symbols (mprotect is refused)");
+}
+
+void take_over_tool_at(void* address) {
+    if (const link_map* object = object_at(address)) look_at(*object);
+}
+
+void take_over_loaded_tools() {
+    const link_map* object = object_at(&setup);
+    while (object != nullptr && object->l_prev != nullptr) object = object->l_prev;
+    for (; object != nullptr; object = object->l_next) look_at(*object);
+}
+
+}  // namespace perfregion

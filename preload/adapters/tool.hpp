@@ -1,0 +1,24 @@
+// Another tool's library, whose functions ours replace where a program has loaded it.
+#pragma once
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "common/settings/settings.hpp"
+
+namespace perfregion {
+
+class Takeover;
+
+struct Tool {
+    std::string_view name;
+    std::span<const std::string_view> signs;  // a library that defines one of these symbols is the tool's
+    bool (*is_wanted)(const Settings& settings);
+    void (*take_over)(Takeover& library);
+};
+
+extern const Tool likwid_tool;
+extern const Tool papi_tool;
+extern const Tool openmp_tool;
+
+}  // namespace perfregion

@@ -1,0 +1,26 @@
+#include "preload/patching/unnoticed.hpp"
+
+#include <dlfcn.h>
+
+#include <cerrno>
+#include <iterator>
+
+#include "common/arch/arch.hpp"
+#include "preload/life/process.hpp"
+#include "preload/life/thread_totals.hpp"
+
+namespace perfregion {
+
+void run_unnoticed(void (*work)(void*), void* argument) {
+    alignas(16) static char stack[size_t{2} << 20];
+    const Muted muted;
+    run_uncounted([=] {
+        const Lock::Held held(process->patching_lock);
+        const int saved_errno = errno;
+        arch::call_on_stack(std::end(stack), work, argument);
+        dlerror();
+        errno = saved_errno;
+    });
+}
+
+}  // namespace perfregion
