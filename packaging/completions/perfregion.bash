@@ -28,6 +28,13 @@ _perfregion() {
     words[-1]+=$piece
     rest=${rest:${#piece}}
   done
+  # Bash replaces only the end of the word. $2 would tell, but is wrong behind sudo and the like.
+  local replaced=${words[-1]} breaks=${COMP_WORDBREAKS//[^=:]/}
+  if [[ $replaced == *[\"\']* ]]; then
+    replaced=${replaced##*[\"\']}
+  elif [[ $breaks ]]; then
+    replaced=${replaced##*["$breaks"]}
+  fi
   words[-1]=${words[-1]//[\"\']/}
 
   local command=${1/#\~\//$HOME/} answer
@@ -36,13 +43,12 @@ _perfregion() {
 
   COMPREPLY=()
   case ${answer[0]-} in
-    program) _perfregion_program "${first_pieces[answer[1]]}" "$2" ;;
+    program) _perfregion_program "${first_pieces[answer[1]]}" "$replaced" ;;
     files) compopt -o default ;;
     folders) compopt -o dirnames ;;
     words | items)
       [[ ${answer[0]} == words ]] || compopt -o nospace
-      # Only $2, the end of the word, is replaced.
-      local line fixed=$((${#words[-1]} - ${#2}))
+      local line fixed=$((${#words[-1]} - ${#replaced}))
       for line in "${answer[@]:2}"; do
         line=${answer[1]}${line%%$'\t'*}
         COMPREPLY+=("${line:fixed}")

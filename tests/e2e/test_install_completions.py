@@ -37,6 +37,7 @@ CASES = {
     "run --per-t": "run|--per-thread|^",
     "run -m sim": "run|-m|simulate|^",
     "run --mode=io": "run|--mode=ioctl|^",
+    "doctor ": "doctor|-^",
     "run -mrd": "run|-mrdpmc|^",
     "run -f 'db::a b' --metric x=1 --format perf": "run|-f|db::a b|--metric|x=1|--format|perfetto|^",
     "diff --format mark": "diff|--format|markdown|^",
@@ -75,8 +76,9 @@ class Terminal:
             screen += os.read(self.descriptor, 65536)
         return re.search(r"((?:<[^<>]*>)+)=shown=", screen.decode(errors="replace"))[1][1:-1].split("><")
 
-    def completed(self, typed):
-        return "|".join(self.shown_after(f"perfregion {typed}\t^\x01show ")[1:])
+    def completed(self, typed, command="perfregion"):
+        words = self.shown_after(f"{command} {typed}\t^\x01show ")
+        return "|".join(words[len(command.split()) :])
 
     def close(self):
         os.close(self.descriptor)
@@ -106,6 +108,8 @@ def test_tab(shell, tmp_path):
     try:
         assert terminal.shown_after(f"{setup}; show ready") == ["ready"]
         assert {typed: terminal.completed(typed) for typed in cases} == cases
+        if shell == "bash-completion":  # behind a wrapper, it passes the function other arguments
+            assert {typed: terminal.completed(typed, "nice perfregion") for typed in cases} == cases
     finally:
         terminal.close()
 
