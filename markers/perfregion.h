@@ -34,12 +34,14 @@ struct perfregion_abi {
     /* For bindings: a name for begin and end, from text that need not end in NUL. It is good for as long as
      * the text is unchanged. `traits` are a sum of the constants below. */
     const char* (*name)(const char* text, uint64_t length, uint32_t traits);
+    /* For Fortran: the markers, on text whose blanks at the end are not part of the name. */
+    void (*begin_padded)(const char* text, uint64_t length);
+    void (*end_padded)(const char* text, uint64_t length, uint64_t ops);
 };
 
 enum {
-    PERFREGION_NAME_PADDED = 1, /* blanks at the end are not part of it */
-    PERFREGION_NAME_SCOPED = 2, /* every begin gets its end, however the stack moves in between */
-    PERFREGION_NAME_LASTING = 4 /* the library copies the text, so the name is good for ever */
+    PERFREGION_NAME_SCOPED = 1, /* every begin gets its end, however the stack moves in between */
+    PERFREGION_NAME_LASTING = 2 /* the library copies the text, so the name is good for ever */
 };
 
 #if !defined(PERFREGION_DISABLE) && defined(__GNUC__) && defined(__linux__) && defined(__LP64__) && \

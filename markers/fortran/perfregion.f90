@@ -19,25 +19,20 @@ module perfregion
     ! The library's table, as perfregion.h describes it.
     type, bind(c) :: table_type
         integer(c_int64_t) :: size
-        type(c_funptr) :: begin, finish, last, name
+        type(c_funptr) :: begin, finish, last, name, begin_padded, end_padded
     end type
 
     abstract interface
-        subroutine begin_type(name) bind(c)
-            import
-            type(c_ptr), value :: name
-        end subroutine
-        subroutine finish_type(name, ops) bind(c)
-            import
-            type(c_ptr), value :: name
-            integer(c_int64_t), value :: ops
-        end subroutine
-        type(c_ptr) function name_type(text, length, traits) bind(c)
+        subroutine begin_type(text, length) bind(c)
             import
             character(kind=c_char), intent(in) :: text(*)
             integer(c_int64_t), value :: length
-            integer(c_int32_t), value :: traits
-        end function
+        end subroutine
+        subroutine end_type(text, length, ops) bind(c)
+            import
+            character(kind=c_char), intent(in) :: text(*)
+            integer(c_int64_t), value :: length, ops
+        end subroutine
     end interface
 
     interface
@@ -51,11 +46,9 @@ module perfregion
         end function
     end interface
 
-    integer(c_int32_t), parameter :: padded = 1
-
-    ! Threads that race to set these store the same values.
-    type(table_type), pointer, volatile :: table => null()
-    logical, volatile :: is_absent = .false.
+    ! Threads that race to set these store the same values. The first marker changes the table.
+    type(table_type), pointer :: table => null()
+    logical :: is_absent = .false.
 
 contains
 
@@ -75,25 +68,22 @@ contains
 
     recursive subroutine region_begin(name)
         character(len=*), intent(in) :: name
-        procedure(name_type), pointer :: name_of
         procedure(begin_type), pointer :: begin
-        if (is_absent) return
-        if (.not. associated(table)) call find_library()
-        if (is_absent) return
-        call c_f_procpointer(table%name, name_of)
-        call c_f_procpointer(table%begin, begin)
-        call begin(name_of(name, len(name, c_int64_t), padded))
+        if (.not. associated(table)) then
+            if (.not. is_absent) call find_library()
+            if (is_absent) return
+        end if
+        call c_f_procpointer(table%begin_padded, begin)
+        call begin(name, len(name, c_int64_t))
     end subroutine
 
     recursive subroutine end_ops_64(name, ops)
         character(len=*), intent(in) :: name
         integer(c_int64_t), value :: ops
-        procedure(name_type), pointer :: name_of
-        procedure(finish_type), pointer :: finish
+        procedure(end_type), pointer :: finish
         if (.not. associated(table)) return
-        call c_f_procpointer(table%name, name_of)
-        call c_f_procpointer(table%finish, finish)
-        call finish(name_of(name, len(name, c_int64_t), padded), max(ops, 0_c_int64_t))
+        call c_f_procpointer(table%end_padded, finish)
+        call finish(name, len(name, c_int64_t), max(ops, 0_c_int64_t))
     end subroutine
 
     recursive subroutine end_ops_32(name, ops)

@@ -97,11 +97,4 @@ const char* lasting_text(Parts parts) {
     return lasting_name({first_chars(whole, layout::kMaxNameBytes + 1)}, traits);
 }
 
-const char* name_for_binding(const char* text, uint64_t length, uint32_t traits) {
-    // A later binding may have traits that this library does not know.
-    if (traits >= trait::kLasting) [[unlikely]]
-        return copied_name(text, length, traits & (trait::kPadded | trait::kScoped));
-    return counted_name(text, length, traits);
-}
-
 }  // namespace perfregion

@@ -22,7 +22,4 @@ const char* copied_name(const char* text, uint64_t length, uint32_t traits);
     return Spelling::name(text, length, traits);
 }
 
-// perfregion_abi::name.
-const char* name_for_binding(const char* text, uint64_t length, uint32_t traits);
-
 }  // namespace perfregion

@@ -51,7 +51,8 @@ Domain create_wide(const wchar_t* name) { return create(as_utf8(name).c_str()); 
 
 const char* name_in(Domain domain, const char* message) {
     if (message == nullptr || *message == '\0') message = "(unnamed)";
-    return lasting_name({domain != nullptr ? domain : "", Spelling(message).text()}, trait::kScoped);
+    return lasting_name({domain != nullptr ? domain : "", Spelling(message).text()},
+                        trait::kScoped | trait::kMayOverlap);
 }
 [[gnu::noinline]] const char* wide_name_in(Domain domain, const wchar_t* message) {
     return name_in(domain, as_utf8(message).c_str());
@@ -76,9 +77,10 @@ const char* name_of(Domain domain, const Attributes* attributes) {
 }
 
 [[gnu::always_inline]] inline int pop_in(Domain domain) {
-    const Range range = pop_range(domain);
-    if (range.depth >= 0) mark_end(range.name);
-    return range.depth;
+    const Range* range = pop_range(domain);
+    if (range == nullptr) return -1;
+    perfregion_own_abi.end(range->name, 1);
+    return range->depth;
 }
 
 int push_in(Domain domain, const Attributes* attributes) { return push(domain, name_of(domain, attributes)); }

@@ -51,7 +51,7 @@ void intercept(Takeover& library, std::string_view name, bool body_is_third) {
         entries, [&](const Entry& known) { return known.original == 0 || known.original == original; });
     if (entry == std::end(entries)) return library.fail("the process has loaded too many OpenMP runtimes");
     *entry = {original, body_is_third};
-    library.replace(name, kForwarders[entry - entries]);
+    library.intercept(name, reinterpret_cast<Word>(kForwarders[entry - entries]));
 }
 
 void take_over(Takeover& library) {

@@ -28,6 +28,10 @@ Status read(const char* name) { return Inquiry(name).is_open() ? kOk : not_open(
 Status stop() { return std::exchange(running, false) ? kOk : kNoEvent; }
 
 template <Status (*Function)(const char*)>
+Status from_c(const char* name) {
+    return Function(Spelling::name(name, Spelling::kTerminated, 0));
+}
+template <Status (*Function)(const char*)>
 void from_fortran(const char* name, int* status, uint32_t length) {
     *status = Function(counted_name(name, length, trait::kPadded));
 }
@@ -43,8 +47,8 @@ void replace_for_fortran(Takeover& library, std::string_view name, Function* our
 }
 
 void take_over(Takeover& library) {
-    library.replace("PAPI_hl_region_begin", begin);
-    library.replace("PAPI_hl_region_end", end);
+    library.replace("PAPI_hl_region_begin", from_c<begin>);
+    library.replace("PAPI_hl_region_end", from_c<end>);
     library.replace("PAPI_hl_read", read);
     library.replace("PAPI_hl_stop", stop);
     replace_for_fortran(library, "papif_hl_region_begin", from_fortran<begin>);

@@ -1,7 +1,5 @@
 #include "preload/adapters/places.hpp"
 
-#include <link.h>
-
 #include <memory>
 
 #include "common/base/strings.hpp"
@@ -14,23 +12,6 @@ namespace {
 
 using symbols::libdw;
 using symbols::Object;
-
-std::optional<Loaded> loaded_at(uintptr_t address) {
-    struct Search {
-        uintptr_t address;
-        std::optional<Loaded> found;
-    } search{address, {}};
-    dl_iterate_phdr(
-        [](dl_phdr_info* info, size_t, void* data) {
-            auto& search = *static_cast<Search*>(data);
-            const Loaded loaded{
-                info->dlpi_name, info->dlpi_addr, {info->dlpi_phdr, info->dlpi_phnum}, false, false};
-            if (loaded.segment_at(search.address) != nullptr) search.found = loaded;
-            return search.found ? 1 : 0;
-        },
-        &search);
-    return search.found;
-}
 
 // Reading a file's symbols takes milliseconds, and it may have thousands of regions.
 const Object& object_of(const Loaded& loaded, uint64_t unloads) {

@@ -67,11 +67,10 @@ int push_range(const void* domain, const char* name) {
     return depth;
 }
 
-Range pop_lower_range(const void* domain) {
+bool raise_range(const void* domain) {
     Range* found = last_range_in(domain);
-    const Range range = *found;
-    if (range.depth >= 0) last_range = std::shift_left(found, last_range + 1, 1) - 1;
-    return range;
+    if (found->depth >= 0) std::rotate(found, found + 1, last_range + 1);
+    return found->depth >= 0;
 }
 
 }  // namespace perfregion

@@ -15,12 +15,14 @@ PERFREGION_THREAD_LOCAL extern Range* last_range;
 
 // Returns the depth, which is negative if there is no memory.
 int push_range(const void* domain, const char* name);
-Range pop_lower_range(const void* domain);
+// Makes the domain's last range the last of all. False if it has none.
+bool raise_range(const void* domain);
 
-[[gnu::always_inline]] inline Range pop_range(const void* domain) {
-    if (last_range->domain != domain) [[unlikely]]
-        return pop_lower_range(domain);
-    return *last_range--;
+// Null if the domain has none. It is good until the next push.
+[[gnu::always_inline]] inline const Range* pop_range(const void* domain) {
+    if (last_range->domain != domain && !raise_range(domain)) [[unlikely]]
+        return nullptr;
+    return last_range--;
 }
 
 }  // namespace perfregion

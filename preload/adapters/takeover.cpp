@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include "common/base/strings.hpp"
+#include "preload/adapters/early_binding.hpp"
 #include "preload/adapters/tool.hpp"
 #include "preload/bracket/thread.hpp"
 #include "preload/life/process.hpp"
@@ -25,6 +26,7 @@ void take_over(const Tool& tool, const link_map& object, const DynamicSymbols& s
     if (library == nullptr) return;
     Takeover takeover(symbols, *library, {all.begin(), all.size()});
     tool.take_over(takeover);
+    if (has_early_bindings()) std::ranges::for_each(all, bind_slots_of);
     if (takeover.failure() == nullptr) return;
     note_warning("refused", Problem("the ", tool.name, " regions of ", in_quotes(object.l_name),
                                     " are not measured: ", takeover.failure()));
@@ -49,6 +51,12 @@ const link_map* object_at(void* address) {
     return _dl_find_object(address, &found) == 0 ? found.dlfo_link_map : nullptr;
 }
 
+const link_map& program_map() {
+    const link_map* object = object_at(&setup);
+    while (object->l_prev != nullptr) object = object->l_prev;
+    return *object;
+}
+
 }  // namespace
 
 uintptr_t Takeover::original(std::string_view name) const {
@@ -57,20 +65,30 @@ uintptr_t Takeover::original(std::string_view name) const {
     return library_.segment_at(address) != nullptr ? address : 0;
 }
 
-void Takeover::replace(std::string_view name, uintptr_t ours) {
+void Takeover::intercept(std::string_view name, uintptr_t ours) {
     const uintptr_t address = original(name);
     if (address != 0 && !redirect(library_, all_, {address - library_.bias, address, ours}))
         fail("the system does not let this process change its symbols (mprotect is refused)");
 }
 
+void Takeover::replace(std::string_view name, uintptr_t ours) {
+    if (original(name) == 0) return;
+    intercept(name, ours);
+    // The program's own definition would come first.
+    if (failure_ == nullptr && DynamicSymbols(program_map()).find(name) == nullptr) bind_early(name, ours);
+}
+
 void take_over_tool_at(void* address) {
     if (const link_map* object = object_at(address)) look_at(*object);
+    if (!has_early_bindings()) return;
+    run_unnoticed([address] {
+        if (const auto user = loaded_at(reinterpret_cast<uintptr_t>(address))) bind_slots_of(*user);
+    });
 }
 
 void take_over_loaded_tools() {
-    const link_map* object = object_at(&setup);
-    while (object != nullptr && object->l_prev != nullptr) object = object->l_prev;
-    for (; object != nullptr; object = object->l_next) look_at(*object);
+    for (const link_map* object = &program_map(); object != nullptr; object = object->l_next)
+        look_at(*object);
 }
 
 }  // namespace perfregion

@@ -17,7 +17,9 @@ public:
 
     // 0 if the library has no such function, or if it is ours already.
     uintptr_t original(std::string_view name) const;
-    // Does nothing then.
+    // These do nothing then. The first is for a function that stands in front of this library's,
+    void intercept(std::string_view name, uintptr_t ours);
+    // and the second for one that is the same whichever library a call was meant for.
     void replace(std::string_view name, uintptr_t ours);
     template <class Function>
     void replace(std::string_view name, Function* ours) {

@@ -2,7 +2,7 @@
 #include <dlfcn.h>
 #include <perfregion.h>
 
-#include "preload/adapters/names.hpp"
+#include "preload/adapters/bindings.hpp"
 #include "preload/adapters/nvtx.hpp"
 #include "preload/adapters/parallel_regions.hpp"
 #include "preload/adapters/takeover.hpp"
@@ -52,8 +52,8 @@ extern "C" {
 
 // The first marker points these at the reader that it chooses.
 PERFREGION_EXPORT constinit perfregion_abi perfregion_abi_v1{
-    sizeof(perfregion_abi), perfregion::begin_anywhere, perfregion::end_anywhere, perfregion::read_last,
-    perfregion::name_for_binding};
+    sizeof(perfregion_abi),       perfregion::begin_anywhere, perfregion::end_anywhere, perfregion::read_last,
+    perfregion::name_for_binding, perfregion::begin_padded,   perfregion::end_padded};
 
 [[gnu::alias("perfregion_abi_v1")]] extern perfregion_abi perfregion_own_abi;
 

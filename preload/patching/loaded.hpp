@@ -2,6 +2,7 @@
 #pragma once
 #include <elf.h>
 
+#include <optional>
 #include <span>
 
 #include "common/patching/dynamic.hpp"
@@ -34,6 +35,9 @@ struct Loaded {
 
 // The object with this address in it was initialised by a dlopen of ours.
 void note_private_object(uintptr_t address);
+
+// Without `is_ours` and `is_new`.
+std::optional<Loaded> loaded_at(uintptr_t address);
 
 // Whether anything has been loaded since the last list.
 bool loader_has_news();

@@ -107,8 +107,9 @@ Call& reenter(Tree& tree, Slot& open, const Start& start) {
 }
 
 // Returns false if this end is the outer call's own, from the frame that began it.
-bool leave_reentry(Tree& tree, Slot& open, const Stop& stop) {
-    if (!open.name->scoped && stop.stack == open.call.place.stack && open.inner->place.stack < stop.stack)
+bool leave_reentry(Tree& tree, Slot& open, const Stop& stop, const Spelling& spelling) {
+    // Only our header keeps an end from being a tail call, which comes from the frame above.
+    if (spelling.is_plain() && stop.stack == open.call.place.stack && open.inner->place.stack < stop.stack)
         return false;
     finish(tree, *open.inner, stop, --open.reentries == 0 ? Extent::inner : Extent::unmeasured);
     return true;
@@ -229,14 +230,15 @@ void add_inner_call(Tree& tree, const Start& start) {
 }
 
 void close_region(Tree& tree, const char* text, const Stop& stop) {
-    if (Spelling(text).address() == nullptr) return tally(tree.header().null_names);
+    const Spelling spelling(text);
+    if (spelling.address() == nullptr) return tally(tree.header().null_names);
     Slot* slot = tree.top;
     if (!has_text(slot->name, text)) {
         Name* name = tree.name(text);
         while (slot != tree.root() && slot->name != name) slot = slot->parent;
         if (slot == tree.root()) return close_unmatched(tree, text, name, stop);
     }
-    if (slot->reentries != 0 && leave_reentry(tree, *slot, stop)) return;
+    if (slot->reentries != 0 && leave_reentry(tree, *slot, stop, spelling)) return;
     finish(tree, slot->call, stop, Extent::whole);
     shelve_reentries(tree, *slot);
     unlink(tree, *slot, stop.stack);

@@ -12,9 +12,9 @@
 namespace perfregion {
 
 namespace trait {
-inline constexpr uint32_t kPadded = PERFREGION_NAME_PADDED;
 inline constexpr uint32_t kScoped = PERFREGION_NAME_SCOPED;
 inline constexpr uint32_t kLasting = PERFREGION_NAME_LASTING;
+inline constexpr uint32_t kPadded = 4;      // blanks at the end are not part of the text
 inline constexpr uint32_t kMayOverlap = 8;  // crossing another region is no mistake
 inline constexpr uint32_t kAll = 15;
 }  // namespace trait
@@ -39,9 +39,11 @@ public:
         address_ = reinterpret_cast<const char*>(word & ((1UL << kAddressBits) - 1));
         length_ = tag >> kTraitBits;
         traits_ = tag & trait::kAll;
+        is_plain_ = false;
     }
 
     const char* address() const { return address_; }
+    bool is_plain() const { return is_plain_; }
     bool has(uint32_t trait) const { return (traits_ & trait) != 0; }
 
     // Cut off just past the limit for names.
@@ -62,6 +64,7 @@ private:
     const char* address_;
     uint64_t length_ = kTerminated;
     uint32_t traits_ = 0;
+    bool is_plain_ = true;
 };
 
 }  // namespace perfregion

@@ -15,7 +15,7 @@ import operator
 from collections.abc import Callable
 from typing import Any, TypeVar, cast, overload
 
-from perfregion._library import begin, end, name_of
+from perfregion._library import Word, begin, end, name_of
 
 __all__ = ["Region", "region"]
 
@@ -36,13 +36,13 @@ class Region:
     @property
     def ops(self) -> int:
         """The operations that a call does. It can be set until the call ends."""
-        return self._ops
+        return self._ops.value
 
     @ops.setter
     def ops(self, count: int) -> None:
         if not 0 <= operator.index(count) < 2**63:
             raise ValueError(f"a region's operations are from 0 to 2**63 - 1, not {count}")
-        self._ops = operator.index(count)
+        self._ops = Word(count)
 
     def __enter__(self) -> Region:
         begin(self._name)

@@ -6,15 +6,18 @@ import ctypes
 import functools
 from collections.abc import Callable
 
-_SCOPED_AND_LASTING = 2 | 4
+Word = ctypes.c_uint64
+
+_SCOPED_AND_LASTING = 1 | 2
 
 
 class _Table(ctypes.Structure):
     # PYFUNCTYPE keeps the interpreter's lock, so that a marker is no occasion to switch threads.
+    # Declaring the markers' arguments would convert them inside the region.
     _fields_ = (
         ("size", ctypes.c_uint64),
-        ("begin", ctypes.PYFUNCTYPE(None, ctypes.c_size_t)),
-        ("end", ctypes.PYFUNCTYPE(None, ctypes.c_size_t, ctypes.c_uint64)),
+        ("begin", ctypes.PYFUNCTYPE(None)),
+        ("end", ctypes.PYFUNCTYPE(None)),
         ("last", ctypes.c_void_p),
         ("name", ctypes.PYFUNCTYPE(ctypes.c_size_t, ctypes.c_char_p, ctypes.c_uint64, ctypes.c_uint32)),
     )
@@ -31,11 +34,11 @@ def _find_table() -> _Table | None:
 _table = _find_table()
 
 # These functions read the table at each call, since the first marker changes it.
-begin: Callable[[int], None] = _table.begin if _table else lambda name: None
-end: Callable[[int, int], None] = _table.end if _table else lambda name, ops: None
+begin: Callable[[Word], None] = _table.begin if _table else lambda name: None
+end: Callable[[Word, Word], None] = _table.end if _table else lambda name, ops: None
 
 
 @functools.lru_cache(maxsize=4096)
-def name_of(text: str) -> int:
+def name_of(text: str) -> Word:
     encoded = text.encode(errors="backslashreplace")
-    return int(_table.name(encoded, len(encoded), _SCOPED_AND_LASTING)) if _table else 0
+    return Word(_table.name(encoded, len(encoded), _SCOPED_AND_LASTING) if _table else 0)

@@ -21,7 +21,7 @@ struct Table {
     name: unsafe extern "C" fn(text: *const u8, length: u64, traits: u32) -> *const u8,
 }
 
-const SCOPED: u32 = 2;
+const SCOPED: u32 = 1;
 
 /// Null without the library. Stable Rust has weak symbols only in assembly.
 #[inline(always)]
