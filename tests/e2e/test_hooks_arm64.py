@@ -1,12 +1,14 @@
 """The hooks' cases on arm64, in one boot."""
 
 import re
+import shutil
 
 import pytest
 from guest import COMPILER, Guest
 from harness import succeed
 from hook_cases import KNOWN_FUNCTIONS, PORTABLE, check_known_functions
-from machines import MODES
+from machines import MODES, model
+from other_tools import allowing, client
 
 pytestmark = pytest.mark.xdist_group("arm64")
 
@@ -25,6 +27,11 @@ def guest(tmp_path_factory):
         add(case.name, case, "rdpmc")
     for mode in MODES:
         add(f"known-{mode}", KNOWN_FUNCTIONS, mode)
+    shutil.copy(succeed(COMPILER, "-print-file-name=libgomp.so.1").stdout.strip(), guest.directory)
+    for name, flags in {"nvtx": [], "openmp": ["-g", "-fopenmp"]}.items():
+        shutil.copy(client(name, guest.sysroot, *flags, compiler=COMPILER), guest.directory)
+        variables = ["LD_LIBRARY_PATH=/tmp", "NVTX_INJECTION64_PATH=/tmp/libperfregion.so"]
+        guest.add_preloaded(name, *variables, f"/tmp/{name}", mode="rdpmc", events="instructions", openmp=1)
     return guest.boot()
 
 
@@ -38,6 +45,18 @@ def test_case(guest, case):
 @pytest.mark.parametrize("mode", MODES)
 def test_known_functions(guest, mode):
     check_known_functions(guest.report(f"known-{mode}"))
+
+
+def test_nvtx(guest):
+    report = guest.report("nvtx")
+    allowing(model(), 24).check(report.region("work"), 30, calls=3)
+    assert ("(unnamed)", "io:read") in report.paths
+
+
+def test_openmp(guest):
+    uneven = min(guest.report("openmp")["regions"], key=lambda region: region["name"])
+    assert re.fullmatch(r"omp:openmp\.c:\d+", uneven["name"])
+    allowing(model(), 24).check(uneven, 3 * (2 + 4 + 6), calls=9)
 
 
 def test_only_the_code_that_saves_vector_registers_touches_them(guest):

@@ -43,7 +43,11 @@ thread.join()
 with contextlib.suppress(KeyError), perfregion.region("raises \udcff \u4e2d"):
     raise KeyError
 print(descend(3), descend.__doc__, list(generate()), asyncio.run(wait()))
-for bad in (lambda: perfregion.region(3), lambda: perfregion.region("x", -1), lambda: perfregion.region("x", 0.5)):
+for bad in (
+    lambda: perfregion.region(3),
+    lambda: perfregion.region("x", -1),
+    lambda: perfregion.region("x", 0.5),
+):
     try:
         bad()
     except (TypeError, ValueError) as error:
