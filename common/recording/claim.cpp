@@ -10,12 +10,6 @@ namespace {
 
 constexpr const char* kChooseAnother = "choose another folder with -o or PERFREGION_OUTPUT";
 
-Problem cannot(std::string_view action, std::string_view path, int error) {
-    const bool full = error == ENOSPC || error == EDQUOT;
-    return Problem("cannot ", action, ' ', in_quotes(path), ": ", error_text(error), "; ",
-                   full ? "free some space, or " : "", kChooseAnother);
-}
-
 [[gnu::noinline]] int make_folders(std::string_view path) {
     if (sys::call(SYS_mkdirat, AT_FDCWD, path.data(), 0777) == 0) return 0;
     Path prefix;
@@ -57,11 +51,12 @@ bool began_later(uint64_t other, uint64_t run) {
 }
 
 // The new manifest is written first, so that a full or read-only disk costs no earlier recording.
-Problem take_over(const Run& run, std::string_view command, const sys::File& folder, bool has_recording) {
+Problem take_over(const Run& run, Subject subject, std::string_view command, const sys::File& folder,
+                  bool has_recording) {
     const Text<48> next(kManifestName, kUnfinishedSuffix);
     sys::call(SYS_unlinkat, folder.fd(), next.c_str(), 0);
-    int error =
-        write_manifest(open_in(folder.fd(), next.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0666), run, command);
+    int error = write_manifest(open_in(folder.fd(), next.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0666), run,
+                               subject, command);
     Problem problem;
     if (error == 0 && has_recording) problem = keep_as_old(run, folder);
     if (error == 0 && problem.empty()) {
@@ -73,30 +68,19 @@ Problem take_over(const Run& run, std::string_view command, const sys::File& fol
     return error != 0 ? cannot("write to", run.directory.view(), error) : problem;
 }
 
-}  // namespace
-
-uint64_t run_recorded_in(const char* directory) {
-    const auto head = read_manifest_head(sys::File(directory, kOpenFolder));
-    return head ? head->run : 0;
-}
-
-Problem claim_directory(const Run& run, std::string_view command) {
-    if (run_recorded_in(run.directory.c_str()) == run.id) return {};
+Problem claim_for(Subject subject, const Run& run, std::string_view command) {
+    if (const Problem problem = make_directory(run); !problem.empty()) return problem;
     const std::string_view path = run.directory.view();
-    const int not_made = make_folders(path);
     const sys::File folder(run.directory.c_str(), kOpenFolder);
-    if (folder.error() == ENOTDIR && not_made == 0) {
-        return Problem(in_quotes(path), " is a file, not a recording; ", kChooseAnother);
-    }
-    if (!folder)
-        return not_made != 0 ? cannot("create", path, not_made) : cannot("open", path, folder.error());
+    if (!folder) return cannot("open", path, folder.error());
 
     const FolderLock lock(folder);
     if (lock.timed_out())
         return Problem("another process keeps ", in_quotes(path), " locked; ", kChooseAnother);
     const auto earlier = read_manifest_head(folder);
     if (earlier && earlier->run == run.id) return {};
-    if (earlier && began_later(earlier->run, run.id)) {
+    // The job before may have begun by another host's clock.
+    if (earlier && subject == Subject::run && began_later(earlier->run, run.id)) {
         return Problem("a later run has taken over ", in_quotes(path),
                        "; give runs that overlap a folder each, with -o or PERFREGION_OUTPUT");
     }
@@ -104,7 +88,40 @@ Problem claim_directory(const Run& run, std::string_view command) {
         return Problem(in_quotes(path), " is not empty and is not a recording, so it is left alone; ",
                        kChooseAnother);
     }
-    return take_over(run, command, folder, earlier.has_value());
+    return take_over(run, subject, command, folder, earlier.has_value());
+}
+
+}  // namespace
+
+Problem cannot(std::string_view action, std::string_view path, int error) {
+    const bool full = error == ENOSPC || error == EDQUOT;
+    return Problem("cannot ", action, ' ', in_quotes(path), ": ", error_text(error), "; ",
+                   full ? "free some space, or " : "", kChooseAnother);
+}
+
+uint64_t run_recorded_in(const char* directory) {
+    const auto head = read_manifest_head(sys::File(directory, kOpenFolder));
+    return head ? head->run : 0;
+}
+
+Problem make_directory(const Run& run) {
+    const std::string_view path = run.directory.view();
+    const int not_made = make_folders(path);
+    const sys::File folder(run.directory.c_str(), kOpenFolder);
+    if (folder) return {};
+    if (folder.error() == ENOTDIR && not_made == 0) {
+        return Problem(in_quotes(path), " is a file, not a recording; ", kChooseAnother);
+    }
+    return not_made != 0 ? cannot("create", path, not_made) : cannot("open", path, folder.error());
+}
+
+Problem claim_directory(const Run& run, std::string_view command) {
+    if (run_recorded_in(run.directory.c_str()) == run.id) return {};
+    return claim_for(Subject::run, run, command);
+}
+
+Problem claim_directory_for_job(const Run& run, std::string_view command) {
+    return claim_for(Subject::job, run, command);
 }
 
 void withdraw_claim(const Run& run, uint64_t displaced) {

@@ -78,8 +78,53 @@ int copy_into(const sys::File& folder, const char* name, const sys::File& source
 
 namespace {
 
+int move_one_run(const sys::File& from, const sys::File& to);
+
+// Moves the recording in the folder `name`, which stays.
+int move_inner_run(const sys::File& inner, const sys::File& to, const char* name) {
+    sys::call(SYS_mkdirat, to.fd(), name, status_of(inner).st_mode & 07777);
+    const sys::File target = open_in(to.fd(), name, kOpenFolder | O_NOFOLLOW);
+    return target ? move_one_run(inner, target) : target.error();
+}
+
+// Calls visit(name, rank) for each rank's recording, and removes the marks and all that is then empty.
+template <class Visit>
+[[gnu::noinline]] void empty_ranks(const sys::File& folder, const char* ranks_name, Visit visit) {
+    const sys::File ranks = open_in(folder.fd(), ranks_name, kOpenFolder | O_NOFOLLOW);
+    if (!ranks) return;
+    for_each_entry(ranks, [&](const char* name) {
+        if (std::string_view(name).ends_with(kMarkSuffix)) sys::call(SYS_unlinkat, ranks.fd(), name, 0);
+        const sys::File rank = open_in(ranks.fd(), name, kOpenFolder | O_NOFOLLOW);
+        if (read_manifest_head(rank)) visit(name, rank);
+        sys::call(SYS_unlinkat, ranks.fd(), name, AT_REMOVEDIR);
+    });
+    sys::call(SYS_unlinkat, folder.fd(), ranks_name, AT_REMOVEDIR);
+}
+
+// They all leave their place in one step, or a rank of the next job could take a seat that was just emptied.
+[[gnu::noinline]] int move_ranks(const sys::File& from, const sys::File& to) {
+    const auto head = read_manifest_head(from);
+    if (!head) return 0;
+    const auto name = ranks_folder_name(head->run);
+    long result = sys::call(SYS_faccessat, from.fd(), name.c_str(), F_OK);
+    if (result == 0) result = sys::call(SYS_renameat, from.fd(), name.c_str(), to.fd(), name.c_str());
+    if (result != -EXDEV) return result == -ENOENT ? 0 : static_cast<int>(-result);
+
+    const Text<48> leaving(name, ".leaving");
+    sys::call(SYS_mkdirat, to.fd(), name.c_str(), 0777);
+    const sys::File target = open_in(to.fd(), name.c_str(), kOpenFolder | O_NOFOLLOW);
+    if (!target) return target.error();
+    int error =
+        static_cast<int>(-sys::call(SYS_renameat, from.fd(), name.c_str(), from.fd(), leaving.c_str()));
+    empty_ranks(from, leaving.c_str(), [&](const char* number, const sys::File& rank) {
+        if (error == 0) error = move_inner_run(rank, target, number);
+    });
+    if (error != 0) sys::call(SYS_renameat, from.fd(), leaving.c_str(), from.fd(), name.c_str());
+    return error;
+}
+
 int move_one_run(const sys::File& from, const sys::File& to) {
-    int error = 0;
+    int error = move_ranks(from, to);
     for_each_entry(from, [&](const char* name) {
         const bool is_next_manifest = std::string_view(name).starts_with(kManifestName);
         if (error == 0 && !is_next_manifest && is_data_file(from, name)) error = move_file(from, to, name);
@@ -90,6 +135,8 @@ int move_one_run(const sys::File& from, const sys::File& to) {
 void remove_one_run(const sys::File& folder) {
     const auto head = read_manifest_head(folder);
     if (!head) return;
+    empty_ranks(folder, ranks_folder_name(head->run).c_str(),
+                [](const char*, const sys::File& rank) { remove_one_run(rank); });
     for_each_entry(folder, [&](const char* name) {
         if (is_data_file(folder, name)) sys::call(SYS_unlinkat, folder.fd(), name, 0);
     });
@@ -118,10 +165,7 @@ template <class Visit>
 int move_recording(const sys::File& from, const sys::File& to) {
     int error = 0;
     empty_later_runs(from, [&](const char* name, const sys::File& later) {
-        if (error != 0) return;
-        sys::call(SYS_mkdirat, to.fd(), name, status_of(later).st_mode & 07777);
-        const sys::File target = open_in(to.fd(), name, kOpenFolder | O_NOFOLLOW);
-        error = target ? move_one_run(later, target) : target.error();
+        if (error == 0) error = move_inner_run(later, to, name);
     });
     return error != 0 ? error : move_one_run(from, to);
 }

@@ -37,10 +37,17 @@ inline Text<48> later_run_name(uint64_t first, uint64_t number) {
     return Text<48>("run-", Hex{first}, '-', number);
 }
 
-// Moves the later runs, the data files and then the manifest. Returns 0 or the first errno.
+// The folder, inside the recording of `run`, with a recording for each rank that is named by its number.
+inline Text<32> ranks_folder_name(uint64_t run) { return Text<32>("ranks-", Hex{run}); }
+
+// Ends the name of an empty file in that folder, by which a launcher tells the others something.
+inline constexpr const char* kMarkSuffix = ".mark";
+
+// Moves the later runs, the ranks, the data files and then the manifest. Returns 0 or the first errno.
 int move_recording(const sys::File& from, const sys::File& to);
 
-// Removes the later runs, the data files, the live folder and the manifest, if the folder is a recording.
+// Removes the later runs, the ranks, the data files, the live folder and the manifest, if the folder is a
+// recording.
 void remove_recording(const sys::File& folder);
 
 }  // namespace perfregion

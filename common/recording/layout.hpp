@@ -80,7 +80,8 @@ enum class Kind : uint32_t {
     histogram,
     module,
     callers,
-    series
+    series,
+    rank
 };
 
 // `size` is set first and `kind` last. A record only refers to earlier ones, but for
@@ -88,6 +89,18 @@ enum class Kind : uint32_t {
 struct Record {
     uint32_t size;
     Kind kind;
+};
+
+// The first record of a process that is part of a rank: see rank.hpp.
+struct RankRecord : Record {
+    uint64_t job;
+    uint32_t number;
+    uint32_t job_size;
+    uint32_t presumed;
+    // 1 while the file is mapped in the recording's own folder, where another host may see its pages late
+    // and in any order. Cleared at exit, once they have all been sent.
+    uint32_t in_flux;
+    char host[72];
 };
 
 enum class Availability : uint32_t { counted, unsupported, denied, never_scheduled };

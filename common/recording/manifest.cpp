@@ -57,11 +57,15 @@ Text<128> cpu_name() {
 }
 
 std::optional<ManifestHead> head_of(const sys::File& manifest) {
-    char buffer[512];
+    char buffer[768];
     std::string_view lines = read_start(manifest, buffer);
     if (take_field(lines, '\n') != kManifestSignature) return std::nullopt;
     return ManifestHead{parse_unsigned(value_in(lines, "run", '='), 16).value_or(0),
-                        Text<128>(value_in(lines, "live", '=')), status_of(manifest).st_uid};
+                        Text<128>(value_in(lines, "live", '=')),
+                        status_of(manifest).st_uid,
+                        parse_unsigned(value_in(lines, "job", '='), 16),
+                        parse_unsigned(value_in(lines, "ranks", '=')).value_or(0),
+                        Text<72>(value_in(lines, "host", '='))};
 }
 
 }  // namespace
@@ -70,13 +74,25 @@ std::optional<ManifestHead> read_manifest_head(const sys::File& folder) {
     return head_of(open_in(folder.fd(), kManifestName, O_RDONLY | kOpenCautiously));
 }
 
-int write_manifest(const sys::File& file, const Run& run, std::string_view command) {
+Text<72> this_host() {
+    utsname system{};
+    sys::call(SYS_uname, &system);
+    return Text<72>(system.nodename);
+}
+
+int write_manifest(const sys::File& file, const Run& run, Subject subject, std::string_view command) {
     LineWriter out(file);
     out.put(kManifestSignature);
     out.put("\n");
     out.line("format", Text<24>(layout::kFormat).view());
     out.line("run", Text<24>(Hex{run.id}).view());
     if (!run.live.empty()) out.line("live", run.live.view());
+    if (run.rank && subject == Subject::job) {
+        out.line("job", Text<24>(Hex{run.rank->job}).view());
+        out.line("ranks", Text<24>(run.rank->size).view());
+    } else if (run.rank) {
+        out.line("rank", spelling_of(*run.rank).view());
+    }
     utsname system{};
     sys::call(SYS_uname, &system);
     out.line("cpu", cpu_name().view());

@@ -12,9 +12,6 @@
 namespace perfregion {
 namespace {
 
-// Leaves room for a file's name, or for .old.
-constexpr size_t kLongestDirectory = PATH_MAX - NAME_MAX - 2;
-
 // Without doubled or trailing slashes and `.`; `..` stays, since what precedes it may be a link.
 void append_components(Path& path, std::string_view more) {
     while (!more.empty()) {
@@ -39,6 +36,7 @@ Problem begin_run(std::string_view output, Run& run) {
         return Problem("the output folder's name is empty; give one, such as ", kDefaultOutput);
     std::construct_at(&run.directory);
     std::construct_at(&run.live);
+    run.rank.reset();
     char buffer[PATH_MAX] = {};
     if (output.front() != '/') {
         if (sys::call(SYS_getcwd, buffer, sizeof buffer) < 0 || buffer[0] != '/') {
@@ -65,11 +63,15 @@ Problem begin_run(std::string_view output, Run& run) {
 }
 
 RunToken token_of(const Run& run) {
-    return RunToken(Hex{run.id}, ':', run.directory.view().size(), ':', run.directory, run.live);
+    RunToken token(Hex{run.id});
+    if (run.rank) token.append('/', spelling_of(*run.rank));
+    token.append(':', run.directory.view().size(), ':', run.directory, run.live);
+    return token;
 }
 
 bool parse_token(std::string_view token, Run& run) {
-    const auto id = parse_unsigned(take_field(token, ':'), 16);
+    std::string_view identity = take_field(token, ':');
+    const auto id = parse_unsigned(take_field(identity, '/'), 16);
     const auto size = parse_unsigned(take_field(token, ':'));
     if (!id || !size || *size > token.size()) return false;
     const std::string_view directory = first_chars(token, *size);
@@ -77,6 +79,7 @@ bool parse_token(std::string_view token, Run& run) {
     if (!directory.starts_with('/') || (!live.empty() && !live.starts_with('/'))) return false;
     if (directory.size() > kLongestDirectory || live.size() > kLongestDirectory) return false;
     run.id = *id;
+    run.rank = parse_rank(identity);
     // In place, since a temporary Path would be 4 KB of someone's stack.
     std::construct_at(&run.directory, directory);
     std::construct_at(&run.live, live);

@@ -1,9 +1,12 @@
 // A run and its directory. DIR holds a manifest and a file for each process that reached a marker.
 #pragma once
+#include <climits>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "common/base/text.hpp"
+#include "common/recording/rank.hpp"
 
 namespace perfregion {
 
@@ -15,6 +18,8 @@ namespace perfregion {
 //   warning (repeated)       a kind, a space and a message
 //   metric (repeated)        a definition given to `run`
 //   repeats, pass (repeated), finished, stop   the runs of --repeat and --passes: see cli/repeat
+//   job (hex), ranks         a job whose ranks each record in a folder inside, and its size: see job.hpp
+//   rank, pid                in such a folder: which rank it is, and the process that its launcher started
 inline constexpr const char* kManifestName = "manifest";
 inline constexpr const char* kManifestSignature = "perfregion recording";
 
@@ -22,10 +27,14 @@ inline constexpr const char* kOldSuffix = ".old";
 // Ends the name of a file that is still being made. Whoever finds one left behind may remove it.
 inline constexpr const char* kUnfinishedSuffix = ".perfregion-tmp";
 
+// Leaves room for a file's name, or for .old.
+inline constexpr size_t kLongestDirectory = PATH_MAX - NAME_MAX - 2;
+
 struct Run {
     uint64_t id = 0;
-    Path directory;  // absolute
-    Path live;       // absolute; empty where processes write to `directory` itself
+    Path directory;            // absolute
+    Path live;                 // absolute; empty where processes write to `directory` itself
+    std::optional<Rank> rank;  // if the run is one rank's part of a job
 };
 
 // Ids grow with the time at which their runs began.
@@ -35,7 +44,7 @@ uint64_t fresh_run_id();
 Problem begin_run(std::string_view output, Run& run);
 
 // The value of PERFREGION_RUN.
-using RunToken = Text<2 * 4096 + 64>;
+using RunToken = Text<2 * 4096 + 128>;
 RunToken token_of(const Run& run);
 bool parse_token(std::string_view token, Run& run);
 
@@ -43,6 +52,15 @@ bool parse_token(std::string_view token, Run& run);
 // recording moves to DIR.old; no other file is ever touched. Safe among processes that race, and in a
 // signal handler: it makes only system calls. `command` is the arguments, each ended by NUL.
 Problem claim_directory(const Run& run, std::string_view command);
+
+// The same, for the job that `run.rank` is part of. The caller keeps the other ranks away meanwhile.
+Problem claim_directory_for_job(const Run& run, std::string_view command);
+
+// With its parents, unless it exists.
+Problem make_directory(const Run& run);
+
+// "cannot ACTION PATH", with the cause and the fix.
+Problem cannot(std::string_view action, std::string_view path, int error);
 
 // For a run that never started: removes its files, and brings back the recording of run `displaced`.
 void withdraw_claim(const Run& run, uint64_t displaced);
