@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "cli/analysis/ranks.hpp"
 #include "cli/analysis/saturating.hpp"
 #include "cli/analysis/tree_order.hpp"
 #include "cli/analysis/whole_process.hpp"
@@ -43,16 +44,24 @@ void Aggregator::add(const recorded::Process& process) {
     warnings_.add(process);
     series_source_ = series_.add(process, sources);
     profile_.running = profile_.running || process.running;
-    if (process.header.began_run != 0 && process.header.exited != 0)
-        first_exit_code_ = process.header.exit_code;
     profile_.skip = std::max(profile_.skip, process.header.skip);
     profile_.every = std::max(profile_.every, process.header.every);
     if (process.threads.empty()) return;
 
-    profile_.processes.push_back({process.header.pid, process.name, process.running});
+    add_process({process.header.pid, process.name, process.running, process.place});
     const std::vector<size_t> threads = add_threads(process);
     add_nodes(process, threads, sources);
     add_to_program(process, threads, sources);
+}
+
+void Aggregator::add_process(const ProfiledProcess& process) {
+    profile_.processes.push_back(process);
+    rank_.reset();
+    if (!process.place.rank) return;
+    const auto [entry, is_new] =
+        rank_index_.try_emplace({process.place.recording, *process.place.rank}, profile_.ranks.size());
+    if (is_new) profile_.ranks.push_back(process.place);
+    rank_ = entry->second;
 }
 
 std::vector<size_t> Aggregator::add_threads(const recorded::Process& process) {
@@ -137,6 +146,25 @@ void Aggregator::add_nodes(const recorded::Process& process, std::span<const siz
         add_to_region(profile_.sums[sums[i]], context, setback);
         if (const auto chain = chains[i]) add_node(profile_.sums[sums[i]].per_chain[*chain], context);
     }
+    if (!profile_.breakdown.per_thread && !profile_.breakdown.per_process) return;
+    shrink_parts(profile_.regions, regions);
+    shrink_parts(profile_.sums, sums);
+}
+
+// The parts of the process just added are complete, and their distributions would be most of a job's memory.
+void Aggregator::shrink_parts(std::vector<Region>& regions, std::vector<size_t> touched) const {
+    const auto shrink = [](Part& part) {
+        for (EventTally& event : part.tally.events) event.distribution.keep_only_median();
+    };
+    const size_t process = profile_.processes.size() - 1;
+    std::ranges::sort(touched);
+    touched.erase(std::unique(touched.begin(), touched.end()), touched.end());
+    for (const size_t index : touched) {
+        std::vector<Part>& threads = regions[index].per_thread;
+        for (size_t i = threads.size(); i-- > 0 && profile_.threads[threads[i].owner].process == process;)
+            shrink(threads[i]);
+        if (!regions[index].per_process.empty()) shrink(regions[index].per_process.back());
+    }
 }
 
 void Aggregator::add_to_region(Region& region, const NodeInContext& context, layout::Setback setback) const {
@@ -150,15 +178,29 @@ void Aggregator::add_to_region(Region& region, const NodeInContext& context, lay
     if (profile_.breakdown.per_thread) add_node(tally_of(region.per_thread, context.thread), context);
     if (profile_.breakdown.per_process)
         add_node(tally_of(region.per_process, profile_.processes.size() - 1), context);
+    if (!rank_) return;
+    NodeInContext totals_only = context;
+    totals_only.with_samples = false;
+    Tally tally;
+    add_node(tally, totals_only);
+    add_to_rank(region.per_rank, *rank_, tally);
 }
 
-void Aggregator::add_whole_process(std::span<const WholeCount> counts) {
-    Region region;
-    region.name = profile_.names.size();
-    region.tally = whole_process_tally(counts, events_);
-    profile_.names.emplace_back(kWholeProcessName);
-    if (!profile_.sums.empty()) profile_.sums.push_back(region);
-    profile_.regions.push_back(std::move(region));
+void Aggregator::add_whole_call(const Tally& call) {
+    if (!whole_) whole_.emplace();
+    Tally& tally = whole_->tally;
+    tally.whole_process = true;
+    tally.ops = tally.outer_calls = ++tally.calls;
+    for (size_t event = 0; event < call.events.size(); ++event)
+        add_sums(event_in(tally, event), call.events[event]);
+}
+
+void Aggregator::add_whole_process(std::span<const WholeCount> counts, const ProfiledProcess& process) {
+    const Tally call = whole_process_tally(counts, events_);
+    add_process(process);
+    add_whole_call(call);
+    if (profile_.breakdown.per_process) whole_->per_process.push_back({profile_.processes.size() - 1, call});
+    if (rank_) add_to_rank(whole_->per_rank, *rank_, call);
 }
 
 void Aggregator::add_to_program(const recorded::Process& process, std::span<const size_t> threads,
@@ -180,7 +222,14 @@ void Aggregator::add_to_program(const recorded::Process& process, std::span<cons
 }
 
 Profile Aggregator::finish(Manifest run, const std::vector<Warning>& file_warnings) && {
-    if (!run.whole.empty()) add_whole_process(run.whole);
+    if (!run.whole.empty()) add_whole_call(whole_process_tally(run.whole, events_));
+    if (whole_) {
+        whole_->name = profile_.names.size();
+        profile_.names.emplace_back(kWholeProcessName);
+        std::ranges::sort(whole_->per_rank, {}, &RankPart::owner);
+        if (!profile_.sums.empty()) profile_.sums.push_back(*whole_);
+        profile_.regions.push_back(std::move(*whole_));
+    }
     link_children(profile_.regions);
     link_children(profile_.sums);
     profile_.sums_order = tree_order_of(profile_.sums);
@@ -189,8 +238,6 @@ Profile Aggregator::finish(Manifest run, const std::vector<Warning>& file_warnin
     if (program_ && program_->tally.outer_calls != 0) profile_.program = std::move(program_);
 
     profile_.run = std::move(run);
-    Ending& ending = profile_.run.ending;
-    if (!ending.code && !ending.signal) ending.code = first_exit_code_;
     profile_.warnings = profile_.run.warnings;
     profile_.warnings.insert(profile_.warnings.end(), file_warnings.begin(), file_warnings.end());
     for (Warning& warning : warnings_.finish(profile_)) profile_.warnings.push_back(std::move(warning));

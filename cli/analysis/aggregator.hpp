@@ -15,9 +15,15 @@ namespace perfregion {
 
 class Aggregator {
 public:
-    explicit Aggregator(Breakdown breakdown) { profile_.breakdown = breakdown; }
+    // A series counts from `start_nanoseconds`, or else from the start of the first process.
+    explicit Aggregator(Breakdown breakdown, uint64_t start_nanoseconds = 0) : series_(start_nanoseconds) {
+        profile_.breakdown = breakdown;
+    }
 
+    // A rank's processes come one after the other.
     void add(const recorded::Process& process);
+    // After those: one of several processes that launchers counted from outside.
+    void add_whole_process(std::span<const WholeCount> counts, const ProfiledProcess& process);
 
     Profile finish(Manifest run, const std::vector<Warning>& file_warnings) &&;
 
@@ -32,7 +38,9 @@ private:
                                          std::span<const std::optional<size_t>> chains,
                                          std::vector<Region>& regions, RegionIndex& index);
     void add_to_region(Region& region, const NodeInContext& context, layout::Setback setback) const;
-    void add_whole_process(std::span<const WholeCount> counts);
+    void add_process(const ProfiledProcess& process);
+    void add_whole_call(const Tally& call);
+    void shrink_parts(std::vector<Region>& regions, std::vector<size_t> touched) const;
     void add_nodes(const recorded::Process& process, std::span<const size_t> threads,
                    std::span<const EventSource> sources);
     void add_to_program(const recorded::Process& process, std::span<const size_t> threads,
@@ -47,7 +55,9 @@ private:
     std::unordered_map<std::string, size_t> name_by_text_;
     RegionIndex region_index_, sum_index_;
     std::optional<ProgramTotal> program_ = ProgramTotal{};
-    std::optional<int> first_exit_code_;
+    std::map<std::pair<size_t, uint32_t>, size_t> rank_index_;  // by recording and number
+    std::optional<size_t> rank_;                                // of the process being added
+    std::optional<Region> whole_;
 };
 
 }  // namespace perfregion

@@ -21,6 +21,10 @@ void Distribution::add(const Distribution& other) {
     for (const Point point : other.points_) add(point.value, point.calls);
 }
 
+void Distribution::keep_only_median() {
+    if (const auto median = percentile(0.5)) points_ = std::vector<Point>{{*median, 1}};
+}
+
 void Distribution::merge_equal_values(std::vector<Point>& points) {
     std::sort(points.begin(), points.end(), [](Point a, Point b) { return a.value < b.value; });
     size_t kept = 0;

@@ -14,6 +14,9 @@ public:
     // Interpolates between the two calls nearest to the rank. `fraction` is from 0 to 1.
     std::optional<uint64_t> percentile(double fraction) const;
 
+    // Gives up all else, and the memory that it took.
+    void keep_only_median();
+
     struct Point {
         uint64_t value;
         uint64_t calls;

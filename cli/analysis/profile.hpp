@@ -32,6 +32,7 @@ struct ProfiledProcess {
     int32_t pid = 0;
     std::string name;
     bool running = false;
+    recorded::Place place = {};
 };
 
 struct ProfiledThread {
@@ -44,6 +45,19 @@ struct ProfiledThread {
 struct Part {
     size_t owner = 0;
     Tally tally;
+};
+
+// What all the processes of one rank did in a region: only as much as comparing ranks needs.
+struct RankPart {
+    struct Reading {
+        int64_t net = 0;
+        uint64_t whole_calls = 0;  // that were counted, on every core type
+        bool scaled = false;
+    };
+    size_t owner = 0;
+    uint64_t calls = 0;
+    uint64_t outer_calls = 0;
+    std::vector<Reading> events = {};  // lacks the trailing events that were never counted here
 };
 
 // How a region was reached.
@@ -61,6 +75,7 @@ struct Region {
     Tally tally;
     std::vector<Part> per_thread;  // both in the order of their owners, and only on request
     std::vector<Part> per_process;
+    std::vector<RankPart> per_rank;     // of the ranks that entered it, in their order
     std::map<size_t, Tally> per_chain;  // only in Profile::sums
     std::vector<Strand> series;
     uint64_t series_dropped = 0;  // calls that the series lacks
@@ -84,6 +99,8 @@ struct Profile {
     std::vector<ReportedEvent> events;
     std::vector<ProfiledProcess> processes;
     std::vector<ProfiledThread> threads;
+    std::vector<recorded::Place> ranks;   // those that have counts; each is where its first process ran
+    std::vector<std::string> recordings;  // only where several were merged
     std::vector<std::string> names;
     std::vector<Region> regions;  // a parent comes before its children
     // The regions that were entered and their ancestors: depth first, in the order of their first calls.

@@ -79,7 +79,7 @@ void add_event(EventTally& tally, const EventSource& source, const NodeInContext
     const double unit = static_cast<double>(source.rate.nanoseconds) / static_cast<double>(source.rate.ticks);
     tally.uncertainty +=
         unit * correction_uncertainty(source.nature, calibration, calls, nested_calls_of(context));
-    add_samples(tally, source, node, calls);
+    if (context.with_samples) add_samples(tally, source, node, calls);
 }
 
 bool is_whole(const EventTally& event, const Tally& tally) {
@@ -150,6 +150,23 @@ void add_node(Tally& tally, const NodeInContext& context) {
     tally.events.reserve(context.sources.size());
     for (const EventSource& source : context.sources)
         add_event(event_in(tally, source.event), source, context);
+}
+
+void add_sums(EventTally& sum, const EventTally& more) {
+    add_to(sum.calls, more.calls);
+    sum.covered += more.covered;
+    add_to(sum.raw, more.raw);
+    add_to(sum.net, std::max<int64_t>(more.net, 0));
+    sum.uncertainty += more.uncertainty;
+    sum.min = std::min(sum.min, more.min);
+    sum.max = std::max(sum.max, more.max);
+    sum.distribution.add(more.distribution);
+    add_to(sum.children, more.children);
+    sum.children_known = sum.children_known && more.children_known;
+    sum.samples_lost = sum.samples_lost || more.samples_lost;
+    sum.gaps.scaled = sum.gaps.scaled || more.gaps.scaled;
+    sum.gaps.unscheduled = sum.gaps.unscheduled || more.gaps.unscheduled;
+    sum.gaps.core_type = sum.gaps.core_type || more.gaps.core_type;
 }
 
 void add_child(Tally& parent, const Tally& child) {

@@ -74,6 +74,7 @@ struct NodeInContext {
     const recorded::Calibration* calibration;
     uint64_t calls_below;  // of all its descendants, skipped ones included
     std::span<const EventSource> sources;
+    bool with_samples = true;  // or else the tally gets no figures for single calls
 };
 
 RunReading sum_of(std::span<const RunReading> runs);
@@ -85,6 +86,9 @@ void add_node(Tally& tally, const NodeInContext& context);
 // Adds one reading of an event, which stands for `calls` calls. False if its counters never ran.
 bool add_reading(EventTally& tally, const EventSource& source, const recorded::Column& column,
                  std::span<const recorded::GroupTimes> groups, uint64_t calls);
+
+// Adds the calls of another run or process, whose value counts as at least 0.
+void add_sums(EventTally& sum, const EventTally& more);
 
 // Once both have all their nodes.
 void add_child(Tally& parent, const Tally& child);

@@ -13,6 +13,7 @@
 #include "cli/commands/terminal.hpp"
 #include "cli/diff/gates.hpp"
 #include "cli/diff/wording.hpp"
+#include "cli/launch/report_duty.hpp"
 #include "cli/live/collect.hpp"
 #include "cli/render/text.hpp"
 #include "cli/repeat/passes.hpp"
@@ -53,19 +54,23 @@ Output output_to(int descriptor) {
         page_for(descriptor));
 }
 
-void print_report(const std::filesystem::path& directory, const ReportStyle& style, int descriptor) {
+void print_report(std::span<const std::filesystem::path> directories, const ReportStyle& style,
+                  int descriptor) {
+    if (style.since && directories.size() > 1)
+        throw std::runtime_error(
+            "--since subtracts from the run that the report was saved of: name that one alone");
     // Read first: it may come from a pipe, and must not be later than the profile.
     const auto earlier = style.since ? std::optional(saved::read_report(*style.since)) : std::nullopt;
     Breakdown breakdown = style.breakdown;
     if (style.format.is_page && !earlier) breakdown.per_thread = true;
-    Profile profile = load_profile(directory, breakdown);
+    Profile profile = load_merged_profile(directories, breakdown);
     if (earlier) subtract_earlier(profile, *earlier);
     check_names(style.metrics, profile.events);
     add_metrics(profile, style.metrics);
     select_regions(profile, style.selection);
     Output out = output_to(descriptor);
-    if (style.format.is_page) {
-        write_page_report(directory, profile, out);
+    if (style.format.is_page && directories.size() == 1) {
+        write_page_report(directories.front(), profile, out);
     } else {
         style.format.render(profile, out);
     }
@@ -80,6 +85,21 @@ LaunchOptions with_metrics(LaunchOptions options, std::span<const MetricDefiniti
     for (const MetricDefinition& metric : metrics)
         options.notes.emplace_back("metric", metric.name + "=" + metric.text);
     return options;
+}
+
+// Nothing unless this is one of several launchers, each of which was started as a rank.
+std::optional<Rank> rank_of_launcher(const RunOptions& options) {
+    const std::optional<Rank> rank = rank_from_environment();
+    if (!rank || !rank->has_peers()) return std::nullopt;
+    const bool runs_again = options.repetition.repeats > 1 || options.repetition.passes;
+    if (!runs_again && !options.launch.interval) return rank;
+    if (rank->presumed) return std::nullopt;
+    throw LaunchError(kLauncherFailed,
+                      runs_again
+                          ? "a rank cannot run again without its job; put --repeat or --passes around the "
+                            "job: perfregion run --repeat N mpirun ..."
+                          : "the intervals of ranks do not line up; put --interval around the job, to "
+                            "count this host's part: perfregion run --interval TIME mpirun ...");
 }
 
 // Where `run` would have recorded.
@@ -98,7 +118,9 @@ int execute(const Reply& reply) {
 int execute(const RunOptions& options) {
     Finished finished;
     try {
-        finished = launch_repeatedly(with_metrics(options.launch, options.style.metrics), options.repetition);
+        LaunchOptions launch = with_metrics(options.launch, options.style.metrics);
+        launch.rank = rank_of_launcher(options);
+        finished = launch_repeatedly(launch, options.repetition);
     } catch (const LaunchError& error) {
         complain(error.what());
         return error.status;
@@ -112,7 +134,9 @@ int execute(const RunOptions& options) {
     try {
         ReportStyle style = options.style;
         style.metrics.clear();  // they are in the recording
-        print_report(finished.recording, style, STDERR_FILENO);
+        const ReportDuty duty(finished);
+        if (!duty.note().empty()) write_all(STDERR_FILENO, as_printable(duty.note()) + "\n");
+        if (duty.is_ours()) print_report({&finished.recording, 1}, style, STDERR_FILENO);
     } catch (const std::exception& error) {
         complain(error.what());
     }
@@ -121,11 +145,11 @@ int execute(const RunOptions& options) {
 
 int execute(const ReportOptions& options) {
     try {
-        if (options.directories.size() > 1) throw std::runtime_error("report takes one directory");
-        const std::filesystem::path directory =
-            options.directories.empty() ? default_directory() : options.directories.front();
-        collect_live_files(directory);
-        print_report(directory, options.style, STDOUT_FILENO);
+        std::vector<std::filesystem::path> directories(options.directories.begin(),
+                                                       options.directories.end());
+        if (directories.empty()) directories.emplace_back(default_directory());
+        for (const std::filesystem::path& directory : directories) collect_live_files(directory);
+        print_report(directories, options.style, STDOUT_FILENO);
         return 0;
     } catch (const std::exception& error) {
         complain(error.what());

@@ -1,22 +1,13 @@
 #include "cli/commands/load_profile.hpp"
 
-#include "cli/analysis/aggregator.hpp"
 #include "cli/analysis/metrics.hpp"
 #include "cli/live/collect.hpp"
-#include "cli/recording/reader.hpp"
+#include "cli/merge/sum.hpp"
 #include "cli/repeat/later_runs.hpp"
 
 namespace perfregion {
 
 namespace {
-
-Profile load_run(const std::filesystem::path& directory, Breakdown breakdown) {
-    Manifest manifest = read_manifest(directory);
-    Aggregator aggregator(breakdown);
-    const std::vector<Warning> warnings = read_processes(
-        directory, manifest, [&](const recorded::Process& process) { aggregator.add(process); });
-    return std::move(aggregator).finish(std::move(manifest), warnings);
-}
 
 void add_recorded_metrics(Profile& profile) {
     for (const std::string& text : profile.run.metrics) {
@@ -31,10 +22,16 @@ void add_recorded_metrics(Profile& profile) {
 }  // namespace
 
 Profile load_profile(const std::filesystem::path& directory, Breakdown breakdown) {
-    Profile profile = with_later_runs(load_run(directory, breakdown), directory, [](const auto& folder) {
-        collect_live_files(folder);
-        return load_run(folder, {});
-    });
+    return load_merged_profile({&directory, 1}, breakdown);
+}
+
+Profile load_merged_profile(std::span<const std::filesystem::path> directories, Breakdown breakdown) {
+    // Only a recording that stands alone may have later runs.
+    Profile profile = with_later_runs(sum_recordings(directories, breakdown), directories.front(),
+                                      [](const std::filesystem::path& folder) {
+                                          collect_live_files(folder);
+                                          return sum_recordings({&folder, 1}, {});
+                                      });
     add_recorded_metrics(profile);
     return profile;
 }

@@ -7,6 +7,7 @@
 #include "cli/analysis/figures.hpp"
 #include "cli/render/chain_text.hpp"
 #include "cli/render/json_series.hpp"
+#include "cli/render/place_text.hpp"
 #include "cli/render/text.hpp"
 #include "cli/series/bins.hpp"
 #include "cli/series/summary.hpp"
@@ -157,8 +158,10 @@ private:
         out_ << fmt::format(R"(,"thread_count":{},"threads":)", region.per_thread.size());
         write_list(bars, [&](const auto& bar) {
             const ProfiledThread& thread = profile_.threads[bar.second->owner];
-            out_ << fmt::format(R"({{"name":{},"id":{},"calls":{},"value":{}}})", script_string(thread.name),
-                                thread.tid, bar.second->tally.calls, number_or_null(bar.first));
+            out_ << fmt::format(
+                R"({{"name":{},"id":{},"calls":{},"value":{}}})",
+                script_string(place_prefix(profile_, profile_.processes[thread.process].place) + thread.name),
+                thread.tid, bar.second->tally.calls, number_or_null(bar.first));
         });
     }
 

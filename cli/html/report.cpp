@@ -5,11 +5,14 @@
 #include <cmath>
 
 #include "cli/analysis/metrics.hpp"
+#include "cli/analysis/ranks.hpp"
 #include "cli/html/assets.hpp"
 #include "cli/html/details.hpp"
 #include "cli/html/page.hpp"
 #include "cli/render/chain_text.hpp"
 #include "cli/render/numbers.hpp"
+#include "cli/render/place_text.hpp"
+#include "cli/render/rank_sheet.hpp"
 #include "cli/render/render.hpp"
 #include "cli/render/table_notes.hpp"
 
@@ -119,6 +122,36 @@ void write_metric_tree(const Profile& profile, Output& out) {
     end_section(out);
 }
 
+void write_rank_tree(const Profile& profile, Output& out) {
+    const RankSheet sheet(profile, profile.regions);
+    std::vector<Column> columns{{"region", false}};
+    for (const std::string& subject : sheet.subjects()) {
+        for (const char* heading : RankSheet::kHeadings) columns.push_back({subject + " " + heading});
+    }
+    begin_section(out, fmt::format("Over {} ranks", profile.ranks.size()));
+    Table table(out, columns, "ranks");
+    for (const size_t index : profile.tree_order) {
+        const Region& region = profile.regions[index];
+        std::vector cells{name_cell(profile, region)};
+        for (const RankFigure& figure : sheet.row_of(region)) cells.push_back({figure.text, figure.value});
+        add_region_row(table, region, cells);
+    }
+    table.close();
+    paragraph(out, sheet.legend(), Tone::muted);
+    end_section(out);
+}
+
+void write_hosts(const Profile& profile, Output& out) {
+    std::map<std::string_view, std::string> ranks_by_host;
+    for (const recorded::Place& rank : profile.ranks) {
+        std::string& ranks = ranks_by_host[rank.host];
+        ranks += (ranks.empty() ? "" : ", ") + rank_text(profile, rank);
+    }
+    begin_section(out, "Hosts");
+    for (const auto& [host, ranks] : ranks_by_host) paragraph(out, fmt::format("{}: rank {}", host, ranks));
+    end_section(out);
+}
+
 void write_event_statuses(const Profile& profile, Output& out) {
     const Column columns[]{{"event", false}, {"status", false}, {"overhead a call"}, {"note", false}};
     begin_section(out, "Events");
@@ -161,10 +194,12 @@ void write_report(const Profile& profile, Output& out, const std::function<void(
     if (!profile.tree_order.empty()) {
         write_region_tree(profile, out);
         out << "<section id=\"detail\"><noscript>The charts need JavaScript.</noscript></section>\n";
+        if (compares_ranks(profile)) write_rank_tree(profile, out);
         write_metric_tree(profile, out);
     }
     if (write_comparison) write_comparison(out);
     write_event_statuses(profile, out);
+    if (compares_ranks(profile)) write_hosts(profile, out);
     out << R"(<script type="application/json" id="details">)";
     write_details(profile, out);
     out << "</script>\n";

@@ -21,12 +21,18 @@ public:
         const auto is_named = [&](const std::string& entry) { return entry.starts_with(prefix); };
         if (std::ranges::none_of(entries_, is_named)) entries_.push_back(prefix);
         std::ranges::replace_if(entries_, is_named, prefix + std::string(value));
+        changed_.emplace_back(name);
+    }
+
+    bool has_changed(std::string_view name) const {
+        return std::ranges::find(changed_, name) != changed_.end();
     }
 
     const std::vector<std::string>& entries() const { return entries_; }
 
 private:
     std::vector<std::string> entries_;
+    std::vector<std::string> changed_;
 };
 
 }  // namespace perfregion

@@ -11,6 +11,7 @@
 #include <memory>
 
 #include "cli/launch/environment.hpp"
+#include "cli/launch/forwarding.hpp"
 #include "cli/launch/library.hpp"
 #include "cli/launch/program.hpp"
 #include "cli/launch/recorder.hpp"
@@ -114,7 +115,8 @@ Finished launch(const LaunchOptions& options) {
     const std::optional<Simulation> simulation = simulation_for(settings, options, program, *plan);
 
     Supervisor supervisor;
-    Recorder recorder(settings.output, options.command, *plan, warnings_for(program, options, *plan));
+    Recorder recorder(settings.output, options.rank, options.command, *plan,
+                      warnings_for(program, options, *plan));
     const auto write_notes = [&] {
         for (const auto& [key, value] : options.notes) recorder.note(key, value);
         if (simulation) recorder.note("cache", simulation->geometry());
@@ -123,9 +125,12 @@ Finished launch(const LaunchOptions& options) {
     std::optional<WholeProcess> whole;
     Environment environment = environment_for(program, library, options, settings, recorder.run());
     if (simulation) simulation->add_to(environment);
-    supervisor.start(simulation ? simulation->valgrind() : program,
-                     simulation ? simulation->arguments(options.command) : options.command,
-                     environment.entries(), [&](pid_t child) {
+    const std::vector<std::string> arguments = simulation
+                                                   ? simulation->arguments(options.command)
+                                                   : with_forwarding(program, options.command, environment);
+    supervisor.start(simulation ? simulation->valgrind() : program, arguments, environment.entries(),
+                     [&](pid_t child) {
+                         if (options.rank) recorder.note("pid", std::to_string(child));
                          if (counts_whole_process(program, options))
                              whole.emplace(*plan, child, options.interval);
                      });
@@ -141,7 +146,9 @@ Finished launch(const LaunchOptions& options) {
         for (const LaunchWarning& warning : unmatched_patterns(settings, program, recording))
             recorder.warn(warning);
     }
-    return {recording, wait_status, recorder.run().id};
+    if (!recorder.run().rank || !recorder.is_seated()) return {recording, wait_status, recorder.run().id};
+    const std::filesystem::path ranks = recording.parent_path();
+    return {ranks.parent_path(), wait_status, recorder.run().id, Seat{*recorder.run().rank, ranks}};
 }
 
 void exit_as(int wait_status) {

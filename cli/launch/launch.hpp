@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cli/launch/setting_flags.hpp"
+#include "common/recording/rank.hpp"
 
 namespace perfregion {
 
@@ -16,6 +17,7 @@ struct LaunchOptions {
     std::optional<std::chrono::nanoseconds> interval;
     std::vector<std::string> command;
     std::vector<std::pair<std::string, std::string>> notes;  // further keys and values for the manifest
+    std::optional<Rank> rank;                                // if the job's other ranks have launchers too
 };
 
 // As with env.
@@ -29,10 +31,17 @@ struct LaunchError : std::runtime_error {
     int status;
 };
 
+// A rank's place in its job's recording.
+struct Seat {
+    Rank rank;
+    std::filesystem::path ranks;  // the folder of all the seats
+};
+
 struct Finished {
     std::filesystem::path recording;
     int wait_status;
     uint64_t run = 0;
+    std::optional<Seat> seat = std::nullopt;
 };
 
 Finished launch(const LaunchOptions& options);

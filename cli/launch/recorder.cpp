@@ -11,6 +11,7 @@
 #include "cli/live/collect.hpp"
 #include "common/base/files.hpp"
 #include "common/base/strings.hpp"
+#include "common/recording/job.hpp"
 
 namespace perfregion {
 namespace {
@@ -61,8 +62,8 @@ int write_plan(const Run& run, const Plan& plan) {
 
 }  // namespace
 
-Recorder::Recorder(std::string_view output, const std::vector<std::string>& command, const Plan& plan,
-                   std::vector<LaunchWarning> warnings)
+Recorder::Recorder(std::string_view output, std::optional<Rank> rank, const std::vector<std::string>& command,
+                   const Plan& plan, std::vector<LaunchWarning> warnings)
     : plan_(plan), warnings_(std::move(warnings)) {
     for (const std::string& argument : command) (command_ += argument) += '\0';
     // Of runs that start together, one that finds a later one there already begins again.
@@ -70,13 +71,16 @@ Recorder::Recorder(std::string_view output, const std::vector<std::string>& comm
         Problem problem = begin_run(output, run_);
         if (!problem.empty()) throw LaunchError(kLauncherFailed, problem.c_str());
         make_live_folder();
-        displaced_ = run_recorded_in(run_.directory.c_str());
-        problem = claim();
         asked_ = run_.directory;
+        run_.rank = rank;
+        displaced_ = run_recorded_in(asked_.c_str());
+        problem = join_job(run_, command_);
+        seat_ = after_chars(run_.directory.view(), asked_.view().size());
+        if (problem.empty()) problem = claim();
         if (problem.empty()) return;
         release_live_folder(Leftovers::discard);
         withdraw_claim(run_, displaced_);
-        if (attempt == kAttempts || run_recorded_in(run_.directory.c_str()) <= run_.id) {
+        if (rank || attempt == kAttempts || run_recorded_in(run_.directory.c_str()) <= run_.id) {
             throw LaunchError(kLauncherFailed, problem.c_str());
         }
     }
@@ -85,7 +89,11 @@ Recorder::Recorder(std::string_view output, const std::vector<std::string>& comm
 Recorder::~Recorder() {
     if (finished_) return;
     release_live_folder(Leftovers::discard);
-    withdraw_claim(run_, displaced_);
+    if (is_seated()) {
+        note("exit_code", std::to_string(kCannotRun));
+    } else {
+        withdraw_claim(run_, displaced_);
+    }
 }
 
 // Root's children may drop privileges. They get in by knowing the name, which no listing shows.
@@ -128,18 +136,21 @@ void Recorder::warn(const LaunchWarning& warning) const {
 
 // The program may have removed the folder, or later runs may have rotated it. The totals are still live.
 void Recorder::find_recording() {
-    run_.directory = asked_;
-    const uint64_t occupant = run_recorded_in(asked_.c_str());
-    if (occupant == run_.id || (occupant == 0 && claim().empty())) return;
-    run_.directory = Path(asked_, kOldSuffix);
-    if (run_recorded_in(run_.directory.c_str()) != run_.id) {
-        run_.directory = Path(asked_, '.', Hex{run_.id});
+    const auto is_in = [&](const Path& directory) {
+        run_.directory = Path(directory, seat_);
+        return run_recorded_in(run_.directory.c_str()) == run_.id;
+    };
+    if (is_in(asked_) || (!is_seated() && run_recorded_in(asked_.c_str()) == 0 && claim().empty())) return;
+    Path found(asked_, kOldSuffix);
+    if (!is_in(found)) {
+        seat_.clear();
+        run_.directory = found = Path(asked_, '.', Hex{run_.id});
         claim();
     }
     warn(
         {"moved", fmt::format("'{}' was taken over while the program ran, so this recording is in '{}'; give "
                               "runs that overlap a folder each with -o",
-                              asked_.view(), run_.directory.view())});
+                              asked_.view(), found.view())});
 }
 
 void Recorder::record_ending(int wait_status) const {

@@ -15,15 +15,18 @@ namespace perfregion {
 
 class Recorder {
 public:
-    // Claims the folder, or throws a LaunchError and leaves it as it was.
-    Recorder(std::string_view output, const std::vector<std::string>& command, const Plan& plan,
-             std::vector<LaunchWarning> warnings);
+    // Claims the folder, or throws a LaunchError and leaves it as it was. A rank takes a seat in it.
+    Recorder(std::string_view output, std::optional<Rank> rank, const std::vector<std::string>& command,
+             const Plan& plan, std::vector<LaunchWarning> warnings);
     Recorder(const Recorder&) = delete;
     Recorder& operator=(const Recorder&) = delete;
-    // Unless finished, brings the earlier recording back.
+    // Unless finished, brings the earlier recording back; but a job that others have joined stays.
     ~Recorder();
 
     const Run& run() const { return run_; }
+
+    // Whether the run's directory is a seat in a job's recording.
+    bool is_seated() const { return !seat_.empty(); }
 
     // Returns where the recording is: another run may have taken its folder meanwhile.
     std::filesystem::path finish(int wait_status);
@@ -42,6 +45,7 @@ private:
 
     Run run_;
     Path asked_;
+    std::string seat_;  // within the recording, starting with a slash
     std::string command_;
     const Plan& plan_;
     std::vector<LaunchWarning> warnings_;

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "cli/functions/functions.hpp"
-#include "cli/recording/reader.hpp"
+#include "cli/merge/folders.hpp"
 #include "common/base/strings.hpp"
 
 namespace perfregion {
@@ -14,8 +14,10 @@ namespace {
 std::set<std::string> matched_in(const std::filesystem::path& recording) {
     std::set<std::string> patterns;
     try {
-        for (const std::string& pattern : read_manifest(recording).matched)
-            patterns.emplace(trimmed(pattern));
+        std::vector<Warning> ignored;
+        for (const RunFolder& folder : open_folders({&recording, 1}, ignored)) {
+            for (const std::string& pattern : folder.manifest.matched) patterns.emplace(trimmed(pattern));
+        }
     } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the report will say so
     }
     return patterns;

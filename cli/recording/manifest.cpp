@@ -74,6 +74,9 @@ void set_entry(Manifest& manifest, std::string_view key, std::string_view value)
     if (key == "finished") manifest.schedule.finished = number_in<uint64_t>(value).value_or(0);
     if (key == "stop") manifest.schedule.stop = value;
     if (key == "metric") manifest.metrics.emplace_back(value);
+    if (key == "job") manifest.is_job = true;
+    if (key == "rank") manifest.rank = parse_rank(value);
+    if (key == "pid") manifest.pid = number_in<int32_t>(value);
     if (key == "warning") {
         const std::string_view kind = take_until(value, ' ');
         manifest.warnings.push_back({std::string(kind), std::string(value)});

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "common/recording/rank.hpp"
+
 namespace perfregion {
 
 struct Warning {
@@ -19,6 +21,9 @@ struct Warning {
 struct Ending {
     std::optional<int> code;
     std::optional<int> signal;
+
+    bool is_known() const { return code || signal; }
+    bool is_failure() const { return signal || code.value_or(0) != 0; }
 };
 
 // An event that the launcher counted over the whole of a program that takes no library.
@@ -60,6 +65,9 @@ struct Manifest {
     std::vector<Interval> intervals;
     Schedule schedule;
     std::vector<std::string> metrics;  // as given to `run`
+    bool is_job = false;               // all else is in its ranks' recordings
+    std::optional<Rank> rank;          // of one of those
+    std::optional<int32_t> pid;        // that the rank's launcher started
 };
 
 // Throws std::runtime_error, naming `file`, unless this is a manifest of a format that can be read.

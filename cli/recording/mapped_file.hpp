@@ -1,4 +1,4 @@
-// A regular file, mapped for reading. What its writer changes is seen at once.
+// A regular file in memory, for reading.
 #pragma once
 #include <filesystem>
 #include <string_view>
@@ -7,8 +7,14 @@ namespace perfregion {
 
 class MappedFile {
 public:
+    enum class Access {
+        live,      // what a writer on this host changes is seen at once
+        finished,  // it has no writer, whatever its lock says
+        snapshot,  // a copy, since another host's writes reach a mapping late, and locks not at all
+    };
+
     // Throws std::system_error.
-    explicit MappedFile(const std::filesystem::path& path);
+    explicit MappedFile(const std::filesystem::path& path, Access access = Access::live);
     MappedFile(const MappedFile&) = delete;
     MappedFile& operator=(const MappedFile&) = delete;
     ~MappedFile();
@@ -21,7 +27,9 @@ public:
 
 private:
     int map(int descriptor);
+    int copy(int descriptor);
 
+    Access access_;
     void* start_ = nullptr;
     size_t size_ = 0;
     bool has_writer_ = false;

@@ -105,7 +105,17 @@ struct Node {
     std::shared_ptr<const CallLog> series;  // null if no call was kept
 };
 
+// Where a process ran.
+struct Place {
+    size_t recording = 0;  // among those that are merged
+    std::optional<uint32_t> rank;
+    std::string host;
+
+    bool operator==(const Place&) const = default;
+};
+
 struct Process {
+    Place place;
     layout::ProcessHeader header{};
     std::string name;
     bool running = false;

@@ -7,10 +7,11 @@
 #include <memory>
 #include <set>
 #include <system_error>
-#include <tuple>
 
 #include "cli/recording/mapped_file.hpp"
 #include "cli/recording/process_parser.hpp"
+#include "common/base/files.hpp"
+#include "common/recording/manifest.hpp"
 #include "common/recording/run.hpp"
 
 namespace perfregion {
@@ -18,79 +19,80 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Files only ever move from the live folder into the directory, so looking in that order misses none.
-class ProcessFiles {
-public:
-    ProcessFiles(const fs::path& directory, const fs::path& live) : directory_(directory), live_(live) {}
+using Access = MappedFile::Access;
 
-    std::vector<std::string> names_by_start(std::vector<Warning>& warnings) const {
-        std::set<std::string> names;
-        for (const fs::path& folder : {live_, directory_}) {
-            if (folder.empty()) continue;
-            const std::error_code error = list(folder, names);
-            if (error && error != std::errc::no_such_file_or_directory) {
-                warnings.push_back(
-                    {"damaged", fmt::format("cannot list {}: {}", folder.string(), error.message())});
-            }
-        }
-        std::vector<std::tuple<bool, uint64_t, std::string>> order;
-        for (const std::string& name : names) {
-            const layout::ProcessHeader header = header_of(name);
-            order.emplace_back(header.pid != 0, header.start_nanoseconds, name);
-        }
-        std::sort(order.begin(), order.end());
-        std::vector<std::string> sorted;
-        sorted.reserve(order.size());
-        for (auto& entry : order) sorted.push_back(std::move(std::get<std::string>(entry)));
-        return sorted;
-    }
-
-    // Sets `path` to where the file was found. Throws std::system_error.
-    std::unique_ptr<MappedFile> open(const std::string& name, fs::path& path) const {
-        if (!live_.empty()) {
-            try {
-                path = live_ / name;
-                return std::make_unique<MappedFile>(path);
-            } catch (const std::system_error&) {
-                std::error_code ignored;
-                if (!fs::exists(directory_ / name, ignored)) throw;
-            }
-        }
-        path = directory_ / name;
-        return std::make_unique<MappedFile>(path);
-    }
-
-private:
-    static std::error_code list(const fs::path& folder, std::set<std::string>& names) {
-        std::error_code error;
-        for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
-             entry.increment(error)) {
-            if (entry->path().extension() == layout::kProcessSuffix) names.insert(entry->path().filename());
-        }
-        return error;
-    }
-
-    // Zeros if there is none; the file's problem is told when it is read.
-    layout::ProcessHeader header_of(const std::string& name) const try {
-        layout::ProcessHeader header{};
-        fs::path path;
-        const auto file = open(name, path);
-        if (file->bytes().size() >= sizeof header) std::memcpy(&header, file->bytes().data(), sizeof header);
-        return header;
-    } catch (const std::system_error&) {
-        return {};
-    }
-
-    const fs::path& directory_;
-    const fs::path& live_;
+struct FileStart {
+    layout::ProcessHeader header;
+    layout::RankRecord rank;
 };
+
+void add_names(const fs::path& folder, std::set<std::string>& names, std::vector<Warning>& warnings) {
+    if (folder.empty()) return;
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+        if (entry->path().extension() == layout::kProcessSuffix) names.insert(entry->path().filename());
+    }
+    if (error && error != std::errc::no_such_file_or_directory)
+        warnings.push_back({"damaged", fmt::format("cannot list {}: {}", folder.string(), error.message())});
+}
+
+// Sets `path` to where it was found. All zeros unless it is a process file.
+FileStart start_of(const std::string& name, const fs::path& directory, const fs::path& live, fs::path& path) {
+    FileStart start{};
+    for (const fs::path& folder : {live, directory}) {
+        if (folder.empty()) continue;
+        path = folder / name;
+        const sys::File file(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY);
+        if (!read_start(file, {reinterpret_cast<char*>(&start), sizeof start}).empty()) break;
+    }
+    return start.header.magic == layout::kMagic && start.header.format == layout::kFormat ? start
+                                                                                          : FileStart{};
+}
+
+ProcessFile described(const std::string& name, const FileStart& start) {
+    ProcessFile file;
+    file.name = name;
+    file.pid = start.header.pid;
+    file.start_nanoseconds = start.header.start_nanoseconds;
+    if (start.header.began_run != 0 && start.header.exited != 0) file.run_exit_code = start.header.exit_code;
+
+    const layout::RankRecord& record = start.rank;
+    const Rank rank{.number = record.number,
+                    .size = record.job_size,
+                    .job = record.job,
+                    .presumed = record.presumed != 0};
+    if (record.kind != layout::Kind::rank || !rank.is_possible()) return file;
+    file.rank = rank;
+    file.host.assign(record.host, strnlen(record.host, sizeof record.host));
+    file.in_flux = record.in_flux != 0;
+    return file;
+}
+
+bool is_from_elsewhere(const ProcessFile& file) { return file.rank && file.host != this_host().view(); }
+
+// Sets `path` to where the file was found. Throws std::system_error.
+std::unique_ptr<MappedFile> open_process_file(const ProcessFile& file, const fs::path& directory,
+                                              const fs::path& live, fs::path& path) {
+    if (!live.empty()) {
+        try {
+            path = live / file.name;
+            return std::make_unique<MappedFile>(path, Access::live);
+        } catch (const std::system_error&) {
+            std::error_code ignored;
+            if (!fs::exists(directory / file.name, ignored)) throw;
+        }
+    }
+    path = directory / file.name;
+    if (!is_from_elsewhere(file)) return std::make_unique<MappedFile>(path, Access::live);
+    return std::make_unique<MappedFile>(path, file.in_flux ? Access::snapshot : Access::finished);
+}
 
 }  // namespace
 
 Manifest read_manifest(const fs::path& directory) {
     const fs::path file = directory / kManifestName;
     try {
-        return parse_manifest(MappedFile(file).bytes(), file);
+        return parse_manifest(MappedFile(file, Access::snapshot).bytes(), file);
     } catch (const std::system_error& error) {
         if (error.code() != std::errc::no_such_file_or_directory &&
             error.code() != std::errc::not_a_directory)
@@ -102,30 +104,45 @@ Manifest read_manifest(const fs::path& directory) {
     }
 }
 
-std::vector<Warning> read_processes(const fs::path& directory, const Manifest& manifest,
-                                    const std::function<void(const recorded::Process&)>& visit) {
-    std::vector<Warning> warnings;
-    const ProcessFiles files(directory, manifest.live);
+// Files only ever move from the live folder into the directory, so looking in that order misses none.
+std::vector<ProcessFile> list_processes(const fs::path& directory, const Manifest& manifest,
+                                        std::vector<Warning>& warnings) {
+    std::set<std::string> names;
+    add_names(manifest.live, names, warnings);
+    add_names(directory, names, warnings);
+    std::vector<ProcessFile> files;
     std::optional<uint64_t> run = manifest.run;
-    for (const std::string& name : files.names_by_start(warnings)) {
+    for (const std::string& name : names) {
         fs::path path;
-        ParsedProcess parsed;
-        try {
-            const auto file = files.open(name, path);
-            parsed = parse_process(file->bytes(), file->has_writer(), [&] { file->release_pages(); });
-        } catch (const std::system_error& error) {
-            warnings.push_back({"damaged", error.what()});
-        }
-        if (parsed.process && !run) run = parsed.process->header.run;
-        if (parsed.process && parsed.process->header.run != run) {
+        const FileStart start = start_of(name, directory, manifest.live, path);
+        if (start.header.magic != 0 && !run) run = start.header.run;
+        if (start.header.magic == 0 || start.header.run == run) {
+            files.push_back(described(name, start));
+        } else {
             warnings.push_back(
                 {"other-run", fmt::format("{} belongs to another run: it is left out", path.string())});
-            continue;
         }
-        if (!parsed.problem.empty()) warnings.push_back({"damaged", path.string() + " " + parsed.problem});
-        if (parsed.process) visit(*parsed.process);
     }
-    return warnings;
+    return files;
+}
+
+bool is_unsettled(const ProcessFile& file, bool has_ended) {
+    return file.in_flux && !has_ended && is_from_elsewhere(file);
+}
+
+std::optional<recorded::Process> read_process(const fs::path& directory, const Manifest& manifest,
+                                              const ProcessFile& file, bool has_ended,
+                                              std::vector<Warning>& warnings) try {
+    fs::path path;
+    const auto mapped = open_process_file(file, directory, manifest.live, path);
+    ParsedProcess parsed =
+        parse_process(mapped->bytes(), mapped->has_writer() || is_unsettled(file, has_ended),
+                      [&] { mapped->release_pages(); });
+    if (!parsed.problem.empty()) warnings.push_back({"damaged", path.string() + " " + parsed.problem});
+    return std::move(parsed.process);
+} catch (const std::system_error& error) {
+    warnings.push_back({"damaged", error.what()});
+    return std::nullopt;
 }
 
 }  // namespace perfregion

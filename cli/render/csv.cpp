@@ -2,9 +2,11 @@
 #include <fmt/core.h>
 
 #include "cli/analysis/metrics.hpp"
+#include "cli/analysis/ranks.hpp"
 #include "cli/analysis/whole_process.hpp"
 #include "cli/render/chain_text.hpp"
 #include "cli/render/path_text.hpp"
+#include "cli/render/place_text.hpp"
 #include "cli/render/render.hpp"
 #include "cli/render/text.hpp"
 
@@ -40,7 +42,10 @@ public:
         out_ << ",origin,skipped_calls" << (has_chains() ? ",callers" : "")
              << (has_intervals() ? ",start_ns,end_ns" : "");
         if (has_parts_) out_ << ",scope,process,process_name,thread,thread_name,imbalance";
-        out_ << (has_spread() ? ",spread\n" : "\n");
+        if (has_spread()) out_ << ",spread";
+        if (compares_ranks(profile_)) out_ << ",ranks,rank_min,rank_mean,rank_max,max_rank";
+        if (has_place_columns()) out_ << ",rank,host" << (profile_.recordings.empty() ? "" : ",recording");
+        out_ << "\n";
 
         PathText paths('/');
         for (const size_t index : profile_.tree_order) {
@@ -56,25 +61,42 @@ private:
     bool has_chains() const { return !profile_.chains.empty(); }
     bool has_spread() const { return profile_.repeat > 1; }
     bool has_intervals() const { return !profile_.run.intervals.empty(); }
+    bool has_place_columns() const { return has_parts_ && has_places(profile_); }
+
+    std::string over_ranks_fields(const std::optional<OverRanks>& over) const {
+        if (!compares_ranks(profile_)) return "";
+        if (!over) return ",,,,,";
+        return fmt::format(",{},{},{},{},{}", over->ranks, over->min, over->mean, over->max,
+                           field(profile_.ranks[over->max_owner].rank));
+    }
+
+    // Null for a row that is of no one process.
+    std::string place_fields(const ProfiledProcess* process) const {
+        if (!has_place_columns()) return "";
+        if (process == nullptr) return profile_.recordings.empty() ? ",," : ",,,";
+        const recorded::Place& place = process->place;
+        return fmt::format(",{},{}", field(place.rank), as_csv_field(place.host)) +
+               (profile_.recordings.empty() ? "" : "," + as_csv_field(profile_.recordings[place.recording]));
+    }
 
     void write_interval(const Interval& interval) {
         for (size_t i = 0; i < interval.growth.size(); ++i) {
             const WholeCount& whole = profile_.run.whole[i];
-            out_ << fmt::format("(interval),(interval),,,,,{},{},,{},,,,,,,,{},process,{},{},{}{}{}\n",
-                                as_csv_field(whole.event),
-                                name_of(status_in_interval(whole, interval.growth[i])),
-                                field(interval.growth[i]), std::string(metrics_.size(), ','),
-                                has_chains() ? "," : "", interval.start_nanoseconds, interval.end_nanoseconds,
-                                has_parts_ ? ",all,,,,," : "", has_spread() ? "," : "");
+            out_ << fmt::format(
+                "(interval),(interval),,,,,{},{},,{},,,,,,,,{},process,{},{},{}{}{}{}{}\n",
+                as_csv_field(whole.event), name_of(status_in_interval(whole, interval.growth[i])),
+                field(interval.growth[i]), std::string(metrics_.size(), ','), has_chains() ? "," : "",
+                interval.start_nanoseconds, interval.end_nanoseconds, has_parts_ ? ",all,,,,," : "",
+                has_spread() ? "," : "", over_ranks_fields({}), place_fields(nullptr));
         }
     }
 
     void write_region(std::string_view names, const Region& region) {
-        write_rows(names, region, region.tally, "all,,,,", {});
+        write_rows(names, region, region.tally, "all,,,,", {}, nullptr);
         const std::vector<std::string> process_imbalance = imbalances(region.per_process);
         for (const Part& part : region.per_process) {
             write_rows(names, region, part.tally, fmt::format("process,{},,", process_fields(part.owner)),
-                       process_imbalance);
+                       process_imbalance, &profile_.processes[part.owner]);
         }
         const std::vector<std::string> thread_imbalance = imbalances(region.per_thread);
         for (const Part& part : region.per_thread) {
@@ -82,7 +104,7 @@ private:
             write_rows(names, region, part.tally,
                        fmt::format("thread,{},{},{}", process_fields(thread.process), thread.tid,
                                    as_csv_field(thread.name)),
-                       thread_imbalance);
+                       thread_imbalance, &profile_.processes[thread.process]);
         }
     }
 
@@ -99,7 +121,7 @@ private:
     }
 
     void write_rows(std::string_view names, const Region& region, const Tally& tally, std::string_view owner,
-                    std::span<const std::string> imbalance) {
+                    std::span<const std::string> imbalance, const ProfiledProcess* process) {
         const std::vector<Count> counts = counts_of(profile_, tally);
         std::string shared;  // by the rows of all events
         for (const Metric& metric : metrics_) {
@@ -110,6 +132,7 @@ private:
         if (has_chains()) shared += ",";
         if (region.chain) shared += as_csv_field(text_of(profile_.chains[*region.chain], true));
         if (has_intervals()) shared += ",,";
+        const std::string place = place_fields(process);
         for (size_t event = 0; event < counts.size(); ++event) {
             const Count& count = counts[event];
             out_ << names
@@ -123,7 +146,9 @@ private:
                  << shared;
             if (has_parts_) out_ << "," << owner << "," << (imbalance.empty() ? "" : imbalance[event]);
             if (has_spread()) out_ << "," << field(count.spread);
-            out_ << "\n";
+            out_ << over_ranks_fields(process == nullptr ? count_over_ranks(profile_, region, event)
+                                                         : std::nullopt)
+                 << place << "\n";
         }
     }
 

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/analysis/metrics.hpp"
+#include "cli/analysis/ranks.hpp"
 #include "cli/render/json_series.hpp"
 #include "cli/render/path_text.hpp"
 #include "cli/render/render.hpp"
@@ -56,6 +57,7 @@ public:
     void write() {
         write_run();
         write_events();
+        write_ranks();
         write_processes();
         write_member("program", program());
         write_regions();
@@ -83,6 +85,11 @@ private:
         write_member("run", run.run ? Json(fmt::format("{:x}", *run.run)) : Json());
         if (profile_.since) write_member("since", as_utf8(*profile_.since));
         if (profile_.hidden_regions != 0) write_member("hidden_regions", profile_.hidden_regions);
+        if (!profile_.recordings.empty()) {
+            Json recordings = Json::array();
+            for (const std::string& recording : profile_.recordings) recordings.push_back(as_utf8(recording));
+            write_member("recordings", recordings);
+        }
         write_member("command", command);
         write_member("host", {{"cpu", text_or_null(run.cpu.value_or(""))},
                               {"kernel", text_or_null(run.kernel.value_or(""))},
@@ -109,11 +116,44 @@ private:
         events.close();
     }
 
+    Json with_place(Json entry, const recorded::Place& place) const {
+        entry["rank"] = or_null(place.rank);
+        entry["host"] = text_or_null(place.host);
+        if (!profile_.recordings.empty()) entry["recording"] = place.recording;
+        return entry;
+    }
+
+    void write_ranks() {
+        List ranks(out_, "ranks");
+        for (const recorded::Place& rank : profile_.ranks) ranks.add(with_place({}, rank));
+        ranks.close();
+    }
+
+    Json over_ranks(const std::optional<OverRanks>& over) const {
+        if (!over) return {};
+        return {{"status", name_of(over->status)},
+                {"ranks", over->ranks},
+                {"min", over->min},
+                {"mean", over->mean},
+                {"max", over->max},
+                {"min_rank", or_null(profile_.ranks[over->min_owner].rank)},
+                {"max_rank", or_null(profile_.ranks[over->max_owner].rank)}};
+    }
+
+    void write_over_ranks(const Region& region) {
+        Json entry{{"entered", region.per_rank.size()},
+                   {"calls", over_ranks(calls_over_ranks(profile_, region))}};
+        for (size_t event = 0; event < event_keys_.size(); ++event)
+            entry["counts"][event_keys_[event]] = over_ranks(count_over_ranks(profile_, region, event));
+        out_ << ",\"over_ranks\":" << entry.dump();
+    }
+
     void write_processes() {
         List processes(out_, "processes");
         for (const ProfiledProcess& process : profile_.processes) {
-            processes.add(
-                {{"process", process.pid}, {"name", as_utf8(process.name)}, {"running", process.running}});
+            processes.add(with_place(
+                {{"process", process.pid}, {"name", as_utf8(process.name)}, {"running", process.running}},
+                process.place));
         }
         processes.close();
     }
@@ -145,6 +185,7 @@ private:
             out_ << "\"origin\":\"" << origin_of(region) << "\",";
             if (region.chain) write_chain(profile_.chains[*region.chain]);
             write_figures(region.tally);
+            if (compares_ranks(profile_)) write_over_ranks(region);
             if (profile_.breakdown.per_process)
                 write_parts("process", region.per_process, &Writer::process_identity);
             if (profile_.breakdown.per_thread)
@@ -175,14 +216,14 @@ private:
 
     Json process_identity(size_t owner) const {
         const ProfiledProcess& process = profile_.processes[owner];
-        return {{"process", process.pid}, {"name", as_utf8(process.name)}};
+        return with_place({{"process", process.pid}, {"name", as_utf8(process.name)}}, process.place);
     }
 
     Json thread_identity(size_t owner) const {
         const ProfiledThread& thread = profile_.threads[owner];
-        return {{"process", profile_.processes[thread.process].pid},
-                {"thread", thread.tid},
-                {"name", as_utf8(thread.name)}};
+        const ProfiledProcess& process = profile_.processes[thread.process];
+        return with_place({{"process", process.pid}, {"thread", thread.tid}, {"name", as_utf8(thread.name)}},
+                          process.place);
     }
 
     void write_parts(std::string_view kind, std::span<const Part> parts,

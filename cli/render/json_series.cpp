@@ -18,8 +18,11 @@ void write_json_series(const Profile& profile, const Region& region, Output& out
     std::vector<std::string> openings;
     for (const Strand& strand : region.series) {
         const ProfiledThread& thread = profile.threads[strand.thread];
-        openings.push_back(fmt::format("\n   {{\"process\":{},\"thread\":{},\"start_ns\":",
-                                       profile.processes[thread.process].pid, thread.tid));
+        const ProfiledProcess& process = profile.processes[thread.process];
+        std::string place = process.place.rank ? fmt::format("\"rank\":{},", *process.place.rank) : "";
+        if (!profile.recordings.empty()) place += fmt::format("\"recording\":{},", process.place.recording);
+        openings.push_back(fmt::format("\n   {{\"process\":{},\"thread\":{},{}\"start_ns\":", process.pid,
+                                       thread.tid, place));
     }
     out << fmt::format(",\"series_dropped\":{},\"series\":[", region.series_dropped);
     const JsonCounts counts(profile);

@@ -1,10 +1,12 @@
 // Trace-event JSON, which Perfetto and chrome://tracing open: a slice for each call.
 #include <fmt/core.h>
 
+#include <map>
 #include <stdexcept>
 
 #include "cli/analysis/saturating.hpp"
 #include "cli/render/json_series.hpp"
+#include "cli/render/place_text.hpp"
 #include "cli/render/render.hpp"
 
 namespace perfregion {
@@ -17,6 +19,19 @@ void put_microseconds(JsonLine& line, uint64_t nanoseconds) {
     line << nanoseconds / 1000 << std::string_view(fraction, sizeof fraction);
 }
 
+// One for each process. Ids repeat between hosts and recordings, and a viewer would join those processes.
+std::vector<int64_t> track_pids(const Profile& profile) {
+    int64_t unused = int64_t{1} << 22;  // past the kernel's largest
+    std::map<int32_t, const recorded::Place*> owners;
+    std::vector<int64_t> pids;
+    pids.reserve(profile.processes.size());
+    for (const ProfiledProcess& process : profile.processes) {
+        const recorded::Place* owner = owners.try_emplace(process.pid, &process.place).first->second;
+        pids.push_back(*owner == process.place ? process.pid : ++unused);
+    }
+    return pids;
+}
+
 struct ThreadCalls {
     std::vector<Strand> strands;
     std::vector<std::string> names;  // of each strand's region, as JSON
@@ -26,10 +41,9 @@ struct ThreadCalls {
 // inside it. A slice is therefore held back until they are known, and is then stretched over them.
 class Track {
 public:
-    Track(const Profile& profile, size_t thread, uint64_t& last_id, Output& out)
+    Track(const Profile& profile, int64_t pid, int32_t tid, uint64_t& last_id, Output& out)
         : counts_(profile),
-          place_(fmt::format("\"pid\":{},\"tid\":{}", profile.processes[profile.threads[thread].process].pid,
-                             profile.threads[thread].tid)),
+          place_(fmt::format("\"pid\":{},\"tid\":{}", pid, tid)),
           last_id_(last_id),
           out_(out) {}
 
@@ -105,17 +119,18 @@ private:
     size_t depth_ = 0;
 };
 
-void write_track_names(const Profile& profile, Output& out) {
+void write_track_names(const Profile& profile, std::span<const int64_t> pids, Output& out) {
     std::string_view separator = "\n";
-    for (const ProfiledProcess& process : profile.processes) {
+    for (size_t i = 0; i < pids.size(); ++i) {
+        const ProfiledProcess& process = profile.processes[i];
         out << std::exchange(separator, ",\n")
-            << fmt::format(R"({{"name":"process_name","ph":"M","pid":{},"args":{{"name":{}}}}})", process.pid,
-                           json_string(process.name));
+            << fmt::format(R"({{"name":"process_name","ph":"M","pid":{},"args":{{"name":{}}}}})", pids[i],
+                           json_string(place_prefix(profile, process.place) + process.name));
     }
     for (const ProfiledThread& thread : profile.threads) {
         out << separator
             << fmt::format(R"({{"name":"thread_name","ph":"M","pid":{},"tid":{},"args":{{"name":{}}}}})",
-                           profile.processes[thread.process].pid, thread.tid, json_string(thread.name));
+                           pids[thread.process], thread.tid, json_string(thread.name));
     }
 }
 
@@ -137,10 +152,13 @@ void render_perfetto(const Profile& profile, Output& out) {
         }
     }
     out << R"({"displayTimeUnit":"ns","traceEvents":[)";
-    write_track_names(profile, out);
+    const std::vector<int64_t> pids = track_pids(profile);
+    write_track_names(profile, pids, out);
     uint64_t last_id = 0;
-    for (size_t thread = 0; thread < threads.size(); ++thread)
-        Track(profile, thread, last_id, out).write(threads[thread]);
+    for (size_t i = 0; i < threads.size(); ++i) {
+        const ProfiledThread& thread = profile.threads[i];
+        Track(profile, pids[thread.process], thread.tid, last_id, out).write(threads[i]);
+    }
     out << "]}\n";
 }
 

@@ -4,12 +4,15 @@
 #include <algorithm>
 
 #include "cli/analysis/metrics.hpp"
+#include "cli/analysis/ranks.hpp"
 #include "cli/analysis/whole_process.hpp"
 #include "cli/render/chain_text.hpp"
 #include "cli/render/grid.hpp"
 #include "cli/render/numbers.hpp"
+#include "cli/render/place_text.hpp"
 #include "cli/render/render.hpp"
 #include "cli/render/table_notes.hpp"
+#include "cli/render/table_ranks.hpp"
 #include "cli/render/table_series.hpp"
 #include "cli/render/text.hpp"
 
@@ -177,14 +180,15 @@ private:
             emit_chains(emit, region);
             emit_parts(emit, region.depth + 1, region.per_process, [this](size_t owner) {
                 const ProfiledProcess& process = profile_.processes[owner];
-                return fmt::format("process {} {}", process.pid, as_printable(process.name));
+                return as_printable(fmt::format("{}process {} {}", place_prefix(profile_, process.place),
+                                                process.pid, process.name));
             });
             emit_parts(emit, region.depth + 1, region.per_thread, [this](size_t owner) {
                 const ProfiledThread& thread = profile_.threads[owner];
-                const std::string pid = profile_.processes.size() > 1
-                                            ? fmt::format("{}/", profile_.processes[thread.process].pid)
-                                            : "";
-                return fmt::format("thread {}{} {}", pid, thread.tid, as_printable(thread.name));
+                const ProfiledProcess& process = profile_.processes[thread.process];
+                const std::string pid = profile_.processes.size() > 1 ? fmt::format("{}/", process.pid) : "";
+                return as_printable(fmt::format("{}thread {}{} {}", place_prefix(profile_, process.place),
+                                                pid, thread.tid, thread.name));
             });
         }
         if (profile_.program) emit({0, "(program)", cells_of(profile_.program->tally)});
@@ -274,6 +278,7 @@ void render_table(const Profile& profile, Output& out) {
     print_heading(profile, out);
     if (!profile.tree_order.empty()) {
         const std::set<Status> metric_statuses = Table(profile).print(out);
+        if (compares_ranks(profile)) print_ranks(profile, out);
         if (profile.has_series) print_series(profile, out);
         if (!profile.run.intervals.empty()) print_intervals(profile, out);
         print_notes(profile, metric_statuses, out);

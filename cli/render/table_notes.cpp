@@ -145,6 +145,12 @@ std::string facts_of(const Profile& profile) {
     if (profile.mode) add(fmt::format("{} mode", name_of(*profile.mode)));
     if (!profile.threads.empty()) add(counted_noun(profile.threads.size(), "thread"));
     if (profile.processes.size() > 1) add(counted_noun(profile.processes.size(), "process"));
+    if (profile.ranks.size() > 1) {
+        std::set<std::string_view> hosts;
+        for (const recorded::Place& rank : profile.ranks) hosts.insert(rank.host);
+        add(fmt::format("{} ranks on {}", profile.ranks.size(), counted_noun(hosts.size(), "host")));
+    }
+    if (!profile.recordings.empty()) add(fmt::format("sum of {} recordings", profile.recordings.size()));
     if (profile.repeat > 1) add(fmt::format("mean of {} runs", profile.repeat));
     if (profile.passes > 1) add(fmt::format("{} passes", profile.passes));
     if (profile.skip != 0) add(fmt::format("first {} left out", counted_noun(profile.skip, "call")));

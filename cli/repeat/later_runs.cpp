@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/analysis/ranks.hpp"
 #include "cli/recording/reader.hpp"
 #include "cli/repeat/merger.hpp"
 #include "common/events/event.hpp"
@@ -64,6 +65,12 @@ Profile with_later_runs(Profile first, const std::filesystem::path& directory, c
             {"first-run",
              fmt::format("threads and processes cannot be matched between runs, so their parts are "
                          "those of the first; for the second, report on {}",
+                         folder_of(1).string())});
+    }
+    if (used > 1 && compares_ranks(first)) {
+        first.warnings.push_back(
+            {"first-run",
+             fmt::format("the figures over ranks are those of the first run; for the second, report on {}",
                          folder_of(1).string())});
     }
     if (used > 1) {

@@ -10,23 +10,6 @@
 namespace perfregion {
 namespace {
 
-void add_sums(EventTally& merged, const EventTally& run) {
-    add_to(merged.calls, run.calls);
-    merged.covered += run.covered;
-    add_to(merged.raw, run.raw);
-    add_to(merged.net, std::max<int64_t>(run.net, 0));
-    merged.uncertainty += run.uncertainty;
-    merged.min = std::min(merged.min, run.min);
-    merged.max = std::max(merged.max, run.max);
-    merged.distribution.add(run.distribution);
-    add_to(merged.children, run.children);
-    merged.children_known = merged.children_known && run.children_known;
-    merged.samples_lost = merged.samples_lost || run.samples_lost;
-    merged.gaps.scaled = merged.gaps.scaled || run.gaps.scaled;
-    merged.gaps.unscheduled = merged.gaps.unscheduled || run.gaps.unscheduled;
-    merged.gaps.core_type = merged.gaps.core_type || run.gaps.core_type;
-}
-
 std::string identity_of(const CallChain& chain) {
     std::string text;
     const auto add = [&](const Frame& frame) {

@@ -26,9 +26,12 @@ struct Strand {
 
 uint64_t calls_in(std::span<const Strand> strands);
 
-// Follows a run's processes, in the order in which they started.
+// Follows a run's processes.
 class SeriesCatalog {
 public:
+    // 0 stands for the start of the first process that is added.
+    explicit SeriesCatalog(uint64_t run_start) : run_start_(run_start) {}
+
     // Null if the process kept no series.
     std::shared_ptr<const SeriesSource> add(const recorded::Process& process,
                                             std::span<const EventSource> events);
@@ -38,7 +41,7 @@ public:
     std::optional<Warning> warning() const;
 
 private:
-    uint64_t run_start_ = 0;
+    uint64_t run_start_;
     bool recorded_ = false;
     uint64_t dropped_ = 0;
     uint64_t calls_ = 0;

@@ -51,6 +51,18 @@ private:
             refuse("is of several runs: record without --repeat and --passes");
         if (earlier_.is_since || earlier_.is_selection)
             refuse("holds only a part of the run; save it without --since, --filter and --top");
+        if ((profile_.has_series || profile_.breakdown.per_process || profile_.breakdown.per_thread) &&
+            ranks_share_a_pid())
+            refuse(
+                "knows processes by their ids, which repeat among these ranks; leave out --series, "
+                "--per-process and --per-thread");
+    }
+
+    bool ranks_share_a_pid() const {
+        std::map<int32_t, std::optional<uint32_t>> ranks;
+        return std::ranges::any_of(profile_.processes, [&](const ProfiledProcess& process) {
+            return ranks.try_emplace(process.pid, process.place.rank).first->second != process.place.rank;
+        });
     }
 
     Entries& entries_of(const std::vector<Region>& regions, size_t index) {

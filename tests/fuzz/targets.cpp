@@ -49,7 +49,10 @@ void recording(std::string_view bytes) {
     Manifest manifest;
     if (ParsedProcess parsed = parse_aligned(bytes); parsed.process) {
         for (recorded::Module& module : parsed.process->modules) module.path.clear();  // open no file
-        aggregator.add(*parsed.process);
+        for (const uint32_t rank : {0, 1}) {
+            parsed.process->place = {0, rank, parsed.process->name};
+            aggregator.add(*parsed.process);
+        }
     } else {
         try {
             manifest = parse_manifest(bytes, "manifest");

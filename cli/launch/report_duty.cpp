@@ -1,0 +1,95 @@
+#include "cli/launch/report_duty.hpp"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <thread>
+
+#include "common/base/files.hpp"
+#include "common/base/strings.hpp"
+#include "common/recording/folder.hpp"
+
+namespace perfregion {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kPatienceForPeers = 1s;
+constexpr auto kPatienceForReport = 10s;
+
+constexpr std::string_view kEndedMark = "ended-";
+constexpr std::string_view kReporterMark = "reporter-";
+constexpr std::string_view kReportedMark = "reported";
+
+struct Attendance {
+    uint64_t seated = 0;
+    uint64_t ended = 0;
+    bool is_reported = false;
+};
+
+// Returns 0 or an errno; EEXIST for all but the first to leave it.
+int leave_mark(const std::filesystem::path& ranks, std::string_view name) {
+    return sys::File((ranks / name).concat(kMarkSuffix).c_str(), O_WRONLY | O_CREAT | O_EXCL, 0666).error();
+}
+
+// A host may cache a listing, but not past opening the folder or making a file in it.
+Attendance attendance_in(const std::filesystem::path& ranks) {
+    Attendance attendance;
+    for_each_entry(sys::File(ranks.c_str(), kOpenFolder), [&](std::string_view name) {
+        if (parse_unsigned(name)) ++attendance.seated;
+        if (name.starts_with(kEndedMark)) ++attendance.ended;
+        if (name.starts_with(kReportedMark)) attendance.is_reported = true;
+    });
+    return attendance;
+}
+
+template <class Condition>
+Attendance wait_until(const std::filesystem::path& ranks, std::chrono::seconds patience, Condition is_met) {
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    for (auto pause = 2ms;; pause = std::min(2 * pause, 100ms)) {
+        const Attendance attendance = attendance_in(ranks);
+        if (is_met(attendance) || std::chrono::steady_clock::now() >= deadline) return attendance;
+        std::this_thread::sleep_for(pause);
+    }
+}
+
+}  // namespace
+
+ReportDuty::ReportDuty(const Finished& finished) {
+    if (!finished.seat) return;
+    const Rank& rank = finished.seat->rank;
+    ranks_ = finished.seat->ranks;
+    // A batch script has no peers to wait for.
+    const bool is_alone = rank.presumed && wait_until(ranks_, kPatienceForPeers, [](auto now) {
+                                               return now.seated > 1;
+                                           }).seated <= 1;
+    leave_mark(ranks_, fmt::format("{}{}", kEndedMark, rank.number));
+    if (is_alone) return;
+
+    const auto is_complete = [&](Attendance now) {
+        return now.ended >= (rank.size != 0 ? rank.size : now.seated);
+    };
+    Attendance attendance = attendance_in(ranks_);
+    // Where the size is not known, more ranks may follow a report, and then there is another.
+    const std::string reporter = fmt::format("{}{}", kReporterMark, attendance.ended);
+    is_ours_ = is_complete(attendance) && leave_mark(ranks_, reporter) != EEXIST;
+    if (is_ours_) return;
+
+    const bool failed = finished.wait_status != 0;
+    if (failed) attendance = wait_until(ranks_, kPatienceForPeers, is_complete);
+    if (is_complete(attendance)) {
+        if (failed) wait_until(ranks_, kPatienceForReport, [](auto now) { return now.is_reported; });
+    } else if (failed || attendance.ended >= attendance.seated) {
+        note_ = fmt::format(
+            "perfregion, rank {}: {} of {} ranks have ended, and the last prints the report; if none "
+            "does, run `perfregion report {}`",
+            rank.number, attendance.ended, std::max<uint64_t>(rank.size, attendance.seated),
+            finished.recording.string());
+    }
+}
+
+ReportDuty::~ReportDuty() {
+    if (is_ours_ && !ranks_.empty()) leave_mark(ranks_, kReportedMark);
+}
+
+}  // namespace perfregion
