@@ -1,7 +1,9 @@
 // A process joins the recording at its first marker, so one that has none leaves no trace.
 
 #include "common/base/files.hpp"
+#include "common/recording/job.hpp"
 #include "preload/life/process.hpp"
+#include "preload/life/rank.hpp"
 #include "preload/patching/notes.hpp"
 #include "preload/support/say.hpp"
 
@@ -33,15 +35,18 @@ layout::ProcessHeader new_header(layout::Mode mode) {
     return header;
 }
 
-Problem create_file(const layout::ProcessHeader& header) {
-    const Run& run = setup.run;
+Problem create_file(const layout::ProcessHeader& header, bool& in_live_folder) {
+    Run& run = setup.run;
     int error = run.live.empty() ? ENOENT : process->store.create(run.live, header);
-    if (error == 0) return {};
+    in_live_folder = error == 0;
+    if (in_live_folder) return {};
 
     char buffer[16384];
     const std::string_view command = read_small_file("/proc/self/cmdline", buffer);
     if (!command.empty()) buffer[command.size() - 1] = '\0';
-    const Problem refusal = claim_directory(run, command);
+    // A launcher has made the claim already, and so may the process that forked this one.
+    const bool claimed = run_recorded_in(run.directory.c_str()) == run.id;
+    const Problem refusal = claimed ? Problem() : join_job(run, command);
     if (!refusal.empty()) return refusal;
     error = process->store.create(run.directory, header);
     if (error == 0) return {};
@@ -69,7 +74,8 @@ void warn(std::string_view kind, const Problem& message) {
 }  // namespace
 
 bool begin_recording(layout::Mode mode) {
-    const Problem failure = create_file(new_header(mode));
+    bool in_live_folder = false;
+    const Problem failure = create_file(new_header(mode), in_live_folder);
     if (!failure.empty()) {
         const Problem message("process ", process->pid, " runs unmeasured: ", failure);
         say(message);
@@ -79,7 +85,7 @@ bool begin_recording(layout::Mode mode) {
     write_kept_notes();
     warn("setting", setup.problem);
     if (setup.run.live.empty()) warn(kAdviceWarning, setup.plan.advice);
-    return record_events();
+    return record_rank(in_live_folder) && record_events();
 }
 
 }  // namespace perfregion

@@ -13,6 +13,7 @@
 #include "preload/hooks/calls.hpp"
 #include "preload/life/fork.hpp"
 #include "preload/life/process.hpp"
+#include "preload/life/rank.hpp"
 #include "preload/life/threads.hpp"
 #include "preload/patching/install.hpp"
 #include "preload/support/say.hpp"
@@ -43,11 +44,13 @@ void add_to_environment(std::string_view name, const RunToken& value) {
 
 // With no launcher, the first process begins the run and hands it down to its children.
 bool join_run(const Settings& settings) {
-    if (parse_token(environment_value(variable::kRun), setup.run)) return true;
+    if (parse_token(environment_value(variable::kRun), setup.run)) return find_rank(), true;
     const Problem failure = begin_run(settings.output, setup.run);
     if (!failure.empty()) return say(failure), false;
     setup.began_run = static_cast<int>(sys::call(SYS_getpid));
+    if (const auto rank = rank_from_environment(); rank && rank->has_peers()) setup.run.rank = rank;
     add_to_environment(variable::kRun, token_of(setup.run));
+    find_rank();
     if (!setup.problem.empty()) say(setup.problem);
     return true;
 }

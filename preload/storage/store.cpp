@@ -101,6 +101,11 @@ int Store::grow(size_t needed) {
     return error;
 }
 
+bool Store::write_back() const {
+    if (descriptors::is_ours(fd_)) return sys::call(SYS_fdatasync, fd_) == 0;
+    return sys::call(SYS_fdatasync, sys::File(path_.c_str(), O_RDWR).fd()) == 0;
+}
+
 bool Store::may_add_to_series(size_t bytes) {
     return header_->series_full == 0 &&
            series_bytes_.fetch_add(bytes, std::memory_order_relaxed) + bytes <= header_->series_limit;

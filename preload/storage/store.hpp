@@ -33,6 +33,9 @@ public:
 
     layout::ProcessHeader* header() const { return header_; }
 
+    // Waits until the file system has all that was written, as another host needs. False if it has not.
+    bool write_back() const;
+
     // A zeroed record whose pages are faulted in and have disk behind them, or null.
     template <class T>
     Stored<T> allocate(size_t tail_bytes = 0) {

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("guest", "harness", "hook_cases", "machines", "reports", "scenarios")
+pytest.register_assert_rewrite("guest", "harness", "hook_cases", "jobs", "machines", "reports", "scenarios")
 
 from harness import LIBRARY, PERFREGION, need  # noqa: E402
 
