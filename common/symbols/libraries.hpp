@@ -13,7 +13,7 @@
     X(dwarf_frame_cfa) X(dwarf_get_units) X(dwarf_haspc) X(dwarf_ranges) X(dwarf_child) X(dwarf_siblingof) \
     X(dwarf_tag) X(dwarf_attr) X(dwarf_attr_integrate) X(dwarf_formref_die) X(dwarf_formudata) \
     X(dwarf_formstring) X(dwarf_peel_type) X(dwarf_bytesize) X(dwarf_getsrclines) X(dwarf_onesrcline) \
-    X(dwarf_lineaddr) X(dwarf_lineno) X(dwarf_linesrc) X(dwarf_lineendsequence)
+    X(dwarf_lineaddr) X(dwarf_lineno) X(dwarf_linesrc) X(dwarf_lineendsequence) X(dwarf_linebeginstatement)
 // clang-format on
 #define PERFREGION_POINTER_TO(name) decltype(&::name) name;  // NOLINT(bugprone-macro-parentheses)
 

@@ -37,7 +37,8 @@ const Object& object_of(const Loaded& loaded, uint64_t unloads) {
 
 std::string_view last_part_of(std::string_view path) { return after_chars(path, path.rfind('/') + 1); }
 
-// The first row for the address: later ones are of the body, or of what is inlined into it.
+// The first statement at the address. A row before it is left over from the function before, and later ones
+// are of the body, or of what is inlined into it.
 PlaceName first_line_in(Dwarf_Die& unit, uint64_t address) {
     Dwarf_Lines* lines = nullptr;
     size_t count = 0;
@@ -46,12 +47,15 @@ PlaceName first_line_in(Dwarf_Die& unit, uint64_t address) {
         Dwarf_Line* line = libdw()->dwarf_onesrcline(lines, i);
         Dwarf_Addr at = 0;
         bool is_end = false;
+        bool is_statement = false;
         int number = 0;
         if (libdw()->dwarf_lineaddr(line, &at) != 0 || at != address) continue;
         libdw()->dwarf_lineendsequence(line, &is_end);
+        libdw()->dwarf_linebeginstatement(line, &is_statement);
         libdw()->dwarf_lineno(line, &number);
         const char* file = libdw()->dwarf_linesrc(line, nullptr, nullptr);
-        if (!is_end && number != 0 && file != nullptr) return PlaceName(last_part_of(file), ':', number);
+        if (is_statement && !is_end && number != 0 && file != nullptr)
+            return PlaceName(last_part_of(file), ':', number);
     }
     return {};
 }

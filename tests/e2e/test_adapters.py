@@ -185,9 +185,9 @@ def test_skip_applies():
     [
         ("LIKWID, C", 7, 16),
         ("LIKWID, Fortran", 12, 26),
-        ("PAPI, C", 6, 17),
-        ("PAPI, Fortran", 17, 41),
-        ("NVTX, C", 16, 330),
+        ("PAPI, C", 7, 18),
+        ("PAPI, Fortran", 17, 39),
+        ("NVTX, C", 16, 315),
         ("Rust", 0, 21),
         ("Fortran", 11, 32),
     ],

@@ -31,9 +31,9 @@ def calls_by_name(report):
 
 
 @compilers
-@pytest.mark.parametrize("level", ["-O0", "-O2"])
+@pytest.mark.parametrize("level", ["-O0", "-O2", "-Os", "-O2 -fno-align-functions"])
 def test_each_parallel_region_is_a_region_on_each_thread(compiler, level):
-    report = host().profile(program("-g", level, compiler=compiler), env=ENV).report
+    report = host().profile(program("-g", *level.split(), compiler=compiler), env=ENV).report
     assert calls_by_name(report) == {NAMES[key]: calls for key, calls in CALLS.items()}
     assert report.region(NAMES["uneven"])["threads"] == 3
     assert (NAMES["outer"], NAMES["inner"]) in report.paths
