@@ -1,8 +1,8 @@
 // The handle of a domain is its lasting text, and that of a registered string is the region's name.
 #include "preload/adapters/nvtx.hpp"
 
+#include <bit>
 #include <cstddef>
-#include <span>
 
 #include "preload/adapters/marks.hpp"
 #include "preload/adapters/names.hpp"
@@ -35,7 +35,7 @@ static_assert(offsetof(Attributes, message) == 40);
 Text<1024> as_utf8(const wchar_t* text) {
     Text<1024> bytes;
     for (; text != nullptr && *text != 0 && !bytes.overflowed(); ++text) {
-        const auto point = static_cast<uint32_t>(*text);
+        const auto point = std::bit_cast<uint32_t>(*text);
         int tail = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
         bytes.append(
             static_cast<char>(tail == 0 ? point : 0xff80 >> tail | (point >> 6 * tail & 0x3f >> tail)));

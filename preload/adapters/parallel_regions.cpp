@@ -43,7 +43,7 @@ const Body* newest_at(uintptr_t address) {
 uintptr_t new_thunk(uintptr_t address, const char* name) {
     Hook* hook = new_hook(Origin::function, name);
     const std::span<uint8_t> code = hook != nullptr ? map_anywhere(1) : std::span<uint8_t>();
-    if (!code.empty()) {
+    if (hook != nullptr && !code.empty()) {
         hook->original = address;
         hook->counts_one = true;
         const auto thunk = reinterpret_cast<uintptr_t>(code.data());
