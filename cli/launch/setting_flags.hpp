@@ -29,7 +29,7 @@ inline constexpr SettingFlag kSettingFlags[] = {
      "A name, a C++ or Rust name, or a glob; PATTERN@LIB looks in one library"},
     {"--lap", "FUNCTION", variable::kLap, ';',
      "Make a region from one call of a function to the next; repeatable"},
-    {"--openmp", nullptr, variable::kOpenMp, 0, "Make each OpenMP parallel region a region on its threads"},
+    {"--openmp", nullptr, variable::kOpenMp, 0, "Make each OpenMP parallel region and task a region"},
     {"--adapters", "LIST", variable::kAdapters, ',',
      "Other tools' markers to take: likwid,papi,nvtx (default), or none"},
     {"--ops", "SOURCE", variable::kOps, 0, "A hooked call's operations: arg1, arg2... or return"},

@@ -22,13 +22,12 @@ public:
     Problem make(const Settings& settings) {
         plan_.mode = settings.mode;
         plan_.columns = 1;
+        names_are_papis_ = settings.events_are_papis;
         const bool defaults = settings.events.find_first_not_of(", \t\r\n") == std::string_view::npos;
         const bool simulated = settings.mode == Mode::simulate;
-        Problem bad_event = add_events(!defaults   ? settings.events
-                                       : simulated ? simulator::kDefaultEvents
-                                                   : kDefaultEvents);
-        if (!bad_event.empty() && settings.events_are_papis)
-            bad_event = Problem(variable::kPapiEvents, ", which -e overrides: ", bad_event);
+        const Problem bad_event = add_events(!defaults   ? settings.events
+                                             : simulated ? simulator::kDefaultEvents
+                                                         : kDefaultEvents);
         if (simulated) return bad_event.empty() ? plan_simulated() : bad_event;
         fit_ = plan_hardware({wanted_, plan_.event_count}, plan_);
         hardware_groups_ = plan_.group_count;
@@ -64,7 +63,14 @@ private:
 
     Problem add_event(std::string_view name) {
         Event event;
-        if (const Problem problem = parse_event(name, event); !problem.empty()) return problem;
+        if (const Problem problem = parse_event(name, event); !problem.empty()) {
+            if (!names_are_papis_) return problem;
+            // PAPI has components that we lack, and goes on without a name that it does not know.
+            event = {};
+            event.counter.type = PERF_TYPE_RAW;
+            event.canonical = EventName(name);
+            event.refusal = Problem("in ", variable::kPapiEvents, ": ", problem);
+        }
         for (uint32_t at = 0; at < plan_.event_count; ++at) {
             const CounterPlan& other = wanted_[at].counter;
             if (event.canonical.view() == plan_.events[at].canonical && event.counter.type == other.type &&
@@ -203,6 +209,7 @@ private:
     std::span<layout::EventRecord> records() { return {plan_.events, plan_.event_count}; }
 
     Plan& plan_;
+    bool names_are_papis_ = false;
     WantedCounter wanted_[layout::kMaxEvents]{};
     HardwareFit fit_;
     uint32_t hardware_groups_ = 0;

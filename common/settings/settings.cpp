@@ -44,6 +44,7 @@ Settings settings_from_environment(Problem& problem) {
     read(variable::kAdapters, settings.adapters, parse_adapters);
     if (settings.events.empty() && settings.adapters.papi) {
         settings.events = environment_value(variable::kPapiEvents);
+        if (settings.events == "NONE") settings.events = {};  // how PAPI is switched off
         settings.events_are_papis = !settings.events.empty();
     }
     return settings;

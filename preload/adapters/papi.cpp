@@ -5,6 +5,7 @@
 #include "preload/adapters/inquiry.hpp"
 #include "preload/adapters/marks.hpp"
 #include "preload/adapters/names.hpp"
+#include "preload/adapters/papi_low_level.hpp"
 #include "preload/adapters/takeover.hpp"
 #include "preload/adapters/tool.hpp"
 
@@ -18,8 +19,16 @@ PERFREGION_THREAD_LOCAL bool running = false;
 
 Status not_open() { return running ? kInvalid : kNothingBegun; }
 
-[[gnu::always_inline]] inline Status begin(const char* name) {
+// Gives the name back, so that the usual begin saves no register.
+[[gnu::noinline]] const char* start_running(const char* name) {
     running = true;
+    initialise_papi_low_level();
+    return name;
+}
+
+[[gnu::always_inline]] inline Status begin(const char* name) {
+    if (!running) [[unlikely]]
+        name = start_running(name);
     return mark_begin(name), kOk;
 }
 [[gnu::always_inline]] inline Status end(const char* name) { return mark_end(name) ? kOk : not_open(); }
@@ -47,6 +56,7 @@ void replace_for_fortran(Takeover& library, std::string_view name, Function* our
 }
 
 void take_over(Takeover& library) {
+    if (library.original("PAPI_hl_region_begin") != 0) find_papi_low_level(library);
     library.replace("PAPI_hl_region_begin", from_c<begin>);
     library.replace("PAPI_hl_region_end", from_c<end>);
     library.replace("PAPI_hl_read", read);

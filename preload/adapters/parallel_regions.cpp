@@ -33,10 +33,15 @@ std::atomic<const Body*>& bucket_of(uintptr_t address) {
     return body_buckets[hash_step(kHashStart, address) >> (64 - kBucketBits)];
 }
 
-const Body* newest_at(uintptr_t address) {
+template <class Matches>
+const Body* body_at(uintptr_t address, Matches matches) {
     const Body* body = bucket_of(address);
-    while (body != nullptr && body->address != address) body = body->next;
+    while (body != nullptr && !(body->address == address && matches(*body))) body = body->next;
     return body;
+}
+
+const Body* current_body(uintptr_t address, uint64_t now) {
+    return body_at(address, [now](const Body& body) { return body.unloads == now; });
 }
 
 // The body itself, on failure.
@@ -68,25 +73,24 @@ Body* new_body() {
     return body;
 }
 
-void learn(uintptr_t address) {
+const Body* learn(uintptr_t address, std::string_view prefix) {
     const uint64_t now = unloads;
-    const Body* known = newest_at(address);
-    if (known != nullptr && known->unloads == now) return;
+    if (const Body* known = current_body(address, now)) return known;
     const PlaceName place = place_of(address, now);
-    if (known != nullptr && place.view() == known->name + std::string_view("omp:").size()) {
-        known->unloads = now;
-        return;
-    }
-    const char* name = keep_text("omp:", place.view());
-    Body* body = name != nullptr ? new_body() : nullptr;
-    if (body == nullptr) return;
+    const Text<sizeof place> name(prefix, place);
+    if (const Body* earlier = body_at(address, [&](const Body& body) { return name.view() == body.name; }))
+        return earlier->unloads = now, earlier;
+
+    const char* kept_name = keep_text("", name.view());
+    Body* body = kept_name != nullptr ? new_body() : nullptr;
+    if (body == nullptr) return nullptr;
     body->next = bucket_of(address);
     body->address = address;
     // Code in no file is a hook already, where one runtime calls another.
-    body->thunk = place.empty() ? address : new_thunk(address, name);
-    body->name = name;
+    body->thunk = place.empty() ? address : new_thunk(address, kept_name);
+    body->name = kept_name;
     body->unloads = now;
-    bucket_of(address) = body;
+    return bucket_of(address) = body;
 }
 
 }  // namespace
@@ -99,12 +103,10 @@ const char* prepare_parallel_regions() {
     return nullptr;
 }
 
-uintptr_t hooked_body(uintptr_t body) {
-    const Body* known = newest_at(body);
-    if (known == nullptr || known->unloads != unloads) [[unlikely]] {
-        run_unnoticed([body] { learn(body); });
-        known = newest_at(body);
-    }
+uintptr_t hooked_body(uintptr_t body, const char* prefix) {
+    const Body* known = current_body(body, unloads);
+    if (known == nullptr && body != 0) [[unlikely]]
+        run_unnoticed([&] { known = learn(body, prefix); });
     return known != nullptr ? known->thunk : body;
 }
 

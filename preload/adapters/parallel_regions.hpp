@@ -1,4 +1,4 @@
-// A hook for the body of each parallel region, made when it first runs.
+// A hook for the body of each parallel region or task, made when it first runs.
 #pragma once
 #include <cstdint>
 
@@ -7,8 +7,9 @@ namespace perfregion {
 // While the loader's lock is held, or at the start. Null, or why bodies cannot be hooked.
 const char* prepare_parallel_regions();
 
-// What to call in place of `body`: that itself, if it cannot be hooked.
-uintptr_t hooked_body(uintptr_t body);
+// What to call in place of `body`: that itself, if it cannot be hooked. The region's name is `prefix` and its
+// place.
+uintptr_t hooked_body(uintptr_t body, const char* prefix);
 
 // After a library is unloaded, its addresses may hold other code.
 void forget_parallel_regions();

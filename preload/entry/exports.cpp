@@ -42,8 +42,7 @@ PERFREGION_THREAD_LOCAL uintptr_t vfork_return_address = 0;
         next_dlclose.find();
         next_backtrace.find();
     }
-    perfregion::start_library();
-    perfregion::take_over_loaded_tools();
+    if (perfregion::start_library()) perfregion::take_over_loaded_tools();
 }
 
 }  // namespace

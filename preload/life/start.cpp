@@ -2,11 +2,13 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <span>
 
 #include "common/events/simulated.hpp"
 #include "preload/callers/callers.hpp"
@@ -63,7 +65,15 @@ bool greet_simulator() {
                               reinterpret_cast<uintptr_t>(library.dlfo_map_end)) == simulator::kProtocol;
 }
 
+// A static program can load us through NVTX. We then have a libc of our own, whose thread keys collide with
+// its.
+bool shares_libc_with_program() {
+    const std::span segments(reinterpret_cast<const Elf64_Phdr*>(getauxval(AT_PHDR)), getauxval(AT_PHNUM));
+    return std::ranges::find(segments, uint32_t{PT_INTERP}, &Elf64_Phdr::p_type) != segments.end();
+}
+
 void set_up() {
+    if (!shares_libc_with_program()) return;
     first_standard_error = StandardError::now();
     const Settings& settings = setup.settings = settings_from_environment(setup.problem);
     take_hooked_ops_from(settings.ops);

@@ -45,6 +45,7 @@ void hook_unmarked() {
         if (object.is_new && !object.is_ours && !object.is_marked())
             hook_object(object, objects, wishes, setup.settings.ops);
     }
+    dlerror();  // or the program would find one of ours
 }
 
 void tell_of_unmatched() {

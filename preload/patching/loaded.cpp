@@ -96,23 +96,6 @@ void note_private_object(uintptr_t address) {
     if (const size_t index = private_count++; index < kMaxPrivate) private_addresses[index] = address;
 }
 
-std::optional<Loaded> loaded_at(uintptr_t address) {
-    struct Search {
-        uintptr_t address;
-        std::optional<Loaded> found;
-    } search{address, {}};
-    dl_iterate_phdr(
-        [](dl_phdr_info* info, size_t, void* data) {
-            auto& search = *static_cast<Search*>(data);
-            const Loaded loaded{
-                info->dlpi_name, info->dlpi_addr, {info->dlpi_phdr, info->dlpi_phnum}, false, false};
-            if (loaded.segment_at(search.address) != nullptr) search.found = loaded;
-            return search.found ? 1 : 0;
-        },
-        &search);
-    return search.found;
-}
-
 bool loader_has_news() {
     return dl_iterate_phdr(
                [](dl_phdr_info* info, size_t, void*) { return info->dlpi_adds != loads_listed ? 1 : -1; },

@@ -1,6 +1,6 @@
 // The objects that the loader has mapped into this process.
 #pragma once
-#include <elf.h>
+#include <link.h>
 
 #include <optional>
 #include <span>
@@ -36,8 +36,28 @@ struct Loaded {
 // The object with this address in it was initialised by a dlopen of ours.
 void note_private_object(uintptr_t address);
 
-// Without `is_ours` and `is_new`.
-std::optional<Loaded> loaded_at(uintptr_t address);
+// The first that matches, without `is_ours` and `is_new`.
+template <class Matches>
+std::optional<Loaded> find_loaded(Matches matches) {
+    struct Search {
+        Matches matches;
+        std::optional<Loaded> found;
+    } search{matches, {}};
+    dl_iterate_phdr(
+        [](dl_phdr_info* info, size_t, void* data) {
+            auto& search = *static_cast<Search*>(data);
+            const Loaded loaded{
+                info->dlpi_name, info->dlpi_addr, {info->dlpi_phdr, info->dlpi_phnum}, false, false};
+            if (search.matches(loaded)) search.found = loaded;
+            return search.found ? 1 : 0;
+        },
+        &search);
+    return search.found;
+}
+
+inline std::optional<Loaded> loaded_at(uintptr_t address) {
+    return find_loaded([address](const Loaded& loaded) { return loaded.segment_at(address) != nullptr; });
+}
 
 // Whether anything has been loaded since the last list.
 bool loader_has_news();

@@ -1,7 +1,5 @@
 #include "preload/patching/unnoticed.hpp"
 
-#include <dlfcn.h>
-
 #include <cerrno>
 #include <iterator>
 
@@ -18,7 +16,6 @@ void run_unnoticed(void (*work)(void*), void* argument) {
         const Lock::Held held(process->patching_lock);
         const int saved_errno = errno;
         arch::call_on_stack(std::end(stack), work, argument);
-        dlerror();
         errno = saved_errno;
     });
 }

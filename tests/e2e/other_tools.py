@@ -24,7 +24,8 @@ def client(name, *flags, **options):
         need_likwid()
     if name == "nvtx":
         need_nvtx()
-    libraries = {"likwid": ["-llikwid"], "papi": ["-lpapi"], "misuse": ["-llikwid", "-lpapi"]}
+    libraries = {"likwid": ["-llikwid"], "misuse": ["-llikwid", "-lpapi"]}
+    libraries |= dict.fromkeys(["papi", "papi_levels"], ("-lpapi",))
     return build(CLIENTS / f"{name}.c", *flags, *nvtx_headers(VENV), *libraries.get(name, []), **options)
 
 

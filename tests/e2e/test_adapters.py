@@ -7,7 +7,7 @@ import shutil
 import pytest
 from clients import empty_programs, fortran
 from harness import LIBRARY, PERFREGION, need, run, succeed
-from machines import HARDWARE, RECORDING, host, model, on, with_report
+from machines import HARDWARE, host, model, on, with_report
 from other_tools import CLIENTS, VENV, allowing, client, need_likwid, need_nvtx, units
 
 counting = on([model(), host(), host("ioctl"), *HARDWARE])
@@ -64,6 +64,12 @@ def test_papi(machine):
     assert report.warnings() == []
 
 
+def test_papis_low_level_is_initialised_as_without_us():
+    result = host().profile(client("papi_levels"))
+    assert result.stdout == succeed(client("papi_levels")).stdout == "0 1 0\n"
+    assert result.report.count("outer", "page-faults")["value"] < 5
+
+
 def test_mistakes_get_the_tools_own_statuses_and_our_warnings():
     report = host().profile(client("misuse")).report
     assert [report.region(name)["calls"] for name in ("papi", "likwid")] == [1, 1]
@@ -110,6 +116,14 @@ def test_nvtx_from_python():
     assert [report.region(name)["calls"] for name in ("touch", "descend", "walk:step")] == [3, 3, 3]
     assert 100 <= report.count("touch", "page-faults")["min"] <= 102
     assert report.warnings() == []
+
+
+def test_a_static_program_that_loads_us_through_nvtx_is_left_alone():
+    program = client("nvtx", "-static")
+    for command in ([program], ["env", program]):
+        result = host().profile(*command)
+        assert result.stdout == "not measured\n"
+        assert result.report.named("work") == []
 
 
 @pytest.mark.parametrize("own", ["/opt/other-tool.so", ""])
@@ -229,11 +243,21 @@ def test_what_papi_has_and_we_lack_is_unsupported(event, reason):
     assert report.count("work", "page-faults")["value"] == 30
 
 
-def test_a_misspelt_preset_is_refused_unless_our_own_setting_wins():
-    env = {"PAPI_EVENTS": "PAPI_TOT_INST"}
-    result = run(PERFREGION, "run", "-o", RECORDING, "true", env=env)
+def test_a_misspelt_preset_is_refused():
+    result = run(PERFREGION, "run", "-e", "PAPI_TOT_INST", "true")
     assert result.returncode == 125
-    assert "PAPI_EVENTS" in result.stderr
     assert "did you mean 'PAPI_TOT_INS'" in result.stderr
-    host().profile("true", env=env)
-    host().profile("true", events="", settings={"adapters": "none"}, env=env)
+
+
+def test_papi_events_never_stop_a_run():
+    def events(papi_events, own="", **settings):
+        env = {"PAPI_EVENTS": papi_events}
+        report = host().profile(client("papi"), events=own, env=env, settings=settings).report
+        return {event["name"]: event for event in report["events"]}
+
+    energy = "rapl:::PACKAGE_ENERGY:PACKAGE0"
+    found = events(f"{energy},page-faults")
+    assert (found[energy]["status"], found["page-faults"]["status"]) == ("unsupported", "measured")
+    assert "in PAPI_EVENTS: unknown event" in found[energy]["reason"]
+    assert set(events(energy, own="cs")) == {"cs", "time"}
+    assert set(events("NONE")) == set(events(energy, adapters="none")) == set(events(""))

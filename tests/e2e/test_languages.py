@@ -18,7 +18,7 @@ counting = on([model(), host(), *HARDWARE])
 
 def test_python():
     plain = succeed(*PYTHON, BINDINGS / "regions.py", env=IMPORTABLE)
-    assert plain.stdout == "4 Its own text. [1] done\nTypeError\nValueError\nTypeError\n"
+    assert plain.stdout == "4 Its own text. [1] done 0\nTypeError\nValueError\nTypeError\nTypeError\n"
     result = host().profile(*PYTHON, BINDINGS / "regions.py", env=IMPORTABLE)
     report = result.report
     assert result.stdout == plain.stdout
@@ -29,9 +29,9 @@ def test_python():
         ("descend", "step"): (4, 4),
         ("descend", "step", "after"): (3, 3),
         ("descend", "after"): (1, 1),
-        ("generator",): (1, 5),
-        ("generator", "inside"): (1, 1),
-        ("coroutine",): (1, 1),
+        ("pickled",): (1, 7),
+        ("generator",): (4, 20),
+        ("coroutine",): (2, 2),
         ("coroutine", "inside"): (1, 1),
     }
     assert 100 <= report.count("touch", "page-faults")["min"] <= 102

@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from harness import run
+from harness import run, succeed
 from machines import HARDWARE, host, model, on, with_report
 from other_tools import CLIENTS, allowing, client
 
@@ -50,6 +50,18 @@ def test_the_counts_are_of_the_body_alone(machine):
     (threads,) = (region["per_thread"] for region in regions if region["name"] == NAMES["uneven"])
     values = sorted(thread["counts"][machine.event]["value"] for thread in threads)
     assert values == pytest.approx([3 * units * machine.unit for units in (2, 4, 6)], abs=3 * machine.slack)
+
+
+@compilers
+def test_tasks_are_regions_wherever_they_run(compiler):
+    tasks = client("tasks", "-g", "-fopenmp", compiler=compiler)
+    result = host().profile(tasks, env=ENV)
+    assert result.stdout == succeed(tasks).stdout
+    calls = calls_by_name(result.report)
+    assert calls == {"omp:tasks.c:10": 3, "omp-task:tasks.c:14": 8, "omp-task:tasks.c:17": 4}
+    for name in ("omp-task:tasks.c:14", "omp-task:tasks.c:17"):
+        faults = sum(region["counts"]["page-faults"]["value"] for region in result.report.named(name))
+        assert faults == 10 * calls[name]
 
 
 def test_a_program_of_gccs_on_libomp():

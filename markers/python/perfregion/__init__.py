@@ -12,7 +12,8 @@ from __future__ import annotations
 import functools
 import inspect
 import operator
-from collections.abc import Callable
+import types
+from collections.abc import Callable, Generator
 from typing import Any, TypeVar, cast, overload
 
 from perfregion._library import Word, begin, end, name_of
@@ -23,15 +24,20 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 class Region:
-    """A context manager and a decorator. It can be used again, recursively, and on several threads."""
+    """A context manager and a decorator. Calls that share one, on any thread, also share its `ops`."""
 
-    __slots__ = ("_name", "_ops")
+    __slots__ = ("_name", "_ops", "_text")
 
     def __init__(self, name: str, ops: int = 1) -> None:
         if not isinstance(name, str):
             raise TypeError(f"a region's name is a str, not {type(name).__name__}")
+        self._text = name
         self._name = name_of(name)
         self.ops = ops
+
+    def __reduce__(self) -> tuple[type[Region], tuple[str, int]]:
+        # `_name` is an address in this process.
+        return Region, (self._text, self.ops)
 
     @property
     def ops(self) -> int:
@@ -57,21 +63,37 @@ class Region:
                 return function(*args, **kwargs)
 
         def generate(*args: Any, **kwargs: Any) -> Any:
-            with self:
-                return (yield from function(*args, **kwargs))
+            return (yield from _in_steps(self, function(*args, **kwargs)))
 
         async def wait(*args: Any, **kwargs: Any) -> Any:
-            with self:
-                return await function(*args, **kwargs)
+            return await _in_steps(self, function(*args, **kwargs))
 
-        if inspect.isasyncgenfunction(function):
-            raise TypeError("an asynchronous generator cannot be a region; use `with` inside it")
-        wrapper: Callable[..., Any] = call
+        if inspect.isasyncgenfunction(function) or isinstance(function, (staticmethod, classmethod)):
+            raise TypeError(f"{function!r} cannot be a region; decorate a function, or use `with` inside it")
+        wrapper: Callable[..., Any] = wait if inspect.iscoroutinefunction(function) else call
         if inspect.isgeneratorfunction(function):
-            wrapper = generate
-        elif inspect.iscoroutinefunction(function):
-            wrapper = wait
+            flags = function.__code__.co_flags if hasattr(function, "__code__") else 0
+            wrapper = types.coroutine(generate) if flags & inspect.CO_ITERABLE_COROUTINE else generate
         return cast(_Function, functools.wraps(function)(wrapper))
+
+
+@types.coroutine
+def _in_steps(region: Region, steps: Any) -> Generator[Any, Any, Any]:
+    """Each resumption is a call, so that what runs in between is not counted."""
+    resume, value = steps.send, None
+    while True:
+        try:
+            with region:
+                item = resume(value)
+        except StopIteration as stop:
+            return stop.value
+        try:
+            resume, value = steps.send, (yield item)
+        except GeneratorExit:
+            steps.close()
+            raise
+        except BaseException as error:
+            resume, value = steps.throw, error
 
 
 @overload

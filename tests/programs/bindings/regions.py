@@ -1,6 +1,7 @@
 import asyncio
 import contextlib
 import mmap
+import multiprocessing
 import threading
 
 import perfregion
@@ -17,14 +18,22 @@ def descend(depth):
 
 @perfregion.region("generator", ops=5)
 def generate():
-    with perfregion.region("inside"):
-        return (yield 1)
+    try:
+        yield 1
+    except KeyError:
+        return (yield 2)
 
 
 @perfregion.region("coroutine")
 async def wait():
     with perfregion.region("inside"):
-        return await asyncio.sleep(0, "done")
+        pass
+    return await asyncio.sleep(0, "done")
+
+
+def enter(region):
+    with region:
+        pass
 
 
 def touch():
@@ -35,20 +44,22 @@ def touch():
         call.ops = 100
 
 
-for _ in range(3):
-    touch()
-thread = threading.Thread(target=touch)
-thread.start()
-thread.join()
-with contextlib.suppress(KeyError), perfregion.region("raises \udcff \u4e2d"):
-    raise KeyError
-print(descend(3), descend.__doc__, list(generate()), asyncio.run(wait()))
-for bad in (
-    lambda: perfregion.region(3),
-    lambda: perfregion.region("x", -1),
-    lambda: perfregion.region("x", 0.5),
-):
-    try:
-        bad()
-    except (TypeError, ValueError) as error:
-        print(type(error).__name__)
+if __name__ == "__main__":
+    half_done = generate()
+    assert (next(half_done), half_done.throw(KeyError())) == (1, 2)
+    for _ in range(3):
+        touch()
+    thread = threading.Thread(target=touch)
+    thread.start()
+    thread.join()
+    child = multiprocessing.get_context("spawn").Process(target=enter, args=[perfregion.region("pickled", 7)])
+    child.start()
+    child.join()
+    with contextlib.suppress(KeyError), perfregion.region("raises \udcff \u4e2d"):
+        raise KeyError
+    print(descend(3), descend.__doc__, list(generate()), asyncio.run(wait()), child.exitcode)
+    for bad in ([3], ["x", -1], ["x", 0.5], [staticmethod(touch)]):
+        try:
+            perfregion.region(*bad)
+        except (TypeError, ValueError) as error:
+            print(type(error).__name__)
