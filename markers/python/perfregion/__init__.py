@@ -13,7 +13,7 @@ import functools
 import inspect
 import operator
 import types
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from typing import Any, TypeVar, cast, overload
 
 from perfregion._library import Word, begin, end, name_of
@@ -69,7 +69,9 @@ class Region:
             return await _in_steps(self, function(*args, **kwargs))
 
         if inspect.isasyncgenfunction(function) or isinstance(function, (staticmethod, classmethod)):
-            raise TypeError(f"{function!r} cannot be a region; decorate a function, or use `with` inside it")
+            raise TypeError(
+                f"{function!r} cannot be a region; decorate the function itself, or use `with` inside it"
+            )
         wrapper: Callable[..., Any] = wait if inspect.iscoroutinefunction(function) else call
         if inspect.isgeneratorfunction(function):
             flags = function.__code__.co_flags if hasattr(function, "__code__") else 0
@@ -78,7 +80,7 @@ class Region:
 
 
 @types.coroutine
-def _in_steps(region: Region, steps: Any) -> Generator[Any, Any, Any]:
+def _in_steps(region: Region, steps: Any) -> Any:
     """Each resumption is a call, so that what runs in between is not counted."""
     resume, value = steps.send, None
     while True:
@@ -103,5 +105,5 @@ def region(name: _Function) -> _Function: ...
 def region(name: str | _Function, ops: int = 1) -> Region | _Function:
     """The region `name`, for `with` or to decorate. As a bare decorator, it takes the function's name."""
     if callable(name):
-        return Region(getattr(name, "__qualname__", type(name).__qualname__))(name)
+        return cast(_Function, Region(getattr(name, "__qualname__", type(name).__qualname__))(name))
     return Region(name, ops)
