@@ -1,6 +1,7 @@
 #include "cli/recording/node_reader.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "cli/recording/live_memory.hpp"
 #include "common/recording/histogram.hpp"
@@ -9,6 +10,8 @@ namespace perfregion {
 namespace {
 
 constexpr int kAttempts = 10000;
+constexpr unsigned kBucketsAtOnce = 16;
+static_assert(histogram::kBuckets % kBucketsAtOnce == 0);
 
 size_t totals_size(size_t columns, size_t groups) {
     return columns * sizeof(layout::ColumnTotals) + groups * sizeof(layout::GroupTotals);
@@ -76,11 +79,17 @@ void read_histogram(const layout::HistogramRecord& record, recorded::Node& node)
     node.has_histogram = true;
     const auto* buckets = layout::tail_of<const uint32_t>(&record);
     for (uint32_t column = 0; column < node.columns.size(); ++column) {
-        for (unsigned bucket = 0; bucket < histogram::kBuckets; ++bucket) {
-            const uint32_t calls = load(*buckets++);
-            if (calls == 0) continue;
-            const histogram::Range range = histogram::range_of(bucket);
-            node.samples.push_back({range.low + (range.high - range.low + 1) / 2, calls, column});
+        for (unsigned line = 0; line < histogram::kBuckets;
+             line += kBucketsAtOnce, buckets += kBucketsAtOnce) {
+            // Nearly all are empty. A call that a live process adds just now may be missed either way.
+            constexpr uint32_t kEmpty[kBucketsAtOnce]{};
+            if (std::memcmp(buckets, kEmpty, sizeof kEmpty) == 0) continue;
+            for (unsigned i = 0; i < kBucketsAtOnce; ++i) {
+                const uint32_t calls = load(buckets[i]);
+                if (calls == 0) continue;
+                const histogram::Range range = histogram::range_of(line + i);
+                node.samples.push_back({range.low + (range.high - range.low + 1) / 2, calls, column});
+            }
         }
     }
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/render/row_cache.hpp"
 #include "cli/render/text.hpp"
 
 namespace perfregion {
@@ -164,7 +165,8 @@ std::span<const Group> fitting(std::span<const Group> groups, size_t room) {
 }  // namespace
 
 void print_grid(Output& out, std::string_view label_heading, std::span<const ColumnGroup> sources,
-                const RowSource& rows) {
+                const RowSource& source_of_rows) {
+    const RowSource rows = cached(source_of_rows);
     std::vector<Group> groups;
     size_t cells = 0;
     const size_t page_width = out.page().width;

@@ -33,12 +33,12 @@ struct GridRow {
     std::vector<Cell> cells;  // of all groups, in order; may stop short
 };
 
-// Calls its argument for each row. It is run several times, so that rows need not be kept.
+// Calls its argument for each row. It may be run several times, so that rows need not be kept.
 using RowSource = std::function<void(const std::function<void(const GridRow&)>&)>;
 
 // Groups that do not fit go into further blocks, each of which repeats the labels.
 void print_grid(Output& out, std::string_view label_heading, std::span<const ColumnGroup> groups,
-                const RowSource& rows);
+                const RowSource& source_of_rows);
 
 // Wraps the text, with the lines after the first indented by the width of `lead`.
 void print_paragraph(Output& out, std::string_view lead, std::string_view text, Tone lead_tone = Tone::plain);
