@@ -27,7 +27,10 @@ int main(int argc, char** argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 #else
     const char* variables[] = {"SLURM_PROCID", "PMI_RANK", "OMPI_COMM_WORLD_RANK"};
-    for (int i = 0; i < 3; ++i) rank = getenv(variables[i]) != NULL ? atoi(getenv(variables[i])) : rank;
+    for (int i = 0; i < 3; ++i) {
+        const char* value = getenv(variables[i]);
+        if (value != NULL) rank = atoi(value);
+    }
 #endif
     measure("work", (rank + 1) * argument(argc, argv, 1));
     if (rank == 1) measure("lonely", 7);
