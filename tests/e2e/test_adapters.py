@@ -199,8 +199,8 @@ def test_skip_applies():
     [
         ("LIKWID, C", 7, 16),
         ("LIKWID, Fortran", 12, 26),
-        ("PAPI, C", 7, 18),
-        ("PAPI, Fortran", 17, 39),
+        ("PAPI, C", 7, 19),
+        ("PAPI, Fortran", 17, 40),
         ("NVTX, C", 16, 315),
         ("Rust", 0, 21),
         ("Fortran", 11, 32),

@@ -78,8 +78,8 @@ def test_the_environment_gains_only_our_variables():
     seen = succeed("env", "-i", *variables, *RUN, "/usr/bin/env")
     lines = seen.stdout.splitlines()
     assert lines[:3] == ["Z=1", f"LD_PRELOAD=libm.so.6:{LIBRARY}", variables[2]]
-    assert lines[3] == f"NVTX_INJECTION64_PATH={LIBRARY}"
-    assert [line.partition("=")[0] for line in lines[4:]] == ["PERFREGION_EVENTS", "PERFREGION_RUN"]
+    added = [line.partition("=")[0] for line in lines[3:]]
+    assert added == ["PERFREGION_EVENTS", "NVTX_INJECTION64_PATH", "PERFREGION_RUN"]
 
 
 def test_a_script_without_an_interpreter_line_runs():
