@@ -110,7 +110,7 @@ Warning no_markers_warning() {
         "around the "
         "code, build without -DPERFREGION_DISABLE, and check that the code runs and that no wrapper, such as "
         "sudo or env -i, drops LD_PRELOAD. To measure a program without editing it, name a function with "
-        "--function"};
+        "--function, or add --openmp. LIKWID, PAPI and OpenMP must be shared libraries"};
 }
 
 std::string counted_noun(uint64_t count, std::string_view noun) {
