@@ -1,10 +1,10 @@
-"""An empty region inside another, with perfregion's markers or, given an argument, PyPI's nvtx."""
+"""An empty region inside another, with the markers of the module named: perfregion or nvtx."""
 
 import importlib
 import sys
 
-module, function = ("nvtx", "annotate") if sys.argv[1:] else ("perfregion", "region")
-region = getattr(importlib.import_module(module), function)
+module = sys.argv[1]
+region = getattr(importlib.import_module(module), "annotate" if module == "nvtx" else "region")
 for _ in range(1001):
     with region("outer"), region("empty"):
         pass

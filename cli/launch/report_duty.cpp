@@ -16,15 +16,21 @@ using namespace std::chrono_literals;
 
 constexpr auto kPatienceForPeers = 1s;
 constexpr auto kPatienceForReport = 10s;
+constexpr auto kTimeToNoticeAnExit = 250ms;
 
 constexpr std::string_view kEndedMark = "ended-";
 constexpr std::string_view kReporterMark = "reporter-";
 constexpr std::string_view kReportedMark = "reported";
+constexpr std::string_view kFailedMark = "failed";
+constexpr std::string_view kFirstFailureLeftMark = "left";
 
 struct Attendance {
     uint64_t seated = 0;
     uint64_t ended = 0;
     bool is_reported = false;
+    bool first_failure_left = false;
+
+    bool is_complete(uint32_t size) const { return ended >= (size != 0 ? size : seated); }
 };
 
 // Returns 0 or an errno; EEXIST for all but the first to leave it.
@@ -39,6 +45,7 @@ Attendance attendance_in(const std::filesystem::path& ranks) {
         if (parse_unsigned(name)) ++attendance.seated;
         if (name.starts_with(kEndedMark)) ++attendance.ended;
         if (name.starts_with(kReportedMark)) attendance.is_reported = true;
+        if (name.starts_with(kFirstFailureLeftMark)) attendance.first_failure_left = true;
     });
     return attendance;
 }
@@ -63,23 +70,18 @@ ReportDuty::ReportDuty(const Finished& finished) {
     const bool is_alone = rank.presumed && wait_until(ranks_, kPatienceForPeers, [](auto now) {
                                                return now.seated > 1;
                                            }).seated <= 1;
+    size_ = rank.size;
+    if (!is_alone && finished.wait_status != 0)
+        failure_ = leave_mark(ranks_, kFailedMark) == EEXIST ? Failure::later : Failure::first;
     leave_mark(ranks_, fmt::format("{}{}", kEndedMark, rank.number));
     if (is_alone) return;
 
-    const auto is_complete = [&](Attendance now) {
-        return now.ended >= (rank.size != 0 ? rank.size : now.seated);
-    };
-    Attendance attendance = attendance_in(ranks_);
+    const Attendance attendance = attendance_in(ranks_);
+    const bool is_complete = attendance.is_complete(size_);
     // Where the size is not known, more ranks may follow a report, and then there is another.
     const std::string reporter = fmt::format("{}{}", kReporterMark, attendance.ended);
-    is_ours_ = is_complete(attendance) && leave_mark(ranks_, reporter) != EEXIST;
-    if (is_ours_) return;
-
-    const bool failed = finished.wait_status != 0;
-    if (failed) attendance = wait_until(ranks_, kPatienceForPeers, is_complete);
-    if (is_complete(attendance)) {
-        if (failed) wait_until(ranks_, kPatienceForReport, [](auto now) { return now.is_reported; });
-    } else if (failed || attendance.ended >= attendance.seated) {
+    is_ours_ = is_complete && leave_mark(ranks_, reporter) != EEXIST;
+    if (!is_complete && (failure_ == Failure::first || attendance.ended >= attendance.seated)) {
         note_ = fmt::format(
             "perfregion, rank {}: {} of {} ranks have ended, and the last prints the report; if none "
             "does, run `perfregion report {}`",
@@ -90,6 +92,16 @@ ReportDuty::ReportDuty(const Finished& finished) {
 
 ReportDuty::~ReportDuty() {
     if (is_ours_ && !ranks_.empty()) leave_mark(ranks_, kReportedMark);
+    if (failure_ == Failure::first) {
+        const auto is_complete = [this](Attendance now) { return now.is_complete(size_); };
+        if (is_complete(wait_until(ranks_, kPatienceForPeers, is_complete)))
+            wait_until(ranks_, kPatienceForReport, [](auto now) { return now.is_reported; });
+        leave_mark(ranks_, kFirstFailureLeftMark);
+    } else if (failure_ == Failure::later) {
+        wait_until(ranks_, 2 * kPatienceForPeers + kPatienceForReport,
+                   [](auto now) { return now.first_failure_left; });
+        std::this_thread::sleep_for(kTimeToNoticeAnExit);
+    }
 }
 
 }  // namespace perfregion

@@ -8,11 +8,11 @@ namespace perfregion {
 
 class ReportDuty {
 public:
-    // The launcher of a rank that failed waits a moment for the report, since its exit may end the job.
     explicit ReportDuty(const Finished& finished);
     ReportDuty(const ReportDuty&) = delete;
     ReportDuty& operator=(const ReportDuty&) = delete;
-    // Tells those who wait that the report is out.
+    // Tells the others if the report is out. A rank that failed then waits, since its exit may end the job:
+    // the first for the report, and later ones for the first, whose status is to be the job's.
     ~ReportDuty();
 
     bool is_ours() const { return is_ours_; }
@@ -20,7 +20,11 @@ public:
     const std::string& note() const { return note_; }
 
 private:
+    enum class Failure { none, first, later };
+
     std::filesystem::path ranks_;  // empty for a launcher that has no peers
+    uint32_t size_ = 0;
+    Failure failure_ = Failure::none;
     bool is_ours_ = true;
     std::string note_;
 };

@@ -165,6 +165,16 @@ std::vector<Warning> RollCall::warnings() const {
         const auto& [recording, kind, message] = fate;
         warnings.push_back({kind, ranks_named(ranges_of(numbers)) + in_recording(recording) + " " + message});
     }
+    for (size_t recording = 0; recording < recordings_.size(); ++recording) {
+        const auto jobs = std::ranges::count_if(
+            jobs_, [&](const auto& job) { return job.second.present.contains(recording); });
+        if (jobs < 2) continue;
+        warnings.push_back(
+            {"mixed", fmt::format("{} jobs ran{}, as after MPI_Comm_spawn or a second mpirun, and "
+                                  "their ranks of one number are added up as one rank: to compare "
+                                  "ranks, profile each job alone",
+                                  jobs, in_recording(recording))});
+    }
     for (const Absence& absence : absences()) {
         const Manifest& manifest = recordings_[absence.recording]->manifest;
         const char* causes =

@@ -32,6 +32,8 @@ std::optional<Rank> rank_in(const char* rank_variable, const char* size_variable
     rank->job = 0xcbf29ce484222325;
     add_to_hash(rank->job, rank_variable);
     add_to_hash(rank->job, size);
+    // An allocation may hold many jobs, so this tells some apart but names none.
+    add_to_hash(rank->job, environment_value("SLURM_JOB_ID"));
     for (const char* name : job_variables) {
         const std::string_view value = environment_value(name);
         add_to_hash(rank->job, value);
@@ -39,6 +41,9 @@ std::optional<Rank> rank_in(const char* rank_variable, const char* size_variable
     }
     return rank;
 }
+
+// The shell of `srun --pty` is task 0 of several, and so is all that is typed into it.
+bool is_in_slurms_terminal() { return !environment_value("SLURM_PTY_PORT").empty(); }
 
 std::optional<Rank> slurm_rank() {
     constexpr uint64_t kFirstSpecialStep = 0xfffffff0;  // the batch script, or the shell of salloc
@@ -51,7 +56,7 @@ std::optional<Rank> slurm_rank() {
     if (!rank || rank->number != 0) return rank;
     // Where Slurm itself started the task, it would have named the step.
     if (!in_step && !environment_value("SLURM_TASK_PID").empty()) return std::nullopt;
-    rank->presumed = !in_step || !environment_value("SLURM_PTY_PORT").empty();
+    rank->presumed = !in_step || is_in_slurms_terminal();
     return rank;
 }
 
@@ -59,13 +64,15 @@ std::optional<Rank> slurm_rank() {
 
 // Slurm comes last: under mpirun, its variables are those of the script or of a host's daemon.
 std::optional<Rank> rank_from_environment() {
-    if (const auto rank = rank_in("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
-                                  {"OMPI_MCA_orte_precondition_transports", "OMPI_MCA_ess_base_jobid",
-                                   "PMIX_NAMESPACE", "SLURM_JOB_ID"})) {
+    if (const auto rank =
+            rank_in("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
+                    {"OMPI_MCA_orte_precondition_transports", "OMPI_MCA_ess_base_jobid", "PMIX_NAMESPACE"})) {
         return rank;
     }
-    if (const auto rank = rank_in("PMI_RANK", "PMI_SIZE", {"PMI_JOBID", "PMI_KVSNAME", "SLURM_JOB_ID"}))
+    if (auto rank = rank_in("PMI_RANK", "PMI_SIZE", {"PMI_JOBID", "PMI_KVSNAME"})) {
+        rank->presumed = rank->number == 0 && is_in_slurms_terminal();
         return rank;
+    }
     return slurm_rank();
 }
 

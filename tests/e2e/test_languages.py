@@ -40,7 +40,11 @@ def test_python():
 
 
 def test_python_follows_the_settings():
-    report = host().profile(*PYTHON, EMPTY / "empty.py", env=IMPORTABLE, settings={"skip": 1000}).report
+    report = (
+        host()
+        .profile(*PYTHON, EMPTY / "empty.py", "perfregion", env=IMPORTABLE, settings={"skip": 1000})
+        .report
+    )
     assert report.region("empty")["calls"] == 1
 
 

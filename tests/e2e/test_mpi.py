@@ -36,6 +36,20 @@ def test_bare_preload():
     check_job(Report(RECORDING), 3)
 
 
+def test_the_first_rank_to_fail_gives_the_job_its_status():
+    first, second = (["-np", 1, *RUN, "sh", "-c", script] for script in ("exit 3", "sleep 0.4; exit 5"))
+    result = run(*mpirun(), *first, ":", *second)
+    assert (result.returncode, reports_in(result)) == (3, 1)
+
+
+def test_two_jobs_under_one_launcher_are_not_passed_off_as_one():
+    script = '"$@" && "$@"'
+    succeed(*RUN, "sh", "-c", script, "sh", *mpirun("-np", 2), *job())
+    report = Report(RECORDING)
+    assert spread(report) == (2 * N, 3 * N, 4 * N)
+    assert [message[:10] for message in report.warnings("mixed")] == ["2 jobs ran"]
+
+
 def test_a_rank_crashes_and_mpirun_kills_the_rest():
     result = run(*mpirun("-np", 3), *RUN, *mpi_job(2, "crash"))
     assert result.returncode != 0
