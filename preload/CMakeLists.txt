@@ -26,9 +26,9 @@ set_source_files_properties(support/freestanding.cpp PROPERTIES COMPILE_OPTIONS 
 
 if(PERFREGION_SANITIZE)
   # Traps need no runtime. The files left out are the ones whose instructions are counted.
-  list(FILTER sources EXCLUDE REGEX "bracket/readers.cpp|hooks/calls.cpp|calibration/")
+  list(FILTER sources EXCLUDE REGEX "bracket/readers.cpp|hooks/calls.cpp|calibration/|adapters/(bindings|likwid|nvtx|papi)[.]cpp")
   set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS
-    -fsanitize=undefined -fsanitize-undefined-trap-on-error)
+    -fsanitize=undefined -fsanitize-undefined-trap-on-error $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
 endif()
 
 install(TARGETS perfregion_preload LIBRARY DESTINATION lib)

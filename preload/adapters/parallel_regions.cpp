@@ -4,12 +4,11 @@
 #include <new>
 
 #include "common/arch/hooks/frames.hpp"
-#include "common/arch/hooks/patch_native.hpp"
 #include "common/symbols/libraries.hpp"
 #include "preload/adapters/places.hpp"
-#include "preload/hooks/hooks.hpp"
 #include "preload/patching/notes.hpp"
 #include "preload/patching/pages.hpp"
+#include "preload/patching/thunk.hpp"
 #include "preload/patching/unnoticed.hpp"
 #include "preload/regions/tree.hpp"
 
@@ -45,22 +44,13 @@ const Body* current_body(uintptr_t address, uint64_t now) {
 }
 
 // The body itself, on failure.
-uintptr_t new_thunk(uintptr_t address, const char* name) {
-    Hook* hook = new_hook(Origin::function, name);
-    const std::span<uint8_t> code = hook != nullptr ? map_anywhere(1) : std::span<uint8_t>();
-    if (hook != nullptr && !code.empty()) {
-        hook->original = address;
-        hook->counts_one = true;
-        const auto thunk = reinterpret_cast<uintptr_t>(code.data());
-        arch::Emitter out(code, thunk);
-        native::emit_thunk(out, reinterpret_cast<uintptr_t>(hook),
-                           reinterpret_cast<uintptr_t>(perfregion_hook_entry));
-        if (seal(code)) return thunk;
-        unmap(code);
-    }
-    note_warning("refused", Problem(name,
-                                    " is not measured: there are too many hooks, or the system gives "
-                                    "this process no memory for code"));
+uintptr_t thunk_of_body(uintptr_t address, const char* name) {
+    Hook hook{};
+    hook.original = address;
+    hook.name = name;
+    hook.counts_one = true;
+    if (const uintptr_t thunk = new_thunk(hook)) return thunk;
+    note_warning("refused", Problem(name, " is not measured: ", kNoThunk));
     return address;
 }
 
@@ -87,7 +77,7 @@ const Body* learn(uintptr_t address, std::string_view prefix) {
     body->next = bucket_of(address);
     body->address = address;
     // Code in no file is a hook already, where one runtime calls another.
-    body->thunk = place.empty() ? address : new_thunk(address, kept_name);
+    body->thunk = place.empty() ? address : thunk_of_body(address, kept_name);
     body->name = kept_name;
     body->unloads = now;
     return bucket_of(address) = body;

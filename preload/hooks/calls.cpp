@@ -56,6 +56,11 @@ const char* cache_key(const Hook& hook, const EntryFrame& frame) {
     frame.go_through(reinterpret_cast<uintptr_t>(perfregion_hook_pass), hook.original);
 }
 
+[[gnu::noinline]] void pass_unmeasured(EntryFrame& frame, const Hook& hook) {
+    if (hook.edit != nullptr) hook.edit(frame.registers.arguments);
+    pass(frame, hook);
+}
+
 [[gnu::always_inline]] inline void route(EntryFrame& frame, const Hook& hook, const Site* site) {
     site != nullptr ? frame.return_through(site->stub, hook.original) : pass(frame, hook);
 }
@@ -144,7 +149,7 @@ extern "C" void perfregion_hook_enter(EntryFrame& frame) {
     Thread* thread = thread_muting <= hook.heard_up_to ? admit(true) : nullptr;
     if (thread != nullptr && hook.origin == Origin::lap) thread = end_lap(*thread, hook, frame);
     if (thread == nullptr) [[unlikely]]
-        return pass(frame, hook);
+        return pass_unmeasured(frame, hook);
     if (Call* call = open_call(*thread, hook, frame)) return thread->reader->start(*call, *thread);
 }
 

@@ -10,7 +10,8 @@ using layout::Origin;
 inline constexpr uint32_t kOrigins = 3;
 
 // Calls that are ours and not the program's, or that come from the child of a vfork, are not measured.
-enum class Muting : uint8_t {
+enum class Muting : int8_t {
+    never = -1,  // no thread's: for a hook that measures nothing
     none,
     hooks,
     all,  // markers too, if this thread's state turns them away
@@ -31,7 +32,9 @@ struct Hook {
     IntegerType ops_type;  // of the argument or result that --ops names
     bool counts_one;       // --ops does not apply
     uint8_t lap_number;
-    Muting heard_up_to;  // none, but for calibration's
+    Muting heard_up_to;  // usually none
+    // If set, changes the register arguments of a call that is not measured.
+    void (*edit)(uint64_t* arguments);
 };
 
 inline constexpr uint32_t kMaxLaps = 32;

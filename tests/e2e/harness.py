@@ -81,7 +81,7 @@ def build(source, *flags, compiler="gcc"):
     ]
     inputs = [source, *sorted(PROGRAMS.glob("*.h")), ROOT / "markers/perfregion.h"]
     key = hashlib.sha256(repr((command, flags, [path.read_bytes() for path in inputs])).encode())
-    program = BUILD / "tests/programs" / key.hexdigest()[:16] / source.stem
+    program = (BUILD / "tests/programs").resolve() / key.hexdigest()[:16] / source.stem
     if not program.exists():
         program.parent.mkdir(parents=True, exist_ok=True)
         draft = program.with_suffix(f".{os.getpid()}")  # another worker may be building it too

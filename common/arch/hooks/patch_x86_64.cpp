@@ -150,7 +150,7 @@ bool emit_call(Emitter& out, Bytes code, const Encoding& call, uint64_t return_a
     if (call.flow == Flow::call) {
         emit_absolute_jump(out, call.target);
     } else {
-        reaches = emit_moved(out, code, call, (2 ^ 4) << 3);
+        reaches = emit_moved(out, code, call, (0x2 ^ 0x4) << 3);
     }
     out.put(return_address);
     return reaches;
