@@ -24,7 +24,7 @@ target_compile_options(perfregion_lean INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti -fno-threadsafe-statics>)
 
 # Compiles each folder of a target's sources as one translation unit: library headers take most of the time.
-option(PERFREGION_UNITY "Compile all but the preload a folder at a time" ON)
+option(PERFREGION_UNITY "Compile most sources a folder at a time" ON)
 function(perfregion_compile_by_folder target)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)

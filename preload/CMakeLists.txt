@@ -24,9 +24,15 @@ target_link_libraries(perfregion_preload PRIVATE c gcc)
 target_compile_options(perfregion_preload PRIVATE ${control_flow} -fomit-frame-pointer)
 set_source_files_properties(support/freestanding.cpp PROPERTIES COMPILE_OPTIONS -ffreestanding)
 
+# The markers' own code is compiled a file at a time, so that nothing from a slow path is inlined into them.
+perfregion_compile_by_folder(perfregion_preload)
+set(apart ${sources})
+list(FILTER apart EXCLUDE REGEX "preload/(adapters|callers|patching)/[^/]*$")
+set_source_files_properties(${apart} ${trampolines} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 if(PERFREGION_SANITIZE)
   # Traps need no runtime. The files left out are the ones whose instructions are counted.
-  list(FILTER sources EXCLUDE REGEX "bracket/readers.cpp|hooks/calls.cpp|calibration/|adapters/(bindings|likwid|nvtx|papi)[.]cpp")
+  list(FILTER sources EXCLUDE REGEX "bracket/readers.cpp|hooks/calls.cpp|calibration/")
   set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS
     -fsanitize=undefined -fsanitize-undefined-trap-on-error $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
 endif()
