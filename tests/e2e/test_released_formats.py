@@ -3,6 +3,7 @@
 import shutil
 
 from harness import ROOT
+from jobs import spread
 from reports import Report
 
 
@@ -19,3 +20,11 @@ def test_format_1():
     series = [call["counts"]["instructions"] for call in report.region("batch")["series"]]
     assert series == [99, 99, 100, 100, 100, 100]
     assert report.warnings("damaged") == []
+
+
+def test_format_1_of_a_job():
+    """Two ranks of job.c on two hosts, each under `run -e page-faults ./app 10`."""
+    report = Report(shutil.copytree(ROOT / "tests/recordings/format-1-job", "recording"))
+    assert [(rank["rank"], rank["host"]) for rank in report["ranks"]] == [(0, "node0"), (1, "node1")]
+    assert (spread(report), spread(report, "lonely")) == ((10, 15, 20), (0, 3.5, 7))
+    assert (report["exit"]["code"], report.warnings()) == (0, [])
