@@ -42,6 +42,13 @@ using Function = void (*)();
     asm volatile("");
 }
 
+// One that the cache does not hold. Keys must differ in the bits that no address has: otherwise a call finds
+// the entry of a call nearby, and returns there.
+uint64_t unused_key() {
+    static uint64_t keys = 0;
+    return (1 + keys++ % 0xffff) << 48;
+}
+
 uintptr_t address_of(Function function) { return reinterpret_cast<uintptr_t>(function); }
 
 }  // namespace
@@ -49,7 +56,7 @@ uintptr_t address_of(Function function) { return reinterpret_cast<uintptr_t>(fun
 HookTrial::HookTrial(const Rehearsal& rehearsal, Origin origin, bool with_skipping)
     : thread_(rehearsal.thread()), origin_(origin), hook_(hooks[origin == Origin::function ? 0 : 1]) {
     hook_.name = "t";
-    hook_.key = uint64_t{0xffff} << 48 | uint64_t{static_cast<uint8_t>(origin)} << 16;
+    hook_.key = unused_key();
     hook_.origin = origin;
     hook_.lap_number = kMaxLaps;
     hook_.heard_up_to = Muting::all;
@@ -90,7 +97,7 @@ void HookTrial::run_round(uint32_t empties) {
     const bool is_lap = origin_ == Origin::lap;
     hook_.original = address_of(is_lap ? perfregion_trial_resume_empty : perfregion_trial_resume_settling);
     run(is_lap ? perfregion_trial_empty : perfregion_trial_settling, 1, plain_once_);
-    ++hook_.key;
+    hook_.key = unused_key();
     run(perfregion_trial_hooked, 1, uncached_);
     run(perfregion_trial_hooked, 1, once_);
 

@@ -74,3 +74,14 @@ def test_rust():
     (symbol,) = re.findall(r"\S*6digest8checksum\S*", succeed("nm", "checksums").stdout)
     report = hooked(["./checksums"], "checksums::digest::checksum")
     assert calls_of(report, "checksums::digest::checksum") == calls_by_gdb(["./checksums"], symbol) == 25
+
+
+@pytest.mark.slow
+def test_calibrating_a_hook_ends_wherever_the_library_is_loaded():
+    """Which entries of its cache collide depends on the addresses, so it takes many runs."""
+    Path("small").write_text("text")
+    command = host().command(
+        "xz", "-T1", "-0", "-c", "small", events="time", settings={"function": "lzma_code"}
+    )
+    for _ in range(3000):
+        assert "lzma_code" in succeed(*command, timeout=20).stderr
