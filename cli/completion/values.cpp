@@ -41,8 +41,7 @@ Suggestions format_names(std::string_view command) {
 
 Suggestions mode_names() {
     Suggestions suggestions;
-    for (const Mode mode : {Mode::automatic, Mode::rdpmc, Mode::read, Mode::ioctl, Mode::simulate})
-        suggestions.push_back({name_of(mode)});
+    for (const Mode mode : kModes) suggestions.push_back({name_of(mode)});
     return suggestions;
 }
 

@@ -154,7 +154,7 @@ private:
         }
         const auto& record = at<layout::CalibrationRecord>(extent.offset);
         const layout::Mode mode = load(record.mode);
-        if (mode > layout::Mode::simulate) return false;
+        if (mode > layout::kLastMode) return false;
         const auto* columns = layout::tail_of<const layout::ColumnCalibration>(&record);
         process_.calibrations.push_back(
             {mode, record.has_counters != 0, {columns, columns + header_.columns}});
@@ -292,7 +292,7 @@ std::string problem_with(const layout::ProcessHeader& header) {
     const bool sound = header.columns >= 1 && header.columns <= layout::kMaxColumns &&
                        header.groups <= layout::kMaxGroups && header.first_record >= sizeof header &&
                        header.first_record % layout::kAlignment == 0 && header.first_record <= header.used &&
-                       header.mode <= layout::Mode::simulate;
+                       header.mode <= layout::kLastMode;
     return sound ? "" : "has a damaged header: it is left out";
 }
 

@@ -1,6 +1,7 @@
 // The file that each profiled process maps and updates in place: a ProcessHeader, then records.
 // It is valid at every instant, so that a live or a killed process can be read.
 // Little-endian; a reference to a record is its offset in the file, and 0 is none.
+// A record may grow at its end. What an older record is too short to hold reads as zeros.
 #pragma once
 #include <cstddef>
 #include <cstdint>
@@ -25,7 +26,8 @@ inline constexpr uint32_t kNoColumn = UINT32_MAX;
 // Records start on cache lines of their own, so that threads share none.
 inline constexpr uint32_t kAlignment = 64;
 
-enum class Mode : uint32_t { automatic, rdpmc, read, ioctl, simulate };
+enum class Mode : uint32_t { automatic, rdpmc, read, ioctl, simulate, mapped };
+inline constexpr Mode kLastMode = Mode::mapped;
 
 // Says that the clock advanced by `ticks` in `nanoseconds`.
 struct ClockRate {
@@ -127,6 +129,9 @@ struct EventRecord : Record {
     char name[160];  // as the user wrote it
     char canonical[160];
     char reason[384];
+    // With `misses_a_core_type`: the hardware groups, of any event, on the core types that count this one.
+    // One of them runs whenever the thread is on such a core, so their running times add up to that time.
+    uint32_t groups_of_its_core_types;
 };
 
 struct ColumnCalibration {
@@ -135,7 +140,22 @@ struct ColumnCalibration {
     uint64_t spread;    // between the quartiles of the samples of `overhead`
 };
 
-// Followed by a ColumnCalibration for each column.
+struct CalibrationDetails {
+    uint64_t unknown_columns;  // a bit for each whose costs could not be measured, and are given as 0
+    uint64_t origins;
+};
+
+// One column's costs for the regions of one Origin. All zeros if the run has no such regions.
+struct OriginCalibration {
+    uint64_t overhead;
+    uint64_t spread;
+    uint64_t pair;
+    uint64_t pair_spread;
+    uint64_t skipped_pair;  // of a call that --skip or --every leaves out
+};
+
+// Followed by a marker's ColumnCalibration for each column, by CalibrationDetails, and by
+// OriginCalibration[origins][columns]. On a hybrid CPU each figure is the largest of the core types'.
 struct CalibrationRecord : Record {
     Mode mode;
     uint32_t has_counters;  // 0: only the time column means anything
@@ -157,8 +177,15 @@ struct GroupTotal {
     uint64_t running;
 };
 
-// Followed by the thread's whole count, less its markers' cost, as a uint64_t for each column, and by a
-// GroupTotal for each group. Records with the same `serial` are parts of one thread.
+// The first two are of one moment: the thread's end, or until then a recent context switch.
+struct ThreadTimes {
+    uint64_t cpu_nanoseconds;  // on a CPU so far, markers included and our set-up left out; 0 if not known
+    uint64_t marker_ticks;     // in markers and hooks so far, slow ones included
+    uint64_t sees_off_cpu;     // 1 if its nodes' NodeDetails tell of time off the CPU
+};
+
+// Followed by the thread's whole count, less its markers' cost, as a uint64_t for each column, by a
+// GroupTotal for each group, and by ThreadTimes. Records with the same `serial` are parts of one thread.
 struct ThreadRecord : Record {
     uint64_t serial;
     uint64_t calibration;
@@ -217,8 +244,18 @@ struct GroupTotals {
 // A node with no histogram keeps this many calls themselves, and gets one before it would need more.
 inline constexpr uint32_t kEarlySamples = 8;
 
+// Only the slow path writes these, just before it counts the call, so they have no banks.
+struct NodeDetails {
+    uint64_t off_cpu_calls;          // in which the thread was switched out
+    uint64_t off_cpu_nanoseconds;    // that part of the corrected time
+    uint64_t off_cpu_unknown_calls;  // of which that could not be told
+    // Calls, of this region or inside it, whose markers' cost was not known and is still in these columns.
+    uint64_t uncorrected_calls;
+    uint64_t uncorrected_columns;
+};
+
 // One path on one thread. Followed by a ColumnTotals for each column, a GroupTotals for each group, and,
-// if the record is large enough, int64_t samples[kEarlySamples][columns].
+// if the record is large enough, int64_t samples[kEarlySamples][columns] and NodeDetails.
 struct NodeRecord : Record {
     uint64_t begun;  // begun - calls are unfinished
     uint64_t calls;

@@ -93,12 +93,12 @@ std::optional<uint64_t> parse_count(std::string_view text, uint64_t least, uint6
 std::optional<Mode> parse_mode(std::string_view text, Problem& problem) {
     text = trimmed(text);
     NearestName nearest(text);
-    for (const Mode mode : {Mode::automatic, Mode::rdpmc, Mode::read, Mode::ioctl, Mode::simulate}) {
+    for (const Mode mode : kModes) {
         if (equal_ignoring_case(text, name_of(mode))) return mode;
         nearest.offer(name_of(mode));
     }
     problem = Problem("unknown mode ", in_quotes(text), "; did you mean '", nearest.best(),
-                      "'? The modes are auto, rdpmc, read, ioctl and simulate");
+                      "'? The modes are auto, rdpmc, mapped, read, ioctl and simulate");
     return std::nullopt;
 }
 
@@ -106,6 +106,7 @@ const char* name_of(Mode mode) {
     switch (mode) {
     case Mode::automatic: return "auto";
     case Mode::rdpmc: return "rdpmc";
+    case Mode::mapped: return "mapped";
     case Mode::read: return "read";
     case Mode::ioctl: return "ioctl";
     case Mode::simulate: return "simulate";

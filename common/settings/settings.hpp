@@ -10,6 +10,8 @@
 namespace perfregion {
 
 using layout::Mode;
+inline constexpr Mode kModes[] = {Mode::automatic, Mode::rdpmc, Mode::mapped,
+                                  Mode::read,      Mode::ioctl, Mode::simulate};
 
 namespace variable {
 inline constexpr const char* kEvents = "PERFREGION_EVENTS";
