@@ -7,9 +7,6 @@ namespace perfregion::arch {
 inline constexpr uint64_t kConfigUserRead = 2;
 inline constexpr uint64_t kConfigWideCounter = 1;
 
-inline constexpr uint64_t kRawRetiredEvents[] = {0x06, 0x07, 0x08, 0x21};
-inline constexpr uint64_t kRawCycleEvents[] = {0x11, 0x23, 0x24};
-
 inline constexpr const char* kClockSource = "arch_sys_counter";
 inline constexpr const char* kUserReadFix = "sudo sysctl kernel.perf_user_access=1";
 

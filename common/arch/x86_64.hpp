@@ -8,10 +8,6 @@ namespace perfregion::arch {
 inline constexpr uint64_t kConfigUserRead = 0;
 inline constexpr uint64_t kConfigWideCounter = 0;
 
-// The raw codes whose meaning all of the architecture's vendors share.
-inline constexpr uint64_t kRawRetiredEvents[] = {0xc0, 0xc2, 0xc4};
-inline constexpr uint64_t kRawCycleEvents[] = {0x3c, 0x76};
-
 // The kernel's name for the clock that ticks() reads.
 inline constexpr const char* kClockSource = "tsc";
 inline constexpr const char* kUserReadFix = "echo 1 | sudo tee /sys/bus/event_source/devices/cpu*/rdpmc";

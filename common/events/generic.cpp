@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "common/arch/arch.hpp"
 #include "common/base/strings.hpp"
+#include "common/events/cpu_model.hpp"
 
 namespace perfregion {
 namespace {
@@ -123,9 +123,35 @@ EventName raw_name(uint64_t config) {
     return name.append(Hex{config});
 }
 
+// The raw codes that mean the same on all of a vendor's CPUs.
+struct VendorCodes {
+    std::string_view vendor;   // how a CpuId starts
+    std::string_view retired;  // hexadecimal numbers
+    std::string_view cycles;
+};
+
+constexpr VendorCodes kVendorCodes[] = {
+    {"GenuineIntel-", "c0 c4", "3c"},
+    {"AuthenticAMD-", "c0 c2 c4", "76"},
+    {"HygonGenuine-", "c0 c2 c4", "76"},
+    {"Arm-", "6 7 8 21", "11 23 24"},
+};
+
+bool has_code(std::string_view codes, uint64_t config) {
+    while (!codes.empty()) {
+        if (parse_unsigned(take_field(codes, ' '), 16) == config) return true;
+    }
+    return false;
+}
+
 Nature raw_nature(uint64_t config) {
-    if (std::ranges::count(arch::kRawRetiredEvents, config) != 0) return Nature::retired;
-    return std::ranges::count(arch::kRawCycleEvents, config) != 0 ? Nature::cycles : Nature::other;
+    const CpuId id = cpu_id();
+    for (const VendorCodes& codes : kVendorCodes) {
+        if (!id.view().starts_with(codes.vendor)) continue;
+        if (has_code(codes.retired, config)) return Nature::retired;
+        if (has_code(codes.cycles, config)) return Nature::cycles;
+    }
+    return Nature::other;
 }
 
 const Named* find_named(const CounterPlan& counter) {
