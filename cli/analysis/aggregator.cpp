@@ -137,9 +137,12 @@ void Aggregator::add_nodes(const recorded::Process& process, std::span<const siz
     for (const size_t i : by_thread) {
         const recorded::Node& node = nodes[i];
         const auto calibration = process.threads[node.thread].calibration;
-        const NodeInContext context{node, threads[node.thread],
+        const NodeInContext context{node,
+                                    threads[node.thread],
                                     calibration ? &process.calibrations[*calibration] : nullptr,
-                                    calls_below[i], sources};
+                                    calls_below[i],
+                                    sources,
+                                    process.threads[node.thread].times.sees_off_cpu != 0};
         const layout::Setback setback = process.threads[node.thread].setback;
         add_to_region(profile_.regions[regions[i]], context, setback);
         if (sums.empty()) continue;

@@ -82,6 +82,18 @@ void add_event(EventTally& tally, const EventSource& source, const NodeInContext
     if (context.with_samples) add_samples(tally, source, node, calls);
 }
 
+std::optional<OffCpu> off_cpu_of(const NodeInContext& context) {
+    const recorded::Node& node = context.node;
+    const auto time = std::ranges::find(context.sources, layout::kTimeColumn, &EventSource::column);
+    if (!context.sees_off_cpu || node.details.off_cpu_unknown_calls != 0 || time == context.sources.end())
+        return std::nullopt;
+    // In a live process the details can be a call ahead of the totals.
+    const recorded::Column& ticks = node.columns[layout::kTimeColumn];
+    const int64_t nanoseconds = converted(saturated(Wide{ticks.raw} - ticks.cost), time->rate);
+    return OffCpu{std::min(node.details.off_cpu_calls, outer_calls_of(node)),
+                  std::min(node.details.off_cpu_nanoseconds, at_least_zero(nanoseconds))};
+}
+
 bool is_whole(const EventTally& event, const Tally& tally) {
     return event.calls == tally.outer_calls && !event.gaps.core_type;
 }
@@ -133,12 +145,22 @@ EventTally& event_in(Tally& tally, size_t event) {
     return tally.events[event];
 }
 
+void add_off_cpu(Tally& tally, const std::optional<OffCpu>& more) {
+    if (tally.calls == 0 || !more) {
+        tally.off_cpu = more;
+    } else if (tally.off_cpu) {
+        add_to(tally.off_cpu->calls, more->calls);
+        add_to(tally.off_cpu->nanoseconds, more->nanoseconds);
+    }
+}
+
 void add_node(Tally& tally, const NodeInContext& context) {
     const recorded::Node& node = context.node;
     const bool lacks_calls = node.unfinished != 0 || node.skipped_calls != 0 || node.calls == 0;
     if (node.outlived != 0 || (context.calls_below != 0 && lacks_calls)) tally.children_stick_out = true;
     if (node.calls == 0 && node.unfinished == 0 && node.skipped_calls == 0) return;
 
+    if (node.calls != 0) add_off_cpu(tally, off_cpu_of(context));
     add_to(tally.calls, node.calls);
     add_to(tally.outer_calls, outer_calls_of(node));
     add_to(tally.unfinished, node.unfinished);

@@ -52,13 +52,22 @@ struct EventTally {
     std::vector<RunReading> runs;
 };
 
+// The calls in which the thread was switched out, and for how long.
+struct OffCpu {
+    uint64_t calls = 0;
+    uint64_t nanoseconds = 0;
+
+    bool operator==(const OffCpu&) const = default;
+};
+
 struct Tally {
     uint64_t calls = 0;
     uint64_t outer_calls = 0;  // those that carry counts: all but the recursive ones
     uint64_t unfinished = 0;
     uint64_t skipped_calls = 0;  // in no other figure
     uint64_t ops = 0;
-    uint64_t threads = 0;  // 0 where it is not known
+    uint64_t threads = 0;           // 0 where it is not known
+    std::optional<OffCpu> off_cpu;  // only if it is known of every call
     std::optional<size_t> last_thread;
     bool children_stick_out = false;  // some of their counts lie outside this region's finished calls
     bool whole_process = false;       // counted from outside: its threads are unknown, and it has no share
@@ -74,6 +83,7 @@ struct NodeInContext {
     const recorded::Calibration* calibration;
     uint64_t calls_below;  // of all its descendants, skipped ones included
     std::span<const EventSource> sources;
+    bool sees_off_cpu;
     bool with_samples = true;  // or else the tally gets no figures for single calls
 };
 
@@ -82,6 +92,9 @@ RunReading sum_of(std::span<const RunReading> runs);
 EventTally& event_in(Tally& tally, size_t event);
 
 void add_node(Tally& tally, const NodeInContext& context);
+
+// Before the calls that `more` is of are added to the tally's.
+void add_off_cpu(Tally& tally, const std::optional<OffCpu>& more);
 
 // Adds one reading of an event, which stands for `calls` calls. False if its counters never ran.
 bool add_reading(EventTally& tally, const EventSource& source, const recorded::Column& column,

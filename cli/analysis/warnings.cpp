@@ -65,12 +65,17 @@ std::optional<Warning> setback_warning(Setback setback, WarningCollector::Occurr
                        "gave only calls and times, as the counters could not be opened" + error +
                            ": check `ulimit -n`, kernel.perf_event_paranoid and any seccomp filter");
     case Setback::map_failed:
-        return warning("fallback", "used read() in place of rdpmc, as the counters could not be mapped" +
-                                       error + ": raise `ulimit -l` or kernel.perf_event_mlock_kb");
+        return warning("fallback",
+                       "used read() in place of mapped pages, as the counters could not be mapped" + error +
+                           ": raise `ulimit -l` or kernel.perf_event_mlock_kb");
     case Setback::counters_shared:
         return warning("fallback",
                        "used read() in place of rdpmc, as other events needed the hardware: ask for "
                        "fewer events, or stop other profilers and the NMI watchdog");
+    case Setback::too_disturbed:
+        return warning("fallback",
+                       "used read() in place of mapped pages, as interruptions came too often to measure "
+                       "the markers' cost with those: run on a less busy machine");
     case Setback::descriptors_closed:
         return warning("descriptors-closed",
                        "lost the counts of the calls that were open when the program closed "

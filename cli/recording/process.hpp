@@ -1,5 +1,6 @@
 // One process of a recording, copied out of its file. Every index in here is in range.
 #pragma once
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -21,12 +22,19 @@ struct Event {
     uint32_t groups = 0;
     bool misses_a_core_type = false;
     bool substitute = false;
+    uint32_t groups_of_its_core_types = 0;  // 0 in older recordings
 };
+
+inline constexpr size_t kOrigins = static_cast<size_t>(layout::Origin::lap) + 1;
 
 struct Calibration {
     layout::Mode mode = layout::Mode::read;
     bool has_counters = false;
     std::vector<layout::ColumnCalibration> columns;
+    uint64_t unknown_columns = 0;
+    // For each column. A marker's costs stand in for those that the record lacks.
+    std::array<std::vector<layout::OriginCalibration>, kOrigins> by_origin = {};
+    bool tells_origins_apart = false;  // older recordings do not
 };
 
 struct GroupTimes {
@@ -46,6 +54,7 @@ struct ThreadPart {
     bool from_start = false;
     std::vector<uint64_t> totals;  // of the leading columns that are known
     std::vector<GroupTimes> groups;
+    layout::ThreadTimes times{};
 };
 
 struct Column {
@@ -98,6 +107,7 @@ struct Node {
     uint64_t stray_ends = 0;
     uint64_t crossed = 0;
     uint64_t outlived = 0;
+    layout::NodeDetails details{};
     std::vector<Column> columns;
     std::vector<GroupTimes> groups;
     std::vector<Sample> samples;  // in the order of their columns

@@ -17,6 +17,7 @@ namespace {
 using layout::Kind;
 
 constexpr uint64_t kSeriesBytesBetweenReleases = uint64_t{16} << 20;
+constexpr size_t kLeastEventSize = 736;  // up to the end of `reason`
 
 template <size_t Size>
 std::string text_of(const char (&field)[Size]) {
@@ -72,6 +73,16 @@ private:
     template <class Record>
     const Record& at(uint64_t offset) const {
         return *reinterpret_cast<const Record*>(bytes_.data() + offset);
+    }
+
+    // What lies `place` bytes into a record, with zeros for what an older record is too short to hold.
+    template <class Part>
+    Part part_of(Extent extent, uint64_t place) const {
+        Part part{};
+        if (place >= extent.size) return part;
+        std::memcpy(static_cast<void*>(&part), bytes_.data() + extent.offset + place,
+                    std::min<uint64_t>(sizeof part, extent.size - place));
+        return part;
     }
 
     void expect(bool sound) { damaged_ = damaged_ || !sound; }
@@ -133,9 +144,8 @@ private:
     }
 
     bool add_event(Extent extent) {
-        if (extent.size < sizeof(layout::EventRecord) || process_.events.size() >= layout::kMaxEvents)
-            return false;
-        const auto record = at<layout::EventRecord>(extent.offset);
+        if (extent.size < kLeastEventSize || process_.events.size() >= layout::kMaxEvents) return false;
+        const auto record = part_of<layout::EventRecord>(extent, 0);
         const bool counted = record.availability == layout::Availability::counted;
         if (record.availability > layout::Availability::never_scheduled) return false;
         if (counted && (record.column == layout::kTimeColumn || record.column >= header_.columns))
@@ -143,7 +153,8 @@ private:
         process_.events.push_back({text_of(record.name), text_of(record.canonical), text_of(record.reason),
                                    record.availability, std::min(record.nature, layout::Nature::other),
                                    counted ? record.column : layout::kNoColumn, record.groups,
-                                   record.misses_a_core_type != 0, record.substitute != 0});
+                                   record.misses_a_core_type != 0, record.substitute != 0,
+                                   record.groups_of_its_core_types});
         return true;
     }
 
@@ -158,8 +169,29 @@ private:
         const auto* columns = layout::tail_of<const layout::ColumnCalibration>(&record);
         process_.calibrations.push_back(
             {mode, record.has_counters != 0, {columns, columns + header_.columns}});
+        read_origins(extent, process_.calibrations.back());
         calibrations_.add(extent.offset);
         return true;
+    }
+
+    void read_origins(Extent extent, recorded::Calibration& calibration) const {
+        uint64_t place =
+            sizeof(layout::CalibrationRecord) + header_.columns * sizeof(layout::ColumnCalibration);
+        const auto details = part_of<layout::CalibrationDetails>(extent, place);
+        place += sizeof details;
+        calibration.unknown_columns = details.unknown_columns;
+        calibration.tells_origins_apart = details.origins != 0;
+        for (size_t origin = 0; origin < recorded::kOrigins; ++origin) {
+            std::vector<layout::OriginCalibration>& costs = calibration.by_origin[origin];
+            for (uint32_t column = 0; column < header_.columns && origin < details.origins; ++column) {
+                costs.push_back(part_of<layout::OriginCalibration>(extent, place));
+                place += sizeof costs.back();
+            }
+            if (std::ranges::any_of(costs, [](const auto& cost) { return cost.pair != 0; })) continue;
+            costs.clear();
+            for (const layout::ColumnCalibration& marker : calibration.columns)
+                costs.push_back({marker.overhead, marker.spread, marker.pair, marker.spread, marker.pair});
+        }
     }
 
     bool add_name(Extent extent) {
@@ -232,6 +264,8 @@ private:
         const auto* groups = layout::tail_of<const layout::GroupTotal>(&record, totals_size);
         for (uint32_t i = 0; i < header_.groups; ++i)
             thread.groups.push_back({groups[i].enabled, groups[i].running, 1});
+        thread.times = part_of<layout::ThreadTimes>(
+            extent, sizeof record + totals_size + header_.groups * sizeof(layout::GroupTotal));
         process_.threads.push_back(std::move(thread));
         threads_.add(extent.offset);
         return true;
@@ -256,6 +290,8 @@ private:
         nodes_.add(extent.offset);
         depths_.push_back(depth);
         if (!read_totals(record, header_, node)) torn_ = true;
+        node.details = part_of<layout::NodeDetails>(
+            extent, least_node_size(header_) + sizeof(int64_t) * layout::kEarlySamples * header_.columns);
 
         const uint64_t histogram = load(record.histogram);
         const auto index = histograms_.index_of(histogram);

@@ -25,6 +25,12 @@ Json or_null(const std::optional<Value>& value) {
 
 Json text_or_null(std::string_view text) { return text.empty() ? Json() : Json(as_utf8(text)); }
 
+// For OffCpu and MarkerCost.
+template <class Spent>
+Json calls_and_time(const std::optional<Spent>& spent) {
+    return spent ? Json{{"calls", spent->calls}, {"ns", spent->nanoseconds}} : Json();
+}
+
 Json as_json(const Frame& frame) {
     return {{"function", text_or_null(frame.function)},
             {"file", text_or_null(frame.file)},
@@ -262,6 +268,7 @@ private:
             const auto result = evaluate(metric, counts);
             metrics[as_utf8(metric.key)] = result ? Json(result->value) : Json();
         }
+        figures_["off_cpu"] = calls_and_time(tally.off_cpu);
         write_members_of(figures_);
     }
 

@@ -130,6 +130,7 @@ void RunMerger::add_regions(std::vector<Region>& merged, Paths& paths, const std
 // Calls and time are those of the first pass.
 void RunMerger::add_tally(Tally& merged, const Tally& tally, const Places& places) const {
     if (places.pass == 0) {
+        if (tally.calls != 0) add_off_cpu(merged, tally.off_cpu);
         for (const auto sum :
              {&Tally::calls, &Tally::outer_calls, &Tally::unfinished, &Tally::skipped_calls, &Tally::ops})
             add_to(merged.*sum, tally.*sum);
@@ -197,9 +198,12 @@ void RunMerger::average(Tally& tally) const {
                 std::tie(all.calls, all.outer_calls, all.ops);
         }
     }
+    const auto mean_of_calls = [&](uint64_t sum) { return std::max(mean(sum), std::min<uint64_t>(sum, 1)); };
     for (uint64_t* sum :
          {&tally.calls, &tally.outer_calls, &tally.unfinished, &tally.skipped_calls, &tally.ops})
-        *sum = std::max(mean(*sum), std::min<uint64_t>(*sum, 1));
+        *sum = mean_of_calls(*sum);
+    if (tally.off_cpu)
+        tally.off_cpu = {mean_of_calls(tally.off_cpu->calls), mean(tally.off_cpu->nanoseconds)};
 }
 
 Profile RunMerger::finish() && {

@@ -170,6 +170,7 @@ enum class Setback : uint32_t {
     counters_shared,     // read() in place of rdpmc: someone else needed the hardware
     descriptors_closed,  // by the program; the calls then open were missed
     interrupted_marker,  // these are the regions of signal handlers that interrupted a marker
+    too_disturbed,       // read() in place of mapped pages: interrupted too often to calibrate those
 };
 
 struct GroupTotal {
