@@ -13,7 +13,9 @@
 inline constexpr uint32_t kBigCore = PERF_TYPE_RAW;
 inline constexpr uint32_t kSmallCore = 10;
 
-enum class Source { kernel, instructions, cycles, branches, loads, stores, silent, missing };
+inline int counters_of(uint32_t core, const Options& options) {
+    return core == kSmallCore ? options.small_counters.value_or(options.counters) : options.counters;
+}
 
 inline Source raw_source(uint64_t config) {
     switch (config & 0xffff) {  // Intel's and AMD's codes
@@ -32,7 +34,7 @@ inline uint32_t core_of(const perf_event_attr& attr) {
     return attr.config >> 32 ? attr.config >> 32 : kBigCore;
 }
 
-inline Source source_of(const perf_event_attr& attr, const Options& options) {
+inline Source named_source(const perf_event_attr& attr, const Options& options) {
     const auto config = static_cast<uint32_t>(attr.config);
     const uint32_t core = core_of(attr);
     const bool exists = core == kBigCore || (core == kSmallCore && options.migrate_every);
@@ -40,14 +42,22 @@ inline Source source_of(const perf_event_attr& attr, const Options& options) {
         if (exists && config == PERF_COUNT_HW_INSTRUCTIONS) return Source::instructions;
         if (exists && config == PERF_COUNT_HW_CPU_CYCLES) return Source::cycles;
         if (exists && config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS) return Source::branches;
+        if (exists && config == PERF_COUNT_HW_BRANCH_MISSES) return Source::branch_misses;
         return Source::missing;
     }
     if (attr.type == PERF_TYPE_HW_CACHE) {
         if (exists && config == (PERF_COUNT_HW_CACHE_OP_READ << 8)) return Source::loads;
         if (core == kBigCore && config == (PERF_COUNT_HW_CACHE_OP_WRITE << 8)) return Source::stores;
+        if (exists && config == (PERF_COUNT_HW_CACHE_RESULT_MISS << 16)) return Source::load_misses;
         return Source::missing;
     }
     return exists ? raw_source(config) : Source::kernel;
+}
+
+inline Source source_of(const perf_event_attr& attr, const Options& options) {
+    const Source source = named_source(attr, options);
+    if (options.dead.contains(source)) return Source::silent;
+    return source == Source::branch_misses || source == Source::load_misses ? Source::missing : source;
 }
 
 struct Event {
@@ -75,7 +85,8 @@ inline int refusal_of(const perf_event_attr& attr, const Event* leader, const Op
     int size = 0;
     for (const Event* member : leader->members) {
         if (!member->modelled()) continue;
-        if (core_of(member->attr) != core_of(attr) || ++size >= options.counters) return EINVAL;
+        if (core_of(member->attr) != core_of(attr)) return EINVAL;
+        if (++size >= counters_of(core_of(attr), options)) return EINVAL;
     }
     return 0;
 }

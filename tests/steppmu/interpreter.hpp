@@ -13,7 +13,7 @@ public:
                     user_regs_struct& regs) {
         const auto& info = instruction.info;
         if (info.mnemonic == ZYDIS_MNEMONIC_INVALID || info.encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY ||
-            info.attributes & ZYDIS_ATTRIB_HAS_LOCK || info.address_width != 64 ||
+            (is_locked(info) && info.mnemonic != ZYDIS_MNEMONIC_OR) || info.address_width != 64 ||
             info.meta.branch_type == ZYDIS_BRANCH_TYPE_FAR ||
             !memory.proven(Memory::execute, regs.rip, info.length))
             return false;
@@ -68,12 +68,6 @@ private:
             require(info_.operand_count_visible == 0);
             regs_.rip = pop();
             return;
-        case ZYDIS_MNEMONIC_RDTSC: {
-            const uint64_t ticks = __builtin_ia32_rdtsc();
-            regs_.rax = low(ticks, 32);
-            regs_.rdx = ticks >> 32;
-            return;
-        }
         default: return calculate();
         }
     }
@@ -92,9 +86,16 @@ private:
         const auto result = alu::apply(mnemonic, first.size, a, unary ? 0 : get(operands_[1]), regs_.eflags);
         if (!require(result.has_value())) return;
         regs_.eflags = (regs_.eflags & ~alu::kStatusFlags) | (result->flags & alu::kStatusFlags);
-        if (first.actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) set(first, result->value);
+        // Our load and store would not be atomic. A fence, `lock or $0`, changes nothing and needs no store.
+        if (is_locked(info_))
+            require(memory_.proven(Memory::write, address(first), first.size / 8) && result->value == a);
+        else if (first.actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+            set(first, result->value);
     }
 
+    static bool is_locked(const ZydisDecodedInstruction& info) {
+        return info.attributes & ZYDIS_ATTRIB_HAS_LOCK;
+    }
     bool require(bool condition) {
         possible_ &= condition;
         return condition;

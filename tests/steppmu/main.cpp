@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <map>
 #include <string_view>
 
 #include "tests/steppmu/stepper.hpp"
@@ -18,7 +19,7 @@ constexpr int kOwnFailure = 125;
     std::fputs(
         "usage: steppmu [--counters N] [--stolen N] [--no-rdpmc] [--trap-rdpmc] [--rotate-every N]\n"
         "               [--switch-every N] [--hybrid N] [--signal-every N] [--miscount-every N]\n"
-        "               [--step-all] -- COMMAND...\n",
+        "               [--small-counters N] [--dead EVENT]... [--step-all] -- COMMAND...\n",
         stderr);
     std::exit(kOwnFailure);
 }
@@ -38,6 +39,21 @@ uint64_t number(const char* text) {
     return value;
 }
 
+Source event(const char* name) {
+    static const std::map<std::string_view, Source> sources = {
+        {"instructions", Source::instructions},
+        {"cycles", Source::cycles},
+        {"branches", Source::branches},
+        {"loads", Source::loads},
+        {"L1-dcache-loads", Source::loads},
+        {"stores", Source::stores},
+        {"L1-dcache-stores", Source::stores},
+        {"branch-misses", Source::branch_misses},
+        {"L1-dcache-load-misses", Source::load_misses}};
+    if (!name || !sources.contains(name)) usage();
+    return sources.at(name);
+}
+
 // Returns the command.
 char** parse(char** arg, Options& options) {
     for (; *arg && std::string_view(*arg) != "--"; ++arg) {
@@ -50,6 +66,10 @@ char** parse(char** arg, Options& options) {
             options.interpret = false;
         else if (flag == "--counters")
             options.counters = small_number(number(*++arg));
+        else if (flag == "--small-counters")
+            options.small_counters = small_number(number(*++arg));
+        else if (flag == "--dead")
+            options.dead.insert(event(*++arg));
         else if (flag == "--stolen")
             options.stolen = small_number(number(*++arg));
         else if (flag == "--rotate-every")

@@ -1,5 +1,21 @@
 #pragma once
 #include <cstdint>
+#include <optional>
+#include <set>
+
+// Where an event's count comes from. The model has no misses to count, so those two exist only when dead.
+enum class Source {
+    kernel,
+    instructions,
+    cycles,
+    branches,
+    loads,
+    stores,
+    branch_misses,
+    load_misses,
+    silent,
+    missing
+};
 
 struct Options {
     int counters = 6;              // a larger group is refused at open
@@ -12,4 +28,7 @@ struct Options {
     uint64_t migrate_every = 0;    // instructions between moves to the other core type; 0: one type
     uint64_t signal_every = 0;     // instructions between SIGUSR1s; 0: none
     uint64_t miscount_every = 0;   // instructions between those that are counted twice; 0: none
+
+    std::optional<int> small_counters;  // of the second core type, if it differs
+    std::set<Source> dead;              // these open, run and stay 0
 };

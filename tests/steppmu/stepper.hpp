@@ -28,7 +28,7 @@ public:
 private:
     static constexpr unsigned kSyscallCycles = 500;
     static constexpr unsigned kTrapCycles = 10000;
-    static constexpr std::chrono::microseconds kTrapTime{2000};
+    static constexpr unsigned kTrapNanoseconds = 10000;
     // Signals and other threads wait for no more interpreted instructions than this.
     static constexpr int kLongestBurst = 2000;
 
@@ -67,7 +67,8 @@ private:
         // An rdpmc with no counter on, so outside our stepping.
         if (signal == SIGSEGV && info.si_code == SI_KERNEL) {
             auto regs = t.tracee.registers();
-            if (decode(t.tracee, regs.rip).info.mnemonic == ZYDIS_MNEMONIC_RDPMC && rdpmc(t, step, regs)) {
+            const Instruction faulted = decode(t.tracee, regs.rip);
+            if (faulted.info.mnemonic == ZYDIS_MNEMONIC_RDPMC && read_model(t, step, faulted, regs)) {
                 t.tracee.set(regs);
                 signal = 0;
             }
@@ -119,7 +120,7 @@ private:
 
     bool perform(Kernel::Thread& t, Step& step, user_regs_struct& regs) {
         const Instruction& next = step.memory.instruction(t.tracee, regs.rip);
-        if (next.info.mnemonic == ZYDIS_MNEMONIC_RDPMC) return rdpmc(t, step, regs);
+        if (reads_model(next)) return read_model(t, step, next, regs);
         if (!options_.interpret || !Interpreter::run(next, t.tracee, step.memory, regs)) return false;
         retire(t, step, next.did);
         return true;
@@ -134,10 +135,10 @@ private:
         if (step.stepping && !(signal && t.tracee.handles(signal))) {
             auto regs = rip ? user_regs_struct{} : t.tracee.registers();
             uint64_t at = rip.value_or(regs.rip);
-            // Where the machine has counters of its own, a stepped rdpmc might read one.
-            while (step.memory.instruction(t.tracee, at).info.mnemonic == ZYDIS_MNEMONIC_RDPMC) {
+            // Stepped, these would read the machine's own clock and counters.
+            while (reads_model(step.memory.instruction(t.tracee, at))) {
                 regs = t.tracee.registers();
-                if (!rdpmc(t, step, regs)) break;
+                if (!read_model(t, step, step.memory.instruction(t.tracee, at), regs)) break;
                 t.tracee.set(regs);
                 at = regs.rip;
             }
@@ -148,14 +149,22 @@ private:
         ptrace(step.stepping ? PTRACE_SINGLESTEP : PTRACE_SYSCALL, t.tracee.tid, 0, signal);
     }
 
-    bool rdpmc(Kernel::Thread& t, Step& step, user_regs_struct& regs) {
-        const auto value = kernel_.has_user_page(t) ? t.pmu.rdpmc(regs.rcx) : std::nullopt;
+    static bool reads_model(const Instruction& instruction) {
+        return instruction.info.mnemonic == ZYDIS_MNEMONIC_RDPMC ||
+               instruction.info.mnemonic == ZYDIS_MNEMONIC_RDTSC;
+    }
+
+    // Returns false, having changed nothing, if the instruction faults.
+    bool read_model(Kernel::Thread& t, Step& step, const Instruction& instruction, user_regs_struct& regs) {
+        const bool is_rdpmc = instruction.info.mnemonic == ZYDIS_MNEMONIC_RDPMC;
+        if (is_rdpmc && !kernel_.has_user_page(t)) return false;
+        const auto value = is_rdpmc ? t.pmu.rdpmc(regs.rcx) : t.pmu.clock().ticks();
         if (!value) return false;
         regs.rax = *value & 0xffffffff;
         regs.rdx = *value >> 32;
-        regs.rip += 2;
-        if (options_.trap_rdpmc) spend(kTrapTime);
-        retire(t, step, {.stalls = options_.trap_rdpmc ? kTrapCycles : 0});
+        regs.rip += instruction.info.length;
+        constexpr Retired kTrapped{.stalls = kTrapCycles, .nanoseconds = 1 + kTrapNanoseconds};
+        retire(t, step, is_rdpmc && options_.trap_rdpmc ? kTrapped : Retired{});
         return true;
     }
 

@@ -54,12 +54,16 @@ public:
         return std::stoull("0" + status("SigCgt:"), nullptr, 16) >> (signal - 1) & 1;
     }
 
+    uint64_t voluntary_switches() const { return std::stoull("0" + status("voluntary_ctxt_switches:")); }
+
+    bool is_event(int fd) const {
+        std::error_code ignored;
+        return std::filesystem::read_symlink(path("fd/" + std::to_string(fd)), ignored) ==
+               "anon_inode:[perf_event]";
+    }
     // The kernel's id of the perf event behind a descriptor, or 0.
     uint64_t event_id(int fd) const {
-        std::error_code ignored;
-        if (std::filesystem::read_symlink(path("fd/" + std::to_string(fd)), ignored) !=
-            "anon_inode:[perf_event]")
-            return 0;
+        if (!is_event(fd)) return 0;
         const int process = syscall(SYS_pidfd_open, pid, 0);
         const int copy = syscall(SYS_pidfd_getfd, process, fd, 0);
         uint64_t id = 0;
