@@ -37,6 +37,22 @@ void link_children(std::vector<Region>& regions) {
     }
 }
 
+std::vector<CallsByOrigin> calls_below_each(const recorded::Process& process) {
+    std::vector<CallsByOrigin> below(process.nodes.size());
+    const auto add = [](Calls& sum, Calls more) {
+        add_to(sum.measured, more.measured);
+        add_to(sum.skipped, more.skipped);
+    };
+    for (size_t i = below.size(); i-- > 0;) {
+        const recorded::Node& node = process.nodes[i];
+        if (!node.parent) continue;
+        CallsByOrigin& sums = below[*node.parent];
+        for (size_t origin = 0; origin < sums.size(); ++origin) add(sums[origin], below[i][origin]);
+        add(sums[static_cast<size_t>(process.names[node.name].origin)], {node.calls, node.skipped_calls});
+    }
+    return below;
+}
+
 }  // namespace
 
 void Aggregator::add(const recorded::Process& process) {
@@ -52,6 +68,7 @@ void Aggregator::add(const recorded::Process& process) {
     const std::vector<size_t> threads = add_threads(process);
     add_nodes(process, threads, sources);
     add_to_program(process, threads, sources);
+    marker_cost_.add(process);
 }
 
 void Aggregator::add_process(const ProfiledProcess& process) {
@@ -123,13 +140,7 @@ void Aggregator::add_nodes(const recorded::Process& process, std::span<const siz
     if (!profile_.sums.empty() || !process.callers.empty())
         sums = add_paths(process, names, {}, profile_.sums, sum_index_);
 
-    std::vector<uint64_t> calls_below(nodes.size());
-    for (size_t i = nodes.size(); i-- > 0;) {
-        if (!nodes[i].parent) continue;
-        add_to(calls_below[*nodes[i].parent], calls_below[i]);
-        add_to(calls_below[*nodes[i].parent], nodes[i].calls);
-        add_to(calls_below[*nodes[i].parent], nodes[i].skipped_calls);
-    }
+    const std::vector<CallsByOrigin> calls_below = calls_below_each(process);
     std::vector<size_t> by_thread(nodes.size());
     std::iota(by_thread.begin(), by_thread.end(), 0);
     std::ranges::stable_sort(by_thread, {}, [&](size_t i) { return threads[nodes[i].thread]; });
@@ -140,6 +151,7 @@ void Aggregator::add_nodes(const recorded::Process& process, std::span<const siz
         const NodeInContext context{node,
                                     threads[node.thread],
                                     calibration ? &process.calibrations[*calibration] : nullptr,
+                                    process.names[node.name].origin,
                                     calls_below[i],
                                     sources,
                                     process.threads[node.thread].times.sees_off_cpu != 0};
@@ -240,10 +252,13 @@ Profile Aggregator::finish(Manifest run, const std::vector<Warning>& file_warnin
     events_.finish(profile_);
     if (program_ && program_->tally.outer_calls != 0) profile_.program = std::move(program_);
 
+    profile_.marker_cost = marker_cost_.finish();
     profile_.run = std::move(run);
+    drop_dead_counts(profile_);
     profile_.warnings = profile_.run.warnings;
     profile_.warnings.insert(profile_.warnings.end(), file_warnings.begin(), file_warnings.end());
     for (Warning& warning : warnings_.finish(profile_)) profile_.warnings.push_back(std::move(warning));
+    restate_cost_warnings(profile_);
     profile_.has_series = series_.recorded();
     if (auto warning = series_.warning()) profile_.warnings.push_back(std::move(*warning));
     chains_.finish(profile_);

@@ -8,6 +8,7 @@
 
 #include "cli/analysis/chain_catalog.hpp"
 #include "cli/analysis/event_catalog.hpp"
+#include "cli/analysis/marker_cost.hpp"
 #include "cli/analysis/profile.hpp"
 #include "cli/analysis/warnings.hpp"
 
@@ -52,6 +53,7 @@ private:
     SeriesCatalog series_;
     std::shared_ptr<const SeriesSource> series_source_;  // of the process being added
     WarningCollector warnings_;
+    MarkerCostCollector marker_cost_;
     std::unordered_map<std::string, size_t> name_by_text_;
     RegionIndex region_index_, sum_index_;
     std::optional<ProgramTotal> program_ = ProgramTotal{};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/analysis/dead_counters.hpp"
 #include "cli/analysis/figures.hpp"
 #include "cli/analysis/saturating.hpp"
 #include "cli/analysis/scaling.hpp"
@@ -38,6 +39,8 @@ void settle_status(Profile& profile, size_t index) {
     bool counted_somewhere = false;
     for (const Region& region : profile.regions) {
         if (region.tally.outer_calls == 0) continue;
+        if (index < region.tally.events.size() && region.tally.events[index].gaps.uncorrected)
+            profile.events[index].uncorrected = true;
         const Count count = coverage_of(profile, region.tally, index);
         counted_somewhere = counted_somewhere || count.status != Status::not_counted;
         if (!worst || count.status > worst->status) worst = count;
@@ -47,6 +50,17 @@ void settle_status(Profile& profile, size_t index) {
     const bool mixed = counted_somewhere && worst->status == Status::not_counted;
     event.status = mixed ? Status::partial : worst->status;
     event.reason = std::string(mixed ? "in some regions, " : "").append(worst->reason);
+}
+
+// A counter that is dead in one process, and counted in none, is dead in those too short to show it.
+void settle_liveness(ReportedEvent& event, const std::set<Liveness>& seen) {
+    if (seen.empty()) return;
+    event.liveness = seen.contains(Liveness::dead) ? Liveness::dead : *seen.rbegin();
+    if (*seen.rbegin() != Liveness::dead) return;
+    event.available = false;
+    event.status = Status::not_counted;
+    event.reason = kDeadReason;
+    event.overhead.reset();
 }
 
 }  // namespace
@@ -83,10 +97,13 @@ std::vector<EventSource> EventCatalog::add(const recorded::Process& process) {
             entries_[index].authority = authority;
             entries_[index].event = described(event);
         }
-        if (counted) {
-            sources.push_back(
-                {index, event.column, event.nature, kUnconverted, event.groups, event.misses_a_core_type});
-        }
+        if (!counted) continue;
+        sources.push_back({index, event.column, event.nature, kUnconverted, event.groups,
+                           event.misses_a_core_type, event.groups_of_its_core_types});
+        if (process.threads.empty()) continue;
+        const Liveness liveness = liveness_in(process, described(event), sources.back());
+        sources.back().is_dead = liveness == Liveness::dead;
+        add_liveness(index, liveness);
     }
     add_calibrations(process, sources);
     return sources;
@@ -120,6 +137,7 @@ void EventCatalog::add_calibrations(const recorded::Process& process, std::span<
         threads_[reader] += users[i];
         for (const EventSource& source : sources) {
             if (!calibration.has_counters && source.event != kTimeEvent) continue;
+            if (source.is_dead || !calibration.knows(source.column)) continue;
             Overhead& usual = entries_[source.event].overheads[reader];
             const int64_t overhead =
                 converted(saturated(calibration.columns[source.column].overhead), source.rate);
@@ -137,6 +155,7 @@ void EventCatalog::finish(Profile& profile) {
     for (Entry& entry : entries_) {
         if (calibrated && entry.overheads.contains(usual->first))
             entry.event.overhead = entry.overheads[usual->first].value;
+        settle_liveness(entry.event, entry.seen);
         profile.events.push_back(std::move(entry.event));
         if (!profile.events.back().available) continue;
         if (profile.mode == layout::Mode::simulate) profile.events.back().status = Status::simulated;

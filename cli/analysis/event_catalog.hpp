@@ -1,6 +1,7 @@
 // The events of all processes, merged by name, and the calibration of the usual thread.
 #pragma once
 #include <map>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -19,6 +20,10 @@ public:
     // For an event that the launcher counted itself, after all processes. Returns its index.
     size_t add_from_outside(const std::string& name, Status status);
 
+    // Takes one process's evidence.
+    void add_liveness(size_t event, Liveness liveness) { entries_[event].seen.insert(liveness); }
+    const ReportedEvent& event(size_t index) const { return entries_[index].event; }
+
     // Sets the mode and the events, whose statuses depend on the profile's regions.
     void finish(Profile& profile);
 
@@ -33,6 +38,7 @@ private:
         ReportedEvent event;
         int authority = -1;  // of the process that described it
         std::map<Reader, Overhead> overheads;
+        std::set<Liveness> seen;
     };
 
     void add_calibrations(const recorded::Process& process, std::span<const EventSource> sources);

@@ -3,16 +3,45 @@
 #include <algorithm>
 #include <array>
 
+#include "cli/analysis/dead_counters.hpp"
 #include "cli/analysis/saturating.hpp"
 
 namespace perfregion {
 namespace {
 
+constexpr double kNotableOffCpu = 0.05;
+
 std::string_view why_partial(Gaps gaps) {
+    if (gaps.dead) return "in some processes its counter stayed at 0, as under a hypervisor's filter";
+    if (gaps.core_type && gaps.scaled)
+        return "one of the CPU's core types does not count it, and on the others it is scaled for "
+               "multiplexing";
     if (gaps.scaled) return "some calls were not counted, and others were scaled for multiplexing";
     if (gaps.core_type) return "one of the CPU's core types does not count it";
     return gaps.unscheduled ? "its counters never got the hardware during some calls"
                             : "some calls had no counters";
+}
+
+std::string_view why_not_counted(Gaps gaps) {
+    if (gaps.dead) return kDeadReason;
+    if (gaps.unscheduled) return "its counters never got the hardware during the calls: ask for fewer events";
+    return gaps.core_type ? "the calls ran only on a core type that does not count it"
+                          : "none of the calls had counters";
+}
+
+// Waiting that is not the region's own would hide how uncertain the rest of its time is.
+void judge(Count& count, const Tally& tally, size_t event) {
+    double uncertainty = tally.events[event].uncertainty;
+    uint64_t judged = count.value.value_or(0);
+    if (event == kTimeEvent && tally.off_cpu) {
+        const auto switched = static_cast<double>(tally.off_cpu->calls);
+        const auto calls = static_cast<double>(tally.outer_calls);
+        uncertainty += switch_allowance(switched, calls);
+        if (waits_by_accident(switched, calls)) judged -= std::min(judged, tally.off_cpu->nanoseconds);
+    }
+    count.uncertainty = at_least_zero(rounded(uncertainty));
+    count.verdict = verdict_of(judged, *count.uncertainty);
+    count.judged = judged;
 }
 
 std::optional<double> ratio(uint64_t part, uint64_t whole) {
@@ -71,12 +100,12 @@ Count coverage_of(const Profile& profile, const Tally& tally, size_t event) {
         count.reason = tally.skipped_calls != 0 && tally.unfinished == 0 ? "--skip left out all its calls"
                                                                          : "no call has finished";
     } else if (sums == nullptr || sums->calls == 0) {
-        count.reason = sums != nullptr && sums->gaps.unscheduled
-                           ? "its counters never got the hardware during the calls: ask for fewer events"
-                           : "none of the calls had counters";
+        count.reason = why_not_counted(sums != nullptr ? sums->gaps : Gaps{});
     } else {
         count.coverage = std::min(1.0, sums->covered / static_cast<double>(extent.outer_calls));
+        count.reach = 1;
         if (sums->calls < extent.outer_calls || sums->gaps.core_type) {
+            count.reach = (sums->covered + sums->scaled_up) / static_cast<double>(extent.outer_calls);
             count.status = Status::partial;
             count.reason = why_partial(sums->gaps);
         } else if (sums->gaps.scaled) {
@@ -98,8 +127,7 @@ Count count_of(const Profile& profile, const Tally& tally, size_t event) {
     count.value = value;
     count.raw = at_least_zero(sums.raw);
     if (sums.children_known && !tally.children_stick_out) count.self = value - std::min(value, sums.children);
-    count.uncertainty = at_least_zero(rounded(sums.uncertainty));
-    count.verdict = verdict_of(value, *count.uncertainty);
+    judge(count, tally, event);
     set_per_call_figures(count, sums);
     if (sums.runs.size() > 1) set_run_figures(count, sums.runs);
     if (is_complete(count.status)) {
@@ -131,6 +159,13 @@ std::optional<double> imbalance_of(const Profile& profile, std::span<const Part>
     }
     if (sum == 0) return std::nullopt;
     return std::max(0.0, largest * static_cast<double>(parts.size()) / sum - 1);
+}
+
+std::optional<double> notable_off_cpu(const Tally& tally) {
+    if (!tally.off_cpu || tally.events.empty()) return std::nullopt;
+    const double share =
+        ratio(tally.off_cpu->nanoseconds, at_least_zero(tally.events[kTimeEvent].net)).value_or(0);
+    return share > kNotableOffCpu ? std::optional(std::min(share, 1.0)) : std::nullopt;
 }
 
 std::optional<uint64_t> threads_of(const Tally& tally) {

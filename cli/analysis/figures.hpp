@@ -15,8 +15,10 @@ struct Count {
     Status status = Status::not_counted;
     std::string_view reason;
     double coverage = 0;
+    double reach = 0;  // the share of the calls that `value` stands for: more than `coverage` if it is scaled
     std::optional<uint64_t> value, raw, self, min, median, max, uncertainty;
     std::optional<Verdict> verdict;
+    uint64_t judged = 0;  // the part of `value` that the verdict is of
     std::optional<double> per_call, per_op;
     std::optional<double> share;  // of the program's total
     double calls = 0, ops = 0;    // that it is a count of: passes may differ in them
@@ -35,6 +37,9 @@ std::vector<Count> counts_of(const Profile& profile, const Tally& tally);
 
 // The largest part's value over the mean of the parts, less 1: 0 where they are even.
 std::optional<double> imbalance_of(const Profile& profile, std::span<const Part> parts, size_t event);
+
+// The share of the region's time that was off the CPU, only if it is enough to show.
+std::optional<double> notable_off_cpu(const Tally& tally);
 
 std::optional<uint64_t> threads_of(const Tally& tally);
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "cli/metrics/builtin.hpp"
 #include "common/events/event.hpp"
@@ -11,6 +12,8 @@ namespace perfregion {
 namespace {
 
 using From = Metric::Input::From;
+
+constexpr double kRoundingError = 1e-9;
 
 std::string_view base_of(std::string_view canonical) { return canonical.substr(0, canonical.rfind(':')); }
 
@@ -149,7 +152,8 @@ std::optional<MetricValue> evaluate(const Metric& metric, std::span<const Count>
         }
         const Count& count = counts[input.event];
         const bool partial = count.status == Status::partial || basis.status == Status::partial;
-        if (!count.value || (partial && count.coverage != basis.coverage)) return std::nullopt;
+        if (!count.value || (partial && std::abs(count.reach - basis.reach) > kRoundingError))
+            return std::nullopt;
         values.push_back(count.mean.value_or(static_cast<double>(*count.value)));
         result.status = std::max(result.status, count.status);
         result.verdict = std::max(result.verdict, count.verdict.value_or(Verdict::good));

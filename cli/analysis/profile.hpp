@@ -17,6 +17,9 @@ enum class Status { measured, simulated, estimated, partial, not_counted, unsupp
 
 inline constexpr size_t kTimeEvent = 0;
 
+// What a process, or a run, shows of a counter: one that is not alive stayed at 0.
+enum class Liveness { untried, doubtful, dead, alive };
+
 struct ReportedEvent {
     std::string name;
     std::string canonical;
@@ -26,6 +29,8 @@ struct ReportedEvent {
     std::string reason;
     std::string substitution;  // the cause and the fix, if it stands in for hardware events
     std::optional<uint64_t> overhead;
+    Liveness liveness = Liveness::untried;  // dead if it is so in any process
+    bool uncorrected = false;               // see Gaps
 };
 
 struct ProfiledProcess {
@@ -87,6 +92,22 @@ struct ProgramTotal {
     uint64_t threads_from_start = 0;  // the others are counted from their first marker
 };
 
+// The time that all markers and hooks took.
+struct MarkerCost {
+    // The costliest name, among the hooks or the markers, whichever took longer.
+    struct Culprit {
+        bool is_hooked = false;
+        bool mostly_skipped = false;  // its time went on skipped calls
+        std::string name;
+    };
+    uint64_t calls = 0;  // skipped ones included
+    uint64_t nanoseconds = 0;
+    // Of the threads whose CPU time is known, when they last noted both. Only their ratio counts.
+    double cpu_nanoseconds = 0;
+    double cpu_nanoseconds_in_markers = 0;
+    Culprit culprit;
+};
+
 struct Breakdown {
     bool per_thread = false;
     bool per_process = false;
@@ -118,6 +139,7 @@ struct Profile {
     size_t hidden_regions = 0;              // by --filter and --top
     std::vector<MetricDefinition> metrics;  // the user's
     std::optional<ProgramTotal> program;
+    std::optional<MarkerCost> marker_cost;
     bool running = false;
     std::vector<Warning> warnings;
 };

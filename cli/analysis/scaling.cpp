@@ -42,4 +42,15 @@ Running running_of(uint32_t event_groups, std::span<const recorded::GroupTimes> 
     return {whole ? 1 : share, timed.nanoseconds};
 }
 
+Running running_on_some_cores(uint32_t event_groups, uint32_t groups_of_its_core_types,
+                              std::span<const recorded::GroupTimes> groups, uint64_t calls) {
+    Running running = running_of(event_groups, groups, calls);
+    running.reach =
+        std::max(running.share, running_of(event_groups | groups_of_its_core_types, groups, calls).share);
+    const bool is_multiplexed = running.share < running.reach * kWholeAcrossCoreTypes;
+    if (running.reach >= kWholeAcrossCoreTypes) running.reach = 1;
+    if (!is_multiplexed) running.share = running.reach;
+    return running;
+}
+
 }  // namespace perfregion

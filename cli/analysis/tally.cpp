@@ -12,20 +12,10 @@ namespace {
 // A bucket that wraps loses 2^32 calls. A process that is running or was killed is off by only a few.
 constexpr uint64_t kWrappedShortfall = uint64_t{1} << 31;
 
-constexpr double kSliver = 0.1;
-
 // Recursive calls carry counts of their own only while the call around them has not ended.
 uint64_t outer_calls_of(const recorded::Node& node) {
     const bool stand_alone = node.inner_calls == node.calls && node.columns[layout::kTimeColumn].raw != 0;
     return stand_alone ? node.calls : node.calls - node.inner_calls;
-}
-
-uint64_t counted_calls_of(const recorded::Node& node, uint32_t column) {
-    // A process can be caught between finishing a call and noting that it was missed.
-    const recorded::Column& sums = node.columns[column];
-    if (node.inner_calls == 0 && sums.min > sums.max) return 0;
-    const uint64_t calls = outer_calls_of(node);
-    return column == layout::kTimeColumn ? calls : calls - std::min(calls, node.missed_calls);
 }
 
 void add_samples(EventTally& tally, const EventSource& source, const recorded::Node& node, uint64_t calls) {
@@ -57,29 +47,59 @@ void add_samples(EventTally& tally, const EventSource& source, const recorded::N
 
 // Skipped calls of a descendant cost the measured calls around them too. Calls that lay in this node's own
 // skipped calls do not, and are taken to be evenly spread.
-uint64_t nested_calls_of(const NodeInContext& context) {
+CallsByOrigin nested_calls_of(const NodeInContext& context) {
     const recorded::Node& node = context.node;
-    uint64_t nested = context.calls_below;
+    CallsByOrigin nested = context.calls_below;
     if (node.skipped_calls != 0) {
         const auto calls = static_cast<double>(node.calls);
-        const double measured = calls / (calls + static_cast<double>(node.skipped_calls));
-        nested = at_least_zero(rounded(static_cast<double>(nested) * measured));
+        const double share = calls / (calls + static_cast<double>(node.skipped_calls));
+        const auto part_of = [&](uint64_t all) {
+            return at_least_zero(rounded(static_cast<double>(all) * share));
+        };
+        for (Calls& below : nested) below = {part_of(below.measured), part_of(below.skipped)};
     }
-    add_to(nested, node.inner_calls);
+    add_to(nested[static_cast<size_t>(context.origin)].measured, node.inner_calls);
     return nested;
 }
 
-void add_event(EventTally& tally, const EventSource& source, const NodeInContext& context) {
+double correction_uncertainty(const EventSource& source, const NodeInContext& context, uint64_t calls,
+                              const CallsByOrigin& nested) {
+    const recorded::Calibration* calibration = context.calibration;
+    const layout::Mode mode = calibration != nullptr ? calibration->mode : layout::Mode::automatic;
+    const auto costs_of = [&](layout::Origin origin) {
+        return calibration != nullptr ? calibration->of(origin, source.column) : layout::OriginCalibration{};
+    };
+    const double unit = static_cast<double>(source.rate.nanoseconds) / static_cast<double>(source.rate.ticks);
+    double sum = unit * own_uncertainty(source.nature, mode, costs_of(context.origin), calls);
+    for (size_t origin = 0; origin < nested.size(); ++origin) {
+        sum += unit * nested_uncertainty(source.nature, mode, costs_of(static_cast<layout::Origin>(origin)),
+                                         nested[origin]);
+        sum += overlap_allowance(source.nature, nested[origin].measured);
+    }
+    return sum;
+}
+
+void add_unknown_costs(EventTally& tally, const EventSource& source, const recorded::Node& node) {
+    if ((node.details.uncorrected_columns >> source.column & 1) == 0) return;
+    const double allowance = uncorrected_allowance(source.nature, node.details.uncorrected_calls);
+    if (allowance == 0) return;
+    const int64_t raw = converted(saturated(node.columns[source.column].raw), source.rate);
+    tally.uncertainty += std::min(allowance, static_cast<double>(raw));
+    tally.gaps.uncorrected = true;
+}
+
+void add_event(EventTally& tally, const EventSource& source, const NodeInContext& context,
+               const CallsByOrigin& nested) {
     const recorded::Node& node = context.node;
     const uint64_t calls = counted_calls_of(node, source.column);
     if (calls == 0 || !add_reading(tally, source, node.columns[source.column], node.groups, calls)) return;
-
-    const auto calibration = context.calibration != nullptr ? context.calibration->columns[source.column]
-                                                            : layout::ColumnCalibration{};
-    const double unit = static_cast<double>(source.rate.nanoseconds) / static_cast<double>(source.rate.ticks);
-    tally.uncertainty +=
-        unit * correction_uncertainty(source.nature, calibration, calls, nested_calls_of(context));
+    tally.uncertainty += correction_uncertainty(source, context, calls, nested);
+    add_unknown_costs(tally, source, node);
     if (context.with_samples) add_samples(tally, source, node, calls);
+}
+
+bool has_any(const CallsByOrigin& calls) {
+    return std::ranges::any_of(calls, [](Calls some) { return some.measured != 0 || some.skipped != 0; });
 }
 
 std::optional<OffCpu> off_cpu_of(const NodeInContext& context) {
@@ -100,30 +120,43 @@ bool is_whole(const EventTally& event, const Tally& tally) {
 
 }  // namespace
 
+uint64_t counted_calls_of(const recorded::Node& node, uint32_t column) {
+    // A process can be caught between finishing a call and noting that it was missed.
+    const recorded::Column& sums = node.columns[column];
+    if (node.inner_calls == 0 && sums.min > sums.max) return 0;
+    const uint64_t calls = outer_calls_of(node);
+    return column == layout::kTimeColumn ? calls : calls - std::min(calls, node.missed_calls);
+}
+
 bool add_reading(EventTally& tally, const EventSource& source, const recorded::Column& column,
                  std::span<const recorded::GroupTimes> groups, uint64_t calls) {
-    const Running running = running_of(source.groups, groups, calls);
+    if (source.is_dead) {
+        tally.gaps.dead = true;
+        return false;
+    }
+    const Running running =
+        source.misses_a_core_type
+            ? running_on_some_cores(source.groups, source.groups_of_its_core_types, groups, calls)
+            : running_of(source.groups, groups, calls);
     // In ioctl mode a group may have the hardware only while the others are being switched.
     const bool only_in_markers =
         running.share < kSliver && column.cost > 0 && Wide{column.raw} <= column.cost;
     if (running.share == 0 || only_in_markers) {
-        tally.gaps.unscheduled = true;
+        (running.reach < kSliver ? tally.gaps.core_type : tally.gaps.unscheduled) = true;
         return false;
     }
     add_to(tally.calls, calls);
     tally.covered += static_cast<double>(calls) * running.share;
     add_to(tally.raw, converted(saturated(column.raw), source.rate));
     add_to(tally.net, converted(saturated(Wide{column.raw} - column.cost), source.rate));
-    if (running.share == 1) return true;
+    if (running.reach < 1) tally.gaps.core_type = true;
+    if (running.share == running.reach) return true;
 
-    if (source.misses_a_core_type) {
-        tally.gaps.core_type = true;
-    } else {
-        const double unseen = static_cast<double>(column.raw) * (1 / running.share - 1);
-        add_to(tally.net, rounded(unseen));
-        tally.uncertainty += estimate_uncertainty(unseen, running);
-        tally.gaps.scaled = true;
-    }
+    const double unseen = static_cast<double>(column.raw) * (running.reach / running.share - 1);
+    add_to(tally.net, rounded(unseen));
+    tally.scaled_up += static_cast<double>(calls) * (running.reach - running.share);
+    tally.uncertainty += estimate_uncertainty(unseen, running);
+    tally.gaps.scaled = true;
     return true;
 }
 
@@ -157,7 +190,7 @@ void add_off_cpu(Tally& tally, const std::optional<OffCpu>& more) {
 void add_node(Tally& tally, const NodeInContext& context) {
     const recorded::Node& node = context.node;
     const bool lacks_calls = node.unfinished != 0 || node.skipped_calls != 0 || node.calls == 0;
-    if (node.outlived != 0 || (context.calls_below != 0 && lacks_calls)) tally.children_stick_out = true;
+    if (node.outlived != 0 || (has_any(context.calls_below) && lacks_calls)) tally.children_stick_out = true;
     if (node.calls == 0 && node.unfinished == 0 && node.skipped_calls == 0) return;
 
     if (node.calls != 0) add_off_cpu(tally, off_cpu_of(context));
@@ -169,14 +202,23 @@ void add_node(Tally& tally, const NodeInContext& context) {
     if (tally.last_thread != context.thread) ++tally.threads;
     tally.last_thread = context.thread;
 
+    const CallsByOrigin nested = nested_calls_of(context);
+    for (const Calls calls : nested) add_to(tally.nested_calls, calls.measured);
     tally.events.reserve(context.sources.size());
     for (const EventSource& source : context.sources)
-        add_event(event_in(tally, source.event), source, context);
+        add_event(event_in(tally, source.event), source, context, nested);
+}
+
+void add_gaps(Gaps& sum, Gaps more) {
+    for (const auto gap :
+         {&Gaps::scaled, &Gaps::unscheduled, &Gaps::core_type, &Gaps::dead, &Gaps::uncorrected})
+        sum.*gap = sum.*gap || more.*gap;
 }
 
 void add_sums(EventTally& sum, const EventTally& more) {
     add_to(sum.calls, more.calls);
     sum.covered += more.covered;
+    sum.scaled_up += more.scaled_up;
     add_to(sum.raw, more.raw);
     add_to(sum.net, std::max<int64_t>(more.net, 0));
     sum.uncertainty += more.uncertainty;
@@ -186,9 +228,7 @@ void add_sums(EventTally& sum, const EventTally& more) {
     add_to(sum.children, more.children);
     sum.children_known = sum.children_known && more.children_known;
     sum.samples_lost = sum.samples_lost || more.samples_lost;
-    sum.gaps.scaled = sum.gaps.scaled || more.gaps.scaled;
-    sum.gaps.unscheduled = sum.gaps.unscheduled || more.gaps.unscheduled;
-    sum.gaps.core_type = sum.gaps.core_type || more.gaps.core_type;
+    add_gaps(sum.gaps, more.gaps);
 }
 
 void add_child(Tally& parent, const Tally& child) {

@@ -1,11 +1,13 @@
 // Running sums over the nodes that make up a region, or one thread's or process's part in it.
 #pragma once
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "cli/analysis/distribution.hpp"
+#include "cli/analysis/uncertainty.hpp"
 #include "cli/recording/process.hpp"
 
 namespace perfregion {
@@ -18,6 +20,8 @@ struct EventSource {
     layout::ClockRate rate{1, 1};
     uint32_t groups = 0;
     bool misses_a_core_type = false;
+    uint32_t groups_of_its_core_types = 0;
+    bool is_dead = false;
 };
 
 // Why an event's sum is not simply what the hardware counted in every call.
@@ -25,6 +29,8 @@ struct Gaps {
     bool scaled = false;       // for multiplexing
     bool unscheduled = false;  // some calls had counters that never got the hardware
     bool core_type = false;    // some time was spent on cores that do not count it
+    bool dead = false;         // some calls had a counter that never counts
+    bool uncorrected = false;  // some markers' cost was not known, and is still in it
 };
 
 // One run's part in an event. A run that never entered the region counted 0.
@@ -36,8 +42,9 @@ struct RunReading {
 };
 
 struct EventTally {
-    uint64_t calls = 0;  // that were counted, even in part
-    double covered = 0;  // the same, each weighted by its running share
+    uint64_t calls = 0;    // that were counted, even in part
+    double covered = 0;    // the same, each weighted by its running share
+    double scaled_up = 0;  // what scaling made up of the rest
     int64_t raw = 0;
     int64_t net = 0;  // scaled and corrected; may be negative
     double uncertainty = 0;
@@ -65,6 +72,7 @@ struct Tally {
     uint64_t outer_calls = 0;  // those that carry counts: all but the recursive ones
     uint64_t unfinished = 0;
     uint64_t skipped_calls = 0;  // in no other figure
+    uint64_t nested_calls = 0;   // that were measured inside its own
     uint64_t ops = 0;
     uint64_t threads = 0;           // 0 where it is not known
     std::optional<OffCpu> off_cpu;  // only if it is known of every call
@@ -76,16 +84,22 @@ struct Tally {
     bool entered() const { return calls != 0 || unfinished != 0 || skipped_calls != 0; }
 };
 
+using CallsByOrigin = std::array<Calls, recorded::kOrigins>;
+
 // A node, with what is needed to read it.
 struct NodeInContext {
     const recorded::Node& node;
     size_t thread;  // in the profile; a thread's nodes must be added one after the other
     const recorded::Calibration* calibration;
-    uint64_t calls_below;  // of all its descendants, skipped ones included
+    layout::Origin origin;
+    const CallsByOrigin& calls_below;  // of all its descendants
     std::span<const EventSource> sources;
     bool sees_off_cpu;
     bool with_samples = true;  // or else the tally gets no figures for single calls
 };
+
+// Those that carry counts in this column.
+uint64_t counted_calls_of(const recorded::Node& node, uint32_t column);
 
 RunReading sum_of(std::span<const RunReading> runs);
 
@@ -96,9 +110,11 @@ void add_node(Tally& tally, const NodeInContext& context);
 // Before the calls that `more` is of are added to the tally's.
 void add_off_cpu(Tally& tally, const std::optional<OffCpu>& more);
 
-// Adds one reading of an event, which stands for `calls` calls. False if its counters never ran.
+// Adds one reading of an event, which stands for `calls` calls. False if it is no count.
 bool add_reading(EventTally& tally, const EventSource& source, const recorded::Column& column,
                  std::span<const recorded::GroupTimes> groups, uint64_t calls);
+
+void add_gaps(Gaps& sum, Gaps more);
 
 // Adds the calls of another run or process, whose value counts as at least 0.
 void add_sums(EventTally& sum, const EventTally& more);

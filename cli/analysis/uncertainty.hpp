@@ -14,9 +14,29 @@ enum class Verdict { good, noisy, too_small };
 inline constexpr uint64_t kGoodRatio = 20;
 inline constexpr uint64_t kNoisyRatio = 2;
 
-// Of subtracting the markers of `calls` calls and of `nested_calls` calls inside them.
-double correction_uncertainty(layout::Nature nature, const layout::ColumnCalibration& calibration,
-                              uint64_t calls, uint64_t nested_calls);
+// Calls of one origin.
+struct Calls {
+    uint64_t measured = 0;
+    uint64_t skipped = 0;
+};
+
+// Of subtracting the markers of a region's own calls, and of calls inside them. In the column's unit.
+double own_uncertainty(layout::Nature nature, layout::Mode mode, const layout::OriginCalibration& costs,
+                       uint64_t calls);
+double nested_uncertainty(layout::Nature nature, layout::Mode mode, const layout::OriginCalibration& costs,
+                          Calls calls);
+
+// The rest are in the event's unit. This is for the overlap that the fences of nested calls prevent.
+double overlap_allowance(layout::Nature nature, uint64_t nested_calls);
+
+// For calls whose markers' cost is unknown, and still in the count.
+double uncorrected_allowance(layout::Nature nature, uint64_t calls);
+
+// Whether a region's time is judged without its time off the CPU, as most of its calls do not wait.
+inline bool waits_by_accident(double switched_calls, double calls) { return 2 * switched_calls <= calls; }
+
+// For what the switches themselves then add to the time. 0 for a region that waits by nature.
+double switch_allowance(double switched_calls, double calls);
 
 // Of having added `unseen` to a multiplexed count.
 double estimate_uncertainty(double unseen, Running running);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "cli/analysis/marker_cost.hpp"
 #include "cli/analysis/saturating.hpp"
 #include "common/recording/run.hpp"
 
@@ -92,11 +93,30 @@ std::optional<Warning> setback_warning(Setback setback, WarningCollector::Occurr
 // One for each cause, naming all the events that it affects.
 void add_event_warnings(std::span<const ReportedEvent> events, std::vector<Warning>& warnings) {
     std::map<std::string_view, std::string> substitutes, missing;
+    std::string dead, dead_in_some, doubtful;
     for (const ReportedEvent& event : events) {
         const auto list_in = [&](std::string& names) { names += (names.empty() ? "" : ", ") + event.name; };
         if (!event.substitution.empty()) list_in(substitutes[event.substitution]);
-        if (event.status > Status::partial) list_in(missing[event.reason]);
+        if (event.liveness == Liveness::doubtful) list_in(doubtful);
+        if (event.liveness == Liveness::dead) {
+            list_in(event.available ? dead_in_some : dead);
+        } else if (event.status > Status::partial) {
+            list_in(missing[event.reason]);
+        }
     }
+    const auto tell_of_zeros = [&](const std::string& names, std::string_view what) {
+        if (names.empty()) return;
+        warnings.push_back(
+            {"dead-counter", fmt::format("{} {}. A hypervisor's filter can let a counter open and "
+                                         "never count: `perfregion doctor` tries them on real work",
+                                         names, what)});
+    };
+    tell_of_zeros(dead, "not counted: stayed at exactly 0, which cannot be true");
+    tell_of_zeros(dead_in_some,
+                  "not counted in some processes: stayed at exactly 0 there, which cannot be true");
+    tell_of_zeros(
+        doubtful,
+        "stayed at exactly 0 over a million instructions or more, which may be true of a rare event");
     for (const auto& [cause, names] : substitutes) {
         warnings.push_back(
             {"no-pmu", fmt::format("counted {} in place of the default events: {}", names, cause)});
@@ -107,6 +127,23 @@ void add_event_warnings(std::span<const ReportedEvent> events, std::vector<Warni
 }
 
 }  // namespace
+
+void restate_cost_warnings(Profile& profile) {
+    std::erase_if(profile.warnings,
+                  [](const Warning& old) { return old.kind == "slowed" || old.kind == "uncalibrated"; });
+    if (auto slowed = slowed_warning(profile)) profile.warnings.push_back(std::move(*slowed));
+    std::string names;
+    for (const ReportedEvent& event : profile.events) {
+        if (event.uncorrected) names += (names.empty() ? "" : ", ") + event.name;
+    }
+    if (names.empty()) return;
+    profile.warnings.push_back(
+        {"uncalibrated",
+         fmt::format("the markers' cost in {} could not be measured for some calls, and is still in "
+                     "their counts, whose uncertainty allows for it. Ask for fewer events, or keep "
+                     "the program on one core type",
+                     names)});
+}
 
 Warning no_markers_warning() {
     return {

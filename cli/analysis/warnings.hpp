@@ -35,6 +35,9 @@ private:
     Occurrences out_of_space_;
 };
 
+// Gives `slowed` and `uncalibrated` anew, once each, for a profile that has been made or changed.
+void restate_cost_warnings(Profile& profile);
+
 Warning no_markers_warning();
 
 // "1 call", "2 calls"

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "cli/analysis/metrics.hpp"
@@ -59,6 +60,15 @@ Cell metric_cell(const Profile& profile, const Metric& metric, std::span<const C
     return figure_cell(format(result->value), result->value, result->status, result->verdict);
 }
 
+Cell off_cpu_cell(const Tally& tally) {
+    const std::optional<double> share = notable_off_cpu(tally);
+    if (!share || !tally.off_cpu) return {};
+    return {
+        format_percent(*share), share, Tone::warning,
+        fmt::format("{} in {} of the calls", format_duration(static_cast<double>(tally.off_cpu->nanoseconds)),
+                    format_count(tally.off_cpu->calls))};
+}
+
 Cell name_cell(const Profile& profile, const Region& region) {
     return {.text = profile.names[region.name],
             .hint = region.chain ? text_of(profile.chains[*region.chain], false) : ""};
@@ -82,6 +92,9 @@ void write_region_tree(const Profile& profile, Output& out) {
         shown.emplace_back(event, largest);
         columns.push_back({profile.events[event].name});
     }
+    const bool has_off_cpu = std::ranges::any_of(
+        profile.regions, [](const Region& region) { return notable_off_cpu(region.tally).has_value(); });
+    if (has_off_cpu) columns.push_back({"off CPU"});
     begin_section(out, "Regions");
     Table table(out, columns, "regions");
     for (const size_t index : profile.tree_order) {
@@ -93,6 +106,7 @@ void write_region_tree(const Profile& profile, Output& out) {
         for (const auto& [event, largest] : shown)
             cells.push_back(
                 count_cell(profile.events[event], count_of(profile, region.tally, event), largest));
+        if (has_off_cpu) cells.push_back(off_cpu_cell(region.tally));
         add_region_row(table, region, cells);
     }
     table.close();
@@ -100,6 +114,7 @@ void write_region_tree(const Profile& profile, Output& out) {
               "Totals over all calls and threads. Choose a row for its charts, or a heading to sort. "
               "~ estimated, > partial, ? noisy, ! unreliable.",
               Tone::muted);
+    for (const std::string& note : disturbance_notes(profile)) paragraph(out, note, Tone::muted);
     end_section(out);
 }
 

@@ -37,13 +37,17 @@ std::optional<Number> number_in(std::string_view text, int base = 10) {
     return error == std::errc{} && stop == end ? std::optional(number) : std::nullopt;
 }
 
+double share_in(std::string_view text) {
+    double share = 0;
+    std::from_chars(text.data(), text.data() + text.size(), share);
+    return share > 0 ? std::min(share, 1.0) : 0;
+}
+
 WholeCount whole_count_in(std::string_view line) {
     WholeCount count;
     count.event = take_until(line, '\t');
     count.status = take_until(line, '\t');
-    const std::string_view coverage = take_until(line, '\t');
-    std::from_chars(coverage.data(), coverage.data() + coverage.size(), count.coverage);
-    count.coverage = count.coverage > 0 ? std::min(count.coverage, 1.0) : 0;
+    count.coverage = share_in(take_until(line, '\t'));
     count.value = number_in<uint64_t>(line);
     return count;
 }
@@ -68,6 +72,7 @@ void set_entry(Manifest& manifest, std::string_view key, std::string_view value)
     if (key == "exit_code") manifest.ending.code = number_in<int>(value);
     if (key == "exit_signal") manifest.ending.signal = number_in<int>(value);
     if (key == "whole") manifest.whole.push_back(whole_count_in(value));
+    if (key == "whole_reach" && !manifest.whole.empty()) manifest.whole.back().reach = share_in(value);
     if (key == "interval") add_interval(manifest.intervals, value);
     if (key == "repeats") manifest.schedule.repeats = number_in<uint64_t>(value).value_or(1);
     if (key == "pass") manifest.schedule.passes.emplace_back(value);

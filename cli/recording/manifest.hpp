@@ -32,6 +32,7 @@ struct WholeCount {
     std::string status;
     double coverage = 0;
     std::optional<uint64_t> value;
+    std::optional<double> reach = std::nullopt;  // its core types' share of the time, if that is not all
 };
 
 struct Interval {

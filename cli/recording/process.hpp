@@ -35,6 +35,11 @@ struct Calibration {
     // For each column. A marker's costs stand in for those that the record lacks.
     std::array<std::vector<layout::OriginCalibration>, kOrigins> by_origin = {};
     bool tells_origins_apart = false;  // older recordings do not
+
+    bool knows(uint32_t column) const { return (unknown_columns >> column & 1) == 0; }
+    const layout::OriginCalibration& of(layout::Origin origin, uint32_t column) const {
+        return by_origin[static_cast<size_t>(origin)][column];
+    }
 };
 
 struct GroupTimes {

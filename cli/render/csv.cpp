@@ -45,7 +45,7 @@ public:
         if (has_spread()) out_ << ",spread";
         if (compares_ranks(profile_)) out_ << ",ranks,rank_min,rank_mean,rank_max,max_rank";
         if (has_place_columns()) out_ << ",rank,host" << (profile_.recordings.empty() ? "" : ",recording");
-        out_ << "\n";
+        out_ << ",off_cpu_calls,off_cpu_ns\n";
 
         PathText paths('/');
         for (const size_t index : profile_.tree_order) {
@@ -83,7 +83,7 @@ private:
         for (size_t i = 0; i < interval.growth.size(); ++i) {
             const WholeCount& whole = profile_.run.whole[i];
             out_ << fmt::format(
-                "(interval),(interval),,,,,{},{},,{},,,,,,,,{},process,{},{},{}{}{}{}{}\n",
+                "(interval),(interval),,,,,{},{},,{},,,,,,,,{},process,{},{},{}{}{}{}{},,\n",
                 as_csv_field(whole.event), name_of(status_in_interval(whole, interval.growth[i])),
                 field(interval.growth[i]), std::string(metrics_.size(), ','), has_chains() ? "," : "",
                 interval.start_nanoseconds, interval.end_nanoseconds, has_parts_ ? ",all,,,,," : "",
@@ -133,6 +133,8 @@ private:
         if (region.chain) shared += as_csv_field(text_of(profile_.chains[*region.chain], true));
         if (has_intervals()) shared += ",,";
         const std::string place = place_fields(process);
+        const std::string off_cpu =
+            tally.off_cpu ? fmt::format(",{},{}", tally.off_cpu->calls, tally.off_cpu->nanoseconds) : ",,";
         for (size_t event = 0; event < counts.size(); ++event) {
             const Count& count = counts[event];
             out_ << names
@@ -148,7 +150,7 @@ private:
             if (has_spread()) out_ << "," << field(count.spread);
             out_ << over_ranks_fields(process == nullptr ? count_over_ranks(profile_, region, event)
                                                          : std::nullopt)
-                 << place << "\n";
+                 << place << off_cpu << "\n";
         }
     }
 

@@ -108,6 +108,7 @@ private:
         write_member("every", profile_.every);
         write_member("repeat", profile_.repeat);
         write_member("passes", profile_.passes);
+        write_member("marker_cost", calls_and_time(profile_.marker_cost));
     }
 
     void write_events() {

@@ -91,6 +91,10 @@ public:
         add_unless_zero("skipped", &Tally::skipped_calls);
         add_unless_zero("unfinished", &Tally::unfinished);
         add_event(kTimeEvent);
+        add_column("off CPU", [](const Figures& row) {
+            const std::optional<double> share = notable_off_cpu(row.tally);
+            return Cell{share ? format_percent(*share) : ""};
+        });
         add_share(share_event_of(profile));
         for (const Metric& metric : metrics_of(profile)) add_metric(metric);
         groups_.emplace_back();

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 #include <map>
 #include <set>
@@ -24,7 +25,9 @@ constexpr size_t kQuotedNameWidth = 40;
 struct Affected {
     std::set<size_t> events;
     bool by_markers = false;
+    bool by_hooks = false;
     bool by_multiplexing = false;
+    bool example_is_hooked = false;
     std::pair<bool, double> example_rank{false, 0};
     std::string example;
 };
@@ -36,27 +39,44 @@ struct Survey {
     bool recursive = false;
 };
 
+std::string quoted_name(const Profile& profile, const Region& region) {
+    return fmt::format("\"{}\"", shortened(as_printable(profile.names[region.name]), kQuotedNameWidth));
+}
+
+// Whether the allowance for the fences of nested calls alone keeps it from being good.
+bool is_fenced(const ReportedEvent& event, const Tally& tally, const Count& count) {
+    return count.verdict.value_or(Verdict::good) != Verdict::good &&
+           overlap_allowance(event.nature, tally.nested_calls) * kGoodRatio >
+               static_cast<double>(count.judged);
+}
+
 void add_figure(Affected& affected, const Profile& profile, const Region& region, size_t event,
                 const Count& count, bool is_leading) {
     affected.events.insert(event);
-    (count.status == Status::estimated ? affected.by_multiplexing : affected.by_markers) = true;
-    // More work makes rare events such as misses no more common, so they give no example.
     const ReportedEvent& described = profile.events[event];
+    const bool is_hooked = region.origin == layout::Origin::function;
+    if (count.status == Status::estimated) {
+        affected.by_multiplexing = true;
+    } else {
+        (is_hooked ? affected.by_hooks : affected.by_markers) = true;
+    }
+    // More work makes rare events such as misses no more common, so they give no example.
     if (count.status == Status::estimated || (!is_leading && event != kTimeEvent)) return;
 
     const double needed = static_cast<double>(*count.uncertainty) * kGoodRatio;
-    const std::pair rank(is_leading, needed / std::max(1.0, static_cast<double>(*count.value)));
+    const std::pair rank(is_leading, needed / std::max(1.0, static_cast<double>(count.judged)));
     if (rank <= affected.example_rank) return;
     affected.example_rank = rank;
+    affected.example_is_hooked = is_hooked;
     const double per_call = needed / static_cast<double>(region.tally.outer_calls);
     affected.example =
-        fmt::format(": \"{}\" needs about {} a call",
-                    shortened(as_printable(profile.names[region.name]), kQuotedNameWidth),
+        fmt::format(": {} needs about {} a call", quoted_name(profile, region),
                     event == kTimeEvent ? format_duration(per_call)
                                         : format_mean(per_call) + " " + as_printable(described.name));
-    if (*count.value >= *count.uncertainty)
+    if (count.judged >= *count.uncertainty)
         affected.example += fmt::format(", {:.0f} times as much", std::ceil(rank.second));
-    if (count.self && count.self != count.value) affected.example += ", or fewer markers inside it";
+    if (count.self && count.self != count.value)
+        affected.example += is_hooked ? ", or fewer hooks inside it" : ", or fewer markers inside it";
 }
 
 Survey survey_of(const Profile& profile) {
@@ -82,9 +102,60 @@ std::string advice_for(const Profile& profile, Verdict verdict, const Affected& 
         events += (events.empty() ? "" : ", ") + as_printable(profile.events[event].name);
     std::string text = fmt::format("{}: may be off by over {}% ({}).", name_of(verdict),
                                    100 / (verdict == Verdict::noisy ? kGoodRatio : kNoisyRatio), events);
-    if (affected.by_markers) text += " Put more work between the markers" + affected.example + ".";
+    const auto advise = [&](const char* advice, bool with_example) {
+        text += advice + (with_example ? affected.example : "") + ".";
+    };
+    if (affected.by_markers) advise(" Put more work between the markers", !affected.example_is_hooked);
+    if (affected.by_hooks) advise(" Hook a caller that does more work", affected.example_is_hooked);
     if (affected.by_multiplexing) text += " For estimates, run longer or ask for fewer events.";
     return text;
+}
+
+bool shows_off_cpu(const Region& region) {
+    const auto in_part = [](const Part& part) { return notable_off_cpu(part.tally).has_value(); };
+    return notable_off_cpu(region.tally) || std::ranges::any_of(region.per_thread, in_part) ||
+           std::ranges::any_of(region.per_process, in_part);
+}
+
+std::string off_cpu_note(const Profile& profile) {
+    if (std::ranges::none_of(profile.regions, shows_off_cpu)) return "";
+    return "off CPU is the share of a region's time for which its thread was switched out, to wait or "
+           "because "
+           "the machine was busy. It is in the time, and is shown where it is over 5%.";
+}
+
+// Names the region with the most calls inside.
+std::string fence_note(const Profile& profile) {
+    const Region* example = nullptr;
+    for (const Region& region : profile.regions) {
+        if (region.tally.nested_calls <= (example != nullptr ? example->tally.nested_calls : 0)) continue;
+        for (size_t event = 0; event < profile.events.size(); ++event) {
+            if (is_fenced(profile.events[event], region.tally, count_of(profile, region.tally, event)))
+                example = &region;
+        }
+    }
+    if (example == nullptr) return "";
+    return fmt::format(
+        "Fences stop measured calls from overlapping, so a region around short ones can take far longer "
+        "than it would without them: {} has {} inside. For its time and cycles, measure it alone.",
+        quoted_name(profile, *example), counted_noun(example->tally.nested_calls, "call"));
+}
+
+std::string core_type_note(const Profile& profile) {
+    std::string names;
+    for (size_t event = 0; event < profile.events.size(); ++event) {
+        const auto lacked_it = [&](const Region& region) {
+            return event < region.tally.events.size() && region.tally.events[event].gaps.core_type;
+        };
+        if (std::ranges::any_of(profile.regions, lacked_it))
+            names += (names.empty() ? "" : ", ") + as_printable(profile.events[event].name);
+    }
+    if (names.empty()) return "";
+    return fmt::format(
+        "One of the CPU's core types does not count {}. A region that ran on such cores lacks that part "
+        "of the count, or all of it, and any metric that sets it against a count of all cores. "
+        "Keep the program on the other cores with taskset.",
+        names);
 }
 
 std::string coverage_of_program(const Profile& profile) {
@@ -159,6 +230,12 @@ std::string facts_of(const Profile& profile) {
     return facts;
 }
 
+std::vector<std::string> disturbance_notes(const Profile& profile) {
+    std::vector notes{off_cpu_note(profile), fence_note(profile), core_type_note(profile)};
+    std::erase(notes, "");
+    return notes;
+}
+
 void print_heading(const Profile& profile, Output& out) {
     std::string command = "perfregion:";
     for (const std::string& argument : profile.run.command) {
@@ -197,6 +274,7 @@ void print_notes(const Profile& profile, const std::set<Status>& metric_statuses
             notes.emplace_back("~ ",
                                fmt::format("before a metric: it comes from {} counts.", name_of(status)));
     }
+    for (const std::string& note : disturbance_notes(profile)) notes.emplace_back("", note);
     std::string metrics;
     for (const Metric& metric : metrics_of(profile)) {
         if (metric.title == "MPKI") metrics = "MPKI is misses per thousand instructions.";

@@ -20,6 +20,9 @@ size_t leading_event(const Profile& profile, std::span<const Count> counts);
 std::string facts_of(const Profile& profile);
 std::string ending_of(const Profile& profile);
 
+// What disturbed the figures, for the table and the page: time off the CPU, fences, and core types.
+std::vector<std::string> disturbance_notes(const Profile& profile);
+
 void print_heading(const Profile& profile, Output& out);
 // `metric_statuses` are those of the metrics that the table shows.
 void print_notes(const Profile& profile, const std::set<Status>& metric_statuses, Output& out);

@@ -62,6 +62,7 @@ void print_series(const Profile& profile, Output& out) {
         for (size_t event = 0; event < profile.events.size() && !region.series.empty(); ++event) {
             const ReportedEvent& described = profile.events[event];
             row.cells.resize(3 * event);
+            if (!described.available) continue;
             auto summary = summarize_series(region, event, kSparkWidth);
             if (!summary) continue;
             occurs[event] =

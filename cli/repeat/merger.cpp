@@ -6,6 +6,7 @@
 
 #include "cli/analysis/saturating.hpp"
 #include "cli/analysis/tree_order.hpp"
+#include "cli/analysis/warnings.hpp"
 
 namespace perfregion {
 namespace {
@@ -19,6 +20,11 @@ std::string identity_of(const CallChain& chain) {
     text += "<";
     std::ranges::for_each(chain.callers, add);
     return text;
+}
+
+template <class Sum>
+Sum mean_over(size_t runs, Sum sum) {
+    return static_cast<Sum>((Wide{sum} + runs / 2) / runs);
 }
 
 void for_each_tally(Profile& profile, const std::function<void(Tally&)>& visit) {
@@ -59,6 +65,7 @@ void RunMerger::add(const Profile& run, size_t repeat, size_t pass) {
     add_regions(merged_.sums, sum_paths_, run.sums, places);
     if (!run.program) merged_.program.reset();
     if (merged_.program) add_tally(merged_.program->tally, run.program->tally, places);
+    if (runs_ != 0 && pass == 0) add_marker_cost(run.marker_cost);
     merged_.running = merged_.running || run.running;
     merged_.passes = std::max(merged_.passes, pass + 1);
     ++runs_;
@@ -80,6 +87,7 @@ std::vector<size_t> RunMerger::add_events(const Profile& run, size_t pass) {
             events[place].status = std::max(events[place].status, std::min(event.status, Status::partial));
             events[place].reason = "in some runs, " + event.reason;
         }
+        events[place].uncorrected = events[place].uncorrected || event.uncorrected;
         places.push_back(place);
     }
     return places;
@@ -131,8 +139,8 @@ void RunMerger::add_regions(std::vector<Region>& merged, Paths& paths, const std
 void RunMerger::add_tally(Tally& merged, const Tally& tally, const Places& places) const {
     if (places.pass == 0) {
         if (tally.calls != 0) add_off_cpu(merged, tally.off_cpu);
-        for (const auto sum :
-             {&Tally::calls, &Tally::outer_calls, &Tally::unfinished, &Tally::skipped_calls, &Tally::ops})
+        for (const auto sum : {&Tally::calls, &Tally::outer_calls, &Tally::unfinished, &Tally::skipped_calls,
+                               &Tally::nested_calls, &Tally::ops})
             add_to(merged.*sum, tally.*sum);
         merged.threads = std::max(merged.threads, tally.threads);
     }
@@ -143,6 +151,8 @@ void RunMerger::add_tally(Tally& merged, const Tally& tally, const Places& place
         EventTally& sums = event_in(merged, places.events[event]);
         sums.runs.resize(repeats_);
         RunReading& reading = sums.runs[places.repeat] = {tally.calls, tally.outer_calls, tally.ops};
+        // A run that has no count still has the reason.
+        if (event < tally.events.size()) add_gaps(sums.gaps, tally.events[event].gaps);
         if (event < tally.events.size() && tally.events[event].calls != 0) {
             add_sums(sums, tally.events[event]);
             reading.value = at_least_zero(tally.events[event].net);
@@ -150,6 +160,16 @@ void RunMerger::add_tally(Tally& merged, const Tally& tally, const Places& place
             reading.value.reset();
         }
     }
+}
+
+// The first run keeps the say in what cost most.
+void RunMerger::add_marker_cost(const std::optional<MarkerCost>& more) {
+    std::optional<MarkerCost>& sum = merged_.marker_cost;
+    if (!sum || !more) return sum.reset();
+    add_to(sum->calls, more->calls);
+    add_to(sum->nanoseconds, more->nanoseconds);
+    sum->cpu_nanoseconds += more->cpu_nanoseconds;
+    sum->cpu_nanoseconds_in_markers += more->cpu_nanoseconds_in_markers;
 }
 
 void RunMerger::compare_calls(const Region& region) {
@@ -179,9 +199,7 @@ void RunMerger::compare_calls(const Region& region) {
 
 // A region that only some runs entered keeps at least one call.
 void RunMerger::average(Tally& tally) const {
-    const auto mean = [&](auto sum) {
-        return static_cast<decltype(sum)>((Wide{sum} + repeats_ / 2) / repeats_);
-    };
+    const auto mean = [&](auto sum) { return mean_over(repeats_, sum); };
     const bool only_in_later_passes = tally.outer_calls == 0;
     for (EventTally& event : tally.events) {
         event.raw = mean(event.raw);
@@ -199,8 +217,8 @@ void RunMerger::average(Tally& tally) const {
         }
     }
     const auto mean_of_calls = [&](uint64_t sum) { return std::max(mean(sum), std::min<uint64_t>(sum, 1)); };
-    for (uint64_t* sum :
-         {&tally.calls, &tally.outer_calls, &tally.unfinished, &tally.skipped_calls, &tally.ops})
+    for (uint64_t* sum : {&tally.calls, &tally.outer_calls, &tally.unfinished, &tally.skipped_calls,
+                          &tally.nested_calls, &tally.ops})
         *sum = mean_of_calls(*sum);
     if (tally.off_cpu)
         tally.off_cpu = {mean_of_calls(tally.off_cpu->calls), mean(tally.off_cpu->nanoseconds)};
@@ -209,6 +227,11 @@ void RunMerger::average(Tally& tally) const {
 Profile RunMerger::finish() && {
     for (const Region& region : merged_.sums.empty() ? merged_.regions : merged_.sums) compare_calls(region);
     for_each_tally(merged_, [this](Tally& tally) { average(tally); });
+    if (std::optional<MarkerCost>& cost = merged_.marker_cost) {
+        cost->calls = mean_over(repeats_, cost->calls);
+        cost->nanoseconds = mean_over(repeats_, cost->nanoseconds);
+    }
+    restate_cost_warnings(merged_);
     merged_.tree_order = tree_order_of(merged_.regions);
     merged_.sums_order = tree_order_of(merged_.sums);
     return std::move(merged_);

@@ -35,6 +35,7 @@ private:
     void add_regions(std::vector<Region>& merged, Paths& paths, const std::vector<Region>& regions,
                      const Places& places) const;
     void add_tally(Tally& merged, const Tally& tally, const Places& places) const;
+    void add_marker_cost(const std::optional<MarkerCost>& more);
     void compare_calls(const Region& region);
     void average(Tally& tally) const;
 

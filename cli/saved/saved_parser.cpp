@@ -179,11 +179,19 @@ Count count_in(const Field& field) {
     return count;
 }
 
+std::optional<CallsAndTime> calls_and_time_in(const Field& field) {
+    const std::optional<double> calls = field["calls"].amount();
+    const std::optional<double> nanoseconds = field["ns"].amount();
+    if (!calls || !nanoseconds) return std::nullopt;
+    return CallsAndTime{*calls, *nanoseconds};
+}
+
 Figures figures_in(const Field& field) {
     Figures figures;
     figures.calls = field["calls"].amount().value_or(0);
     figures.skipped_calls = field["skipped_calls"].amount().value_or(0);
     figures.ops = field["ops"].amount().value_or(figures.calls);
+    figures.off_cpu = calls_and_time_in(field["off_cpu"]);
     const Field counts = field["counts"];
     for (const std::string& event : counts.keys()) figures.counts[event] = count_in(counts[event]);
     const Field metrics = field["metrics"];
@@ -238,6 +246,7 @@ void read_run(const Field& root, Report& report) {
     report.is_since = static_cast<bool>(root["since"]);
     report.is_selection = root["hidden_regions"].whole() != 0;
     report.intervals = root["intervals"].items().size();
+    report.marker_cost = calls_and_time_in(root["marker_cost"]);
     if (root["program"]) report.program = figures_in(root["program"]);
     for (const Field& warning : root["warnings"].items())
         report.warnings.emplace_back(warning["kind"].text(), warning["message"].text());

@@ -7,6 +7,12 @@ void add_known(std::optional<double>& sum, std::optional<double> more) {
     sum = sum && more ? std::optional(*sum + *more) : std::nullopt;
 }
 
+void add_known(std::optional<CallsAndTime>& sum, const std::optional<CallsAndTime>& more) {
+    if (!sum || !more) return sum.reset();
+    sum->calls += more->calls;
+    sum->nanoseconds += more->nanoseconds;
+}
+
 void add_count(Count& sum, const Count& more, double share_of_more) {
     sum.coverage += (more.coverage - sum.coverage) * share_of_more;
     if (!sum.value && !more.value) return;
@@ -32,6 +38,7 @@ void add_figures(Figures& sum, const Figures& more) {
     } else if (more.calls != 0) {
         sum.calls += more.calls;
         sum.ops += more.ops;
+        add_known(sum.off_cpu, more.off_cpu);
         sum.metrics.clear();
         for (const auto& entry : more.counts) sum.counts.try_emplace(entry.first);
         for (auto& [event, count] : sum.counts) {

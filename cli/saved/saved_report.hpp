@@ -28,12 +28,19 @@ struct Count {
     }
 };
 
+// `off_cpu` or `marker_cost`.
+struct CallsAndTime {
+    double calls = 0;
+    double nanoseconds = 0;
+};
+
 struct Figures {
     double calls = 0;
     double skipped_calls = 0;
     double ops = 0;
     std::map<std::string, Count> counts;  // by the events' names
     std::map<std::string, double> metrics;
+    std::optional<CallsAndTime> off_cpu;
 };
 
 // Adds other calls of the same region. Metrics cannot be added, and are dropped.
@@ -65,6 +72,7 @@ struct Report {
     size_t intervals = 0;
     std::vector<Event> events;
     std::optional<Figures> program;
+    std::optional<CallsAndTime> marker_cost;
     std::vector<Region> regions;
     std::vector<std::pair<std::string, std::string>> warnings;  // kinds and messages
 };

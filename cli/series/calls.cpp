@@ -33,7 +33,7 @@ CallsInOrder::CallsInOrder(std::span<const Strand> strands) {
         Head& head = heads_.back();
         for (const EventSource& source : strand.source->events) {
             if (source.event >= head.columns.size()) head.columns.resize(source.event + 1, layout::kNoColumn);
-            head.columns[source.event] = source.column;
+            if (!source.is_dead) head.columns[source.event] = source.column;
         }
         if (head.cursor.next(head.call)) waiting_.push_back(place_of(heads_.size() - 1));
     }

@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "cli/analysis/figures.hpp"
+#include "cli/analysis/warnings.hpp"
 #include "cli/render/text.hpp"
 #include "cli/since/subtraction.hpp"
 
@@ -31,6 +32,8 @@ public:
         intervals.erase(intervals.begin(), intervals.begin() + static_cast<ptrdiff_t>(std::min(
                                                                    intervals.size(), earlier_.intervals)));
         profile_.since = earlier_.source;
+        subtract_marker_cost(profile_, earlier_);
+        restate_cost_warnings(profile_);
     }
 
 private:

@@ -10,6 +10,14 @@ namespace {
 
 void take_off(uint64_t& sum, double earlier) { sum -= std::min(sum, at_least_zero(rounded(earlier))); }
 
+// For OffCpu and MarkerCost.
+template <class Spent>
+void take_off(std::optional<Spent>& spent, const std::optional<saved::CallsAndTime>& earlier) {
+    if (!spent || !earlier) return spent.reset();
+    take_off(spent->calls, earlier->calls);
+    take_off(spent->nanoseconds, earlier->nanoseconds);
+}
+
 void subtract_count(EventTally& sums, const saved::Count& earlier) {
     const double value = earlier.value.value_or(0);
     add_to(sums.net, -rounded(value));
@@ -28,7 +36,9 @@ void subtract_count(EventTally& sums, const saved::Count& earlier) {
 void subtract_coverage(EventTally& sums, const saved::Count& earlier, double outer_before, uint64_t outer_now,
                        uint64_t outer_left) {
     const bool all_counted = sums.calls >= outer_now;
-    sums.covered = std::max(0.0, sums.covered - earlier.coverage * outer_before);
+    const double covered = std::max(0.0, sums.covered - earlier.coverage * outer_before);
+    if (sums.covered != 0) sums.scaled_up *= covered / sums.covered;
+    sums.covered = covered;
     sums.calls = all_counted ? outer_left : std::min(outer_left, at_least_zero(rounded(sums.covered)));
 }
 
@@ -64,7 +74,10 @@ void subtract_figures(Tally& tally, const saved::Figures& earlier, std::span<con
     const uint64_t outer_now = tally.outer_calls;
     const double outer_before =
         earlier.calls * (static_cast<double>(outer_now) / static_cast<double>(tally.calls));
+    take_off(tally.nested_calls,
+             static_cast<double>(tally.nested_calls) * earlier.calls / static_cast<double>(tally.calls));
     take_off(tally.calls, earlier.calls);
+    take_off(tally.off_cpu, tally.calls == 0 ? std::nullopt : earlier.off_cpu);
     take_off(tally.ops, earlier.ops);
     take_off(tally.outer_calls, outer_before);
     if (outer_now != 0 && tally.calls != 0) tally.outer_calls = std::max<uint64_t>(tally.outer_calls, 1);
@@ -72,10 +85,19 @@ void subtract_figures(Tally& tally, const saved::Figures& earlier, std::span<con
 
     for (size_t event = 0; event < tally.events.size(); ++event) {
         const auto found = earlier.counts.find(as_utf8(events[event].name));
-        const saved::Count count = found == earlier.counts.end() ? saved::Count{} : found->second;
+        saved::Count count = found == earlier.counts.end() ? saved::Count{} : found->second;
+        // A report adds this allowance to what the tally holds.
+        if (event == kTimeEvent && earlier.off_cpu)
+            count.uncertainty -=
+                std::min(count.uncertainty, switch_allowance(earlier.off_cpu->calls, outer_before));
         subtract_count(tally.events[event], count);
         subtract_coverage(tally.events[event], count, outer_before, outer_now, tally.outer_calls);
     }
+}
+
+void subtract_marker_cost(Profile& profile, const saved::Report& earlier) {
+    // A report from before the first marker has no cost.
+    if (!earlier.regions.empty()) take_off(profile.marker_cost, earlier.marker_cost);
 }
 
 void subtract_series(const Profile& profile, Region& region, const saved::Region& earlier) {

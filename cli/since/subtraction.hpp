@@ -13,4 +13,6 @@ void subtract_figures(Tally& tally, const saved::Figures& earlier, std::span<con
 // Drops the calls that `earlier` listed. The region's tally has been subtracted already.
 void subtract_series(const Profile& profile, Region& region, const saved::Region& earlier);
 
+void subtract_marker_cost(Profile& profile, const saved::Report& earlier);
+
 }  // namespace perfregion

@@ -60,19 +60,25 @@ WholeProcess::Count WholeProcess::growth(const layout::EventRecord& event, const
         const CounterReading& before = from.readings[index];
         const CounterReading& after = to.readings[index];
         const CounterReading& last = samples_.back().readings[index++];
-        if (counter.column != event.column) continue;
+        const bool is_its_own = counter.column == event.column;
+        // Another event's counter gives the times of a group that this one is not in.
+        if (is_its_own || (counter.file && times[counter.group].timed_calls == 0))
+            times[counter.group] = {after.enabled - before.enabled, after.running - before.running, 1};
+        if (!is_its_own) continue;
         if (!counter.file) return {is_denial(counter.file.error()) ? "denied" : "not-counted"};
         ever_enabled |= last.enabled != 0;
         value += after.value - before.value;
-        times[counter.group].enabled = after.enabled - before.enabled;
-        times[counter.group].running = after.running - before.running;
-        times[counter.group].timed_calls = 1;
     }
-    const double share = running_of(event.groups, times, 1).share;
-    if (!ever_enabled || share <= 0) return {"not-counted"};
-    if (share >= 1) return {"measured", 1, value};
-    if (event.misses_a_core_type != 0) return {"partial", share, value};
-    return {"estimated", share, static_cast<uint64_t>(std::round(static_cast<double>(value) / share))};
+    if (!ever_enabled) return {"not-counted"};
+    const Running running =
+        event.misses_a_core_type != 0
+            ? running_on_some_cores(event.groups, event.groups_of_its_core_types, times, 1)
+            : running_of(event.groups, times, 1);
+    if (running.share <= 0) return {"not-counted", 0, std::nullopt, running.reach};
+    if (running.share >= 1) return {"measured", 1, value};
+    const double scaled = std::round(static_cast<double>(value) * (running.reach / running.share));
+    return {running.reach < 1 ? "partial" : "estimated", running.share, static_cast<uint64_t>(scaled),
+            running.reach};
 }
 
 WholeProcess::Count WholeProcess::total(const layout::EventRecord& event) const {
@@ -92,6 +98,7 @@ std::vector<ManifestLine> WholeProcess::finish() {
         const Count count = total(event);
         lines.push_back({"whole", fmt::format("{}\t{}\t{}\t{}", event.name, count.status, count.coverage,
                                               text_of(count.value))});
+        if (count.reach < 1) lines.push_back({"whole_reach", fmt::format("{}", count.reach)});
     }
     for (size_t end = 1; interval_ && end < samples_.size(); ++end) {
         const Sample& from = samples_[end - 1];

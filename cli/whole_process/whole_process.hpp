@@ -27,7 +27,7 @@ public:
     // Reads the counters if an interval has ended, and returns the time until the next one ends.
     std::optional<Duration> tick();
 
-    // Once the process has been waited for: the `whole`, `interval` and `warning` lines.
+    // Once the process has been waited for: the `whole`, `whole_reach`, `interval` and `warning` lines.
     std::vector<ManifestLine> finish();
 
 private:
@@ -40,6 +40,7 @@ private:
         const char* status;
         double coverage = 0;
         std::optional<uint64_t> value = std::nullopt;
+        double reach = 1;
     };
 
     Duration elapsed() const { return std::chrono::steady_clock::now() - start_; }

@@ -86,11 +86,16 @@ TEST_CASE("the running share weighs untimed calls as whole, and adds core types 
 }
 
 TEST_CASE("uncertainty follows the event's nature") {
-    const layout::ColumnCalibration calibration{.overhead = 40, .pair = 300, .spread = 2};
-    CHECK(correction_uncertainty(layout::Nature::retired, calibration, 10, 5) == 15 * 6);
-    CHECK(correction_uncertainty(layout::Nature::kernel, calibration, 10, 5) == 15 * 2);
-    CHECK(correction_uncertainty(layout::Nature::cycles, calibration, 10, 5) == 10 * 22 + 5 * 152);
-    CHECK(correction_uncertainty(layout::Nature::other, calibration, 10, 5) == 15 * 3);
+    const auto of_10_around_5 = [](layout::Nature nature, layout::Mode mode = layout::Mode::rdpmc) {
+        const layout::OriginCalibration costs{40, 2, 300, 2, 0};
+        return own_uncertainty(nature, mode, costs, 10) + nested_uncertainty(nature, mode, costs, {5, 0});
+    };
+    CHECK(of_10_around_5(layout::Nature::retired) == 15 * 6);
+    CHECK(of_10_around_5(layout::Nature::kernel) == 15 * 2);
+    CHECK(of_10_around_5(layout::Nature::cycles) == 10 * 22 + 5 * 152);
+    CHECK(of_10_around_5(layout::Nature::other) == 15 * 3);
+    CHECK(of_10_around_5(layout::Nature::other, layout::Mode::read) == 15 * 18);
+    CHECK(of_10_around_5(layout::Nature::other, layout::Mode::ioctl) == 15 * 18);
     CHECK(estimate_uncertainty(1000, {0.5, 99 * 4e6}) == Approx(100));
 }
 

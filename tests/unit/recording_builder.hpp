@@ -39,6 +39,17 @@ public:
     layout::EventRecord& event(uint32_t column) { return at<layout::EventRecord>(events_.at(column - 1)); }
     layout::NodeRecord& node(uint64_t offset) { return at<layout::NodeRecord>(offset); }
 
+    // These are zeros, as in an older recording, until they are set.
+    layout::ThreadTimes& times(uint64_t thread) { return at<layout::ThreadTimes>(thread + kThreadBytes); }
+    layout::NodeDetails& details(uint64_t node) { return at<layout::NodeDetails>(node + kNodeBytes); }
+    layout::CalibrationDetails& calibration_details() {
+        return at<layout::CalibrationDetails>(calibration_ + kCalibrationBytes);
+    }
+    // For every column.
+    void set_costs(layout::Origin origin, layout::OriginCalibration costs);
+    // As if the column's counter had never counted, in a process of one node.
+    void silence(uint32_t column, uint64_t thread, uint64_t node);
+
     uint64_t add_thread(int tid, std::string_view name = "app");
     uint64_t add_node(uint64_t thread, uint64_t parent, std::string_view name);
     // A marker's place and its callers, in no module.
@@ -54,6 +65,12 @@ public:
 private:
     static constexpr size_t kColumnBytes = kColumns * sizeof(layout::ColumnTotals);
     static constexpr size_t kTotalsBytes = kColumnBytes + kGroups * sizeof(layout::GroupTotals);
+    static constexpr size_t kNodeBytes =
+        sizeof(layout::NodeRecord) + kTotalsBytes + sizeof(int64_t) * layout::kEarlySamples * kColumns;
+    static constexpr size_t kThreadBytes =
+        sizeof(layout::ThreadRecord) + kColumns * sizeof(uint64_t) + kGroups * sizeof(layout::GroupTotal);
+    static constexpr size_t kCalibrationBytes =
+        sizeof(layout::CalibrationRecord) + kColumns * sizeof(layout::ColumnCalibration);
 
     struct alignas(layout::kAlignment) Line {
         char bytes[layout::kAlignment];
@@ -100,8 +117,9 @@ inline ProcessBuilder::ProcessBuilder(int pid) : lines_(sizeof(layout::ProcessHe
         name.copy(record.name, name.size());
         std::string(name).append(":u").copy(record.canonical, sizeof record.canonical);
     }
-    calibration_ = add_record(layout::Kind::calibration, sizeof(layout::CalibrationRecord) +
-                                                             kColumns * sizeof(layout::ColumnCalibration));
+    calibration_ = add_record(layout::Kind::calibration,
+                              kCalibrationBytes + sizeof(layout::CalibrationDetails) +
+                                  recorded::kOrigins * kColumns * sizeof(layout::OriginCalibration));
     auto& calibration = at<layout::CalibrationRecord>(calibration_);
     calibration.mode = layout::Mode::rdpmc;
     calibration.has_counters = 1;
@@ -118,9 +136,7 @@ inline uint64_t ProcessBuilder::add_record(layout::Kind kind, size_t size) {
 }
 
 inline uint64_t ProcessBuilder::add_thread(int tid, std::string_view name) {
-    const uint64_t offset =
-        add_record(layout::Kind::thread, sizeof(layout::ThreadRecord) + kColumns * sizeof(uint64_t) +
-                                             kGroups * sizeof(layout::GroupTotal));
+    const uint64_t offset = add_record(layout::Kind::thread, kThreadBytes + sizeof(layout::ThreadTimes));
     auto& thread = at<layout::ThreadRecord>(offset);
     thread.serial = offset;
     thread.tid = tid;
@@ -133,9 +149,7 @@ inline uint64_t ProcessBuilder::add_node(uint64_t thread, uint64_t parent, std::
     const uint64_t text = add_record(layout::Kind::name, sizeof(layout::NameRecord) + name.size());
     at<layout::NameRecord>(text).length =
         name.copy(layout::tail_of<char>(&at<layout::NameRecord>(text)), name.size());
-    const uint64_t offset =
-        add_record(layout::Kind::node, sizeof(layout::NodeRecord) + kTotalsBytes +
-                                           sizeof(int64_t) * layout::kEarlySamples * kColumns);
+    const uint64_t offset = add_record(layout::Kind::node, kNodeBytes + sizeof(layout::NodeDetails));
     node(offset).thread = thread;
     node(offset).parent = parent;
     node(offset).name = text;
@@ -214,6 +228,18 @@ inline void ProcessBuilder::set_times(uint64_t offset, uint32_t group, layout::G
 inline void ProcessBuilder::end_thread(uint64_t thread, uint64_t total) {
     at<layout::ThreadRecord>(thread).totalled_columns = kColumns;
     std::fill_n(layout::tail_of<uint64_t>(&at<layout::ThreadRecord>(thread)), kColumns, total);
+}
+
+inline void ProcessBuilder::set_costs(layout::Origin origin, layout::OriginCalibration costs) {
+    calibration_details().origins = recorded::kOrigins;
+    auto* all = layout::tail_of<layout::OriginCalibration>(&calibration_details());
+    std::fill_n(all + static_cast<size_t>(origin) * kColumns, kColumns, costs);
+}
+
+inline void ProcessBuilder::silence(uint32_t column, uint64_t thread, uint64_t offset) {
+    layout::tail_of<layout::ColumnCalibration>(&at<layout::CalibrationRecord>(calibration_))[column] = {};
+    layout::tail_of<uint64_t>(&at<layout::ThreadRecord>(thread))[column] = 0;
+    layout::tail_of<layout::ColumnTotals>(&node(offset))[column] = {};
 }
 
 inline RecordingFolder::RecordingFolder(std::string_view manifest_lines) {

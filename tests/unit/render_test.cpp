@@ -94,8 +94,8 @@ TEST_CASE_METHOD(Nested, "JSON has an entry for each path that was entered") {
 TEST_CASE_METHOD(Nested, "CSV has a row for each region and event") {
     CHECK_THAT(report("csv"), ContainsSubstring("\nprobe,query/"
                                                 "probe,10,0,160,1,instructions,measured,1,960,1160,960,96,96,"
-                                                "96,40,good,0.0096,1,1,6,6,6,marker,0\n"));
-    CHECK_THAT(report("csv", {.per_thread = true}), ContainsSubstring(",thread,7,,7,worker,0\n"));
+                                                "96,40,good,0.0096,1,1,6,6,6,marker,0,,\n"));
+    CHECK_THAT(report("csv", {.per_thread = true}), ContainsSubstring(",thread,7,,7,worker,0,,\n"));
 }
 
 TEST_CASE_METHOD(Nested, "the table says which figures are noisy, and how much more work they need") {
