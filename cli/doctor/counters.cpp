@@ -1,10 +1,13 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <memory>
 
 #include "cli/doctor/finding.hpp"
+#include "cli/doctor/machine.hpp"
+#include "cli/list/catalog.hpp"
 #include "common/events/core_types.hpp"
 #include "common/events/cpu_model.hpp"
+#include "common/events/generic.hpp"
 #include "common/events/pmu.hpp"
 #include "common/events/refusals.hpp"
 #include "common/events/trial.hpp"
@@ -16,14 +19,42 @@ constexpr CounterPlan user_counter(uint64_t config) {
     return {config, 0, 0, PERF_TYPE_HARDWARE, 0, false, true};
 }
 
+std::string valgrind_fix() {
+    if (system_has("/usr/bin/dnf")) return "sudo dnf install valgrind-devel";
+    if (system_has("/usr/bin/zypper")) return "sudo zypper install valgrind-devel";
+    return system_has("/usr/bin/pacman") ? "sudo pacman -S valgrind" : "sudo apt install valgrind";
+}
+
 Finding missing_pmu(int error) {
     layout::EventRecord record{};
     refuse_unopened(record, user_counter(PERF_COUNT_HW_INSTRUCTIONS), error);
     Finding finding{"PMU", Health::problem, record.reason};
     finding.text += ". A simulator gives instruction, cache and branch counts without one:";
-    finding.fixes = {"sudo apt install valgrind    # then build perfregion again",
+    finding.fixes = {valgrind_fix() + "    # then build perfregion again",
                      "perfregion run --mode simulate ./app"};
     return finding;
+}
+
+Finding try_events() {
+    std::vector<std::string> dead;
+    bool any_counts = false;
+    const auto try_one = [&](std::string_view name, std::string_view /*description*/) {
+        const Response response = countability_of(std::string(name)).response;
+        if (response == Response::dead) dead.emplace_back(name);
+        any_counts |= response == Response::counts;
+    };
+    for_each_generic_name(try_one, false);
+    const CpuId cpu = cpu_id();
+    if (!dead.empty()) {
+        return {"PMU", dead.front() == "instructions" ? Health::problem : Health::note,
+                fmt::format("{} ({}). Dead: {}. Each {}",
+                            any_counts ? "only some hardware events count" : "no hardware event counts",
+                            cpu.view(), fmt::join(dead, ", "), kWhyDead)};
+    }
+    if (any_counts)
+        return {"PMU", Health::ok, fmt::format("hardware events can be counted ({})", cpu.view())};
+    return {"PMU", Health::note,
+            fmt::format("hardware events open ({}), but none got a counter to be tried on", cpu.view())};
 }
 
 // Branches have no fixed counter, so copies of that event fill the general ones.
@@ -65,7 +96,7 @@ Finding try_rdpmc() {
             {arch::kUserReadFix}};
 }
 
-Finding find_core_types() {
+Finding find_core_types(bool has_rdpmc) {
     std::vector<std::pair<uint32_t, std::string>> cpus;
     std::string types;
     for_each_core_pmu([&](const Pmu& pmu) {
@@ -78,7 +109,8 @@ Finding find_core_types() {
         return {"hybrid cores", Health::ok, types + "; this process is kept to one type"};
     return {"hybrid cores",
             Health::note,
-            types + "; counts are added over the types, without rdpmc. To stay on one:",
+            fmt::format("{}; counts are added over the types, {}. To stay on one:", types,
+                        has_rdpmc ? "which differ in speed and in their events" : "without rdpmc"),
             {fmt::format("taskset -c {} perfregion run ./app", std::ranges::min(cpus).second)}};
 }
 
@@ -86,15 +118,13 @@ Finding find_core_types() {
 
 std::vector<Finding> examine_counters() {
     if (const int error = error_of_opening(user_counter(PERF_COUNT_HW_INSTRUCTIONS)); error != 0) {
-        return {missing_pmu(error),
+        return {is_denial(error) ? explain_denial(error) : missing_pmu(error),
                 {"counters", Health::note, "none can be opened"},
                 {"rdpmc", Health::note, "there is no counter to read"},
-                find_core_types()};
+                find_core_types(false)};
     }
-    return {{"PMU", Health::ok, fmt::format("hardware events can be counted ({})", cpu_id().view())},
-            count_counters(),
-            try_rdpmc(),
-            find_core_types()};
+    const Finding rdpmc = try_rdpmc();
+    return {try_events(), count_counters(), rdpmc, find_core_types(rdpmc.health == Health::ok)};
 }
 
 }  // namespace perfregion

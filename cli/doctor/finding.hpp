@@ -17,6 +17,11 @@ struct Finding {
 // From opening counters: the PMU, the number of counters, rdpmc and hybrid cores.
 std::vector<Finding> examine_counters();
 
+// The PMU's finding, where opening a counter gave EACCES or EPERM.
+Finding explain_denial(int error);
+Finding judge_paranoid();
+Finding judge_container();
+
 // From /proc and /sys: the paranoid level, container, NMI watchdog and governor.
 std::vector<Finding> examine_system();
 

@@ -30,7 +30,7 @@ std::string code_of(const CounterPlan& counter) {
     return code;
 }
 
-// Opening is enough: whether a counter is free is a matter of the moment, and slow to find out.
+// An event that gets no counter just now still works: that is a matter of the moment.
 Countability try_event(std::string_view name) {
     Event event;
     if (const Problem problem = parse_event(name, event); !problem.empty())
@@ -53,12 +53,18 @@ Countability try_event(std::string_view name) {
         const int error = error_of_opening(*counter);
         if (error == 0 || falls_back_to_rusage(*counter, error)) {
             ++opened;
+            if (!software)
+                result.response = std::max(result.response, exercise(*counter, nature_of(event.counter)));
         } else {
             refuse_unopened(record, *counter, error);
         }
     }
     result.works = opened != 0;
     if (opened < wanted) result.remark = result.works ? "not on every type of core" : record.reason;
+    if (result.response == Response::dead) {
+        result.works = false;
+        result.remark = fmt::format("the event {}", kWhyDead);
+    }
     return result;
 }
 

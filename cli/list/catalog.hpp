@@ -3,9 +3,14 @@
 #include <string>
 #include <vector>
 
+#include "cli/list/exercise.hpp"
+
 namespace perfregion {
 
 inline constexpr const char* kSetsSection = "Sets";
+inline constexpr const char* kWhyDead =
+    "opens and never counts, even on work that is sure to cause it, as when a hypervisor filters the event "
+    "out; choose another, or use bare metal or a VM with the whole PMU";
 
 struct CatalogEntry {
     const char* section;
@@ -18,11 +23,13 @@ std::vector<CatalogEntry> event_catalog();
 
 struct Countability {
     bool works = false;
-    std::string remark;  // why it does not work; or what it lacks, if it does
-    std::string codes;   // TYPE:CONFIG on each core type, or the members of a set
+    std::string remark;                     // why it does not work; or what it lacks, if it does
+    std::string codes;                      // TYPE:CONFIG on each core type, or the members of a set
+    Response response = Response::untried;  // of a hardware event
 };
 
-// Asks the kernel. A set works if an event does that is there for more than the ratios.
+// Asks the kernel, and tries a hardware event on real work.
+// A set works if an event does that is there for more than the ratios.
 Countability countability_of(const std::string& name);
 
 }  // namespace perfregion

@@ -66,6 +66,7 @@ std::string list_events(const ListOptions& options) {
         if (section != entry.section) text += fmt::format("{}{}:\n", text.empty() ? "" : "\n", entry.section);
         section = entry.section;
         std::string about = entry.description;
+        if (here.response == Response::zero) about += " [0 in a trial]";
         if (options.codes && section != kSetsSection && !here.codes.empty()) about = here.codes;
         if (section == kSetsSection && here.works) about += ": " + here.codes;
         if (here.works && !here.remark.empty()) about += "; " + here.remark;

@@ -15,14 +15,22 @@ Problem why_denied(const CounterPlan& counter, int error) {
     char buffer[16];
     const std::string_view level = trimmed(read_small_file("/proc/sys/kernel/perf_event_paranoid", buffer));
     const uint64_t highest_allowed = counter.exclude_kernel ? 2 : 1;
-    if (error == EACCES && parse_unsigned(level).value_or(0) > highest_allowed) {
-        return Problem(counter.exclude_kernel ? "counting" : "counting in kernel mode",
-                       " is not permitted while kernel.perf_event_paranoid is ", level,
-                       "; run as root, or: sudo sysctl kernel.perf_event_paranoid=", highest_allowed);
+    const bool level_refuses = parse_unsigned(level).value_or(0) > highest_allowed;
+    const Text<64> fix("sudo sysctl kernel.perf_event_paranoid=", highest_allowed);
+    if (error == EACCES && level_refuses) {
+        Problem problem(counter.exclude_kernel ? "counting" : "counting in kernel mode",
+                        " is not permitted while kernel.perf_event_paranoid is ", level);
+        if (sys::call(SYS_geteuid) != 0) return problem.append("; run as root, or: ", fix);
+        // The levels that Debian and Ubuntu add do not yield to CAP_PERFMON.
+        const char* capability = parse_unsigned(level) > 2U ? "CAP_SYS_ADMIN" : "CAP_PERFMON";
+        return problem.append(", and root lacks ", capability,
+                              " here, as in a container; add it, or on the host: ", fix);
     }
-    return Problem("perf_event_open is denied (", error_text(error),
-                   "), probably by a container's seccomp profile or a security module; with Docker, add "
-                   "--cap-add PERFMON or --security-opt seccomp=unconfined");
+    Problem problem("perf_event_open is denied (", error_text(error),
+                    "), probably by a container's seccomp profile or a security module; with Docker, add "
+                    "--cap-add PERFMON or --security-opt seccomp=unconfined");
+    if (parse_unsigned(level) > 2U) problem.append("; and on the host: ", fix);
+    return problem;
 }
 
 Problem why_unsupported(const CounterPlan& counter, int error) {

@@ -1,12 +1,13 @@
 """`perfregion doctor`, and `list` without privileges."""
 
+import os
 import re
 from pathlib import Path
 
 import pytest
 from harness import PERFREGION, build, countable, run, succeed
 from machines import host, model
-from sysfs import describe_hybrid, write_tree
+from sysfs import describe_hybrid, listing, write_tree
 
 SUBJECTS = [
     "PMU",
@@ -43,6 +44,12 @@ def doctor(*prefix, env=None, launcher=PERFREGION):
         ),
         ("--no-rdpmc", "rdpmc", r"note: .* echo 1 \| sudo tee"),
         ("--hybrid 1000", "hybrid cores", "note: .*cpu_atom.* taskset -c 0-4095 "),
+        ("--hybrid 1000 --no-rdpmc", "hybrid cores", "note: .* without rdpmc"),
+        ("--hybrid 1000 --small-counters 4", "counters", "ok: 6 and 4 "),
+        ("--dead branch-misses", "PMU", r"note: .* Dead: branch-misses\. .* hypervisor"),
+        ("--dead cycles --dead loads", "PMU", r"note: .* Dead: cycles, L1-dcache-loads\. "),
+        ("--dead instructions", "PMU", r"problem: .* Dead: instructions\. "),
+        ("--counters 2 --stolen 2", "PMU", "note: .* none got a counter"),
         ("--hybrid 1000", "counters", "ok: 6 and 6 "),
     ],
 )
@@ -57,7 +64,7 @@ def test_no_pmu_offers_the_simulator():
     report = host("auto").profile(build("one_region.c"), events="L2-misses,cpu/event=1/,page-faults").report
     assert report.event("L2-misses")["canonical"] == "L2-misses:u"
     advice = doctor()["PMU"]
-    assert "apt install valgrind" in advice
+    assert " valgrind" in advice
     for text in (advice, report.event("L2-misses")["reason"], report.event("cpu/event=1/")["reason"]):
         assert "no PMU" in text
         assert "perfregion run --mode simulate" in text
@@ -99,3 +106,57 @@ def test_a_seccomp_profile_is_the_containers_problem():
     found = doctor(build("without_perf.c"), env={"PERFREGION_DOCTOR_ROOT": "nowhere"})
     assert found["container"].startswith("problem")
     assert "--cap-add PERFMON" in found["container"]
+    assert "--cap-add PERFMON" in found["PMU"]
+    assert "valgrind" not in found["PMU"]
+
+
+@pytest.mark.parametrize("refusal", ["EACCES", "EPERM"])
+def test_a_denial_leads_with_the_sysctl_and_how_to_keep_it(refusal):
+    write_tree(Path("root"), {"proc/sys/kernel/perf_event_paranoid": 3, ".dockerenv": ""})
+    refused = build("without_perf.c", f"-DREFUSAL={refusal}")
+    text = run(refused, PERFREGION, "doctor", env={"PERFREGION_DOCTOR_ROOT": "root"}).stdout
+    commands = re.findall(r"^ {27}(.*)", text, re.MULTILINE)
+    assert commands[:2] == [
+        "sudo sysctl kernel.perf_event_paranoid=2",
+        "echo kernel.perf_event_paranoid=2 | sudo tee /etc/sysctl.d/99-perfregion.conf",
+    ]
+    assert ("--cap-add PERFMON" in text) == (refusal == "EPERM")
+    assert "Lower it on the host" in " ".join(text.split())
+    assert "valgrind" not in text.lower()
+
+
+def test_a_level_that_allows_counting_is_not_blamed():
+    write_tree(Path("root"), {"proc/sys/kernel/perf_event_paranoid": 2})
+    found = doctor(build("without_perf.c", "-DREFUSAL=EACCES"), env={"PERFREGION_DOCTOR_ROOT": "root"})
+    assert "security module" in found["PMU"]
+    assert "sudo" not in found["PMU"]
+
+
+def test_root_in_a_container_is_not_told_to_be_root():
+    container = ["unshare", "--mount", *([] if os.geteuid() == 0 else ["--map-root-user"])]
+    if run(*container, "true").returncode != 0:
+        pytest.skip("needs a mount namespace")
+    Path("level").write_text("3\n")
+    script = 'mount --bind level /proc/sys/kernel/perf_event_paranoid && exec "$@"'
+    refused = [*container, "sh", "-c", script, "sh", build("without_perf.c", "-DREFUSAL=EACCES")]
+    text = " ".join(succeed(*refused, PERFREGION, "list", "--all", "page-faults").stdout.split())
+    assert "root lacks CAP_SYS_ADMIN" in text
+    assert "on the host: sudo sysctl kernel.perf_event_paranoid=2" in text
+    assert "run as root" not in text
+
+
+def test_list_tells_a_dead_counter_from_a_zero_that_may_be_true():
+    machine = model("auto", "--dead", "branch-misses", "--dead", "instructions")
+    working = listing("branch*", machine=machine)
+    assert working.keys() == {"branch", "branches"}
+    assert working["branch"].endswith("without instructions, branch-misses")
+    everything = listing("--all", "branch-misses", machine=machine)
+    assert "[not here: 1]" in everything["branch-misses"]
+    assert "never counts" in everything["1"]
+    assert listing("r00c0", machine=machine) == {}
+    assert listing("r1234", machine=machine)["r1234"].endswith("[0 in a trial]")
+    assert "trial" not in listing("r00c0")["r00c0"]
+
+
+def test_a_counter_that_never_ran_is_not_called_dead():
+    assert "instructions" in listing("instructions", machine=model("auto", "--counters", 2, "--stolen", 2))
