@@ -1,27 +1,28 @@
-// perfregion-probe FILE full|quick EVENT...: the program that `perfregion calibrate` profiles. It knows the
-// library through the public header alone.
+// The program that `perfregion calibrate` profiles. It knows the library through the public header alone.
+//     perfregion-probe FILE full|quick EVENT...
+//     perfregion-probe FILE chains
 #include <perfregion.h>
 #include <sys/mman.h>
 
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <ctime>
 #include <span>
 #include <utility>
 
-#include "common/arch/arch.hpp"
+#include "probe/chains.hpp"
 #include "probe/results.hpp"
+#include "probe/timing.hpp"
 #include "probe/work.hpp"
 
 namespace perfregion::probe {
 namespace {
 
 struct Effort {
-    uint64_t empty_calls, work_calls, loops, chain_rounds;
+    uint64_t empty_calls, work_calls, loops, chain_rounds, multiplications;
 };
-constexpr Effort kFull{kMostCalls, 15, std::size(kLoopRounds), 16'384};
-constexpr Effort kQuick{16, 3, std::size(kLoopRounds) - 1, 64};
+constexpr Effort kFull{kMostCalls, 15, std::size(kLoopRounds), 16'384, 262'144};
+constexpr Effort kQuick{16, 3, std::size(kLoopRounds) - 1, 64, 0};
 
 Results results;
 std::span<char*> events;
@@ -29,33 +30,6 @@ std::span<char*> events;
 [[noreturn]] void fail(const char* what) {
     std::perror(what);
     std::exit(1);
-}
-
-[[gnu::always_inline]] inline uint64_t now() {
-    arch::fence();
-    const uint64_t ticks = arch::ticks();
-    arch::fence();
-    return ticks;
-}
-
-struct Instant {
-    uint64_t ticks, nanoseconds;
-};
-
-// Both clocks at once: the tightest of a few tries.
-Instant instant() {
-    Instant best{};
-    uint64_t tightest = UINT64_MAX;
-    for (int attempt = 0; attempt < 4; ++attempt) {
-        timespec time{};
-        const uint64_t before = now();
-        clock_gettime(CLOCK_MONOTONIC_RAW, &time);
-        const uint64_t width = now() - before;
-        if (width >= tightest) continue;
-        tightest = width;
-        best = {before + width / 2, static_cast<uint64_t>(time.tv_sec * 1'000'000'000 + time.tv_nsec)};
-    }
-    return best;
 }
 
 void keep(Samples& samples, uint64_t call, uint64_t value) {
@@ -124,21 +98,31 @@ void count_faults(uint64_t calls, uint64_t pages, Readings& readings) {
     }
 }
 
-// Marked and unmarked take turns, so that both see the same frequency.
+template <class Work>
+[[gnu::always_inline]] inline uint64_t ticks_of(Work work) {
+    const uint64_t before = now();
+    work();
+    return now() - before;
+}
+
 void count_chain(const Effort& effort) {
     results.chain_length = effort.chain_rounds * kChainRound;
     for (uint64_t call = 0; call <= effort.work_calls; ++call) {
         uint64_t ticks = 0;
-        const auto timed_chain = [&] {
-            const uint64_t before = now();
-            add_in_chain(effort.chain_rounds);
-            ticks = now() - before;
-        };
-        timed_chain();
-        keep(results.chain_unmarked, call, ticks);
-        marked("chain", timed_chain);
+        marked("chain", [&] { ticks = ticks_of([&] { add_in_chain(effort.chain_rounds); }); });
         keep(results.chain_marked, call, ticks);
         keep_last("chain", call, results.chain);
+    }
+}
+
+// Unmarked additions give the frequency. They take turns with the multiplications, so that both see the same.
+void count_multiplications(const Effort& effort) {
+    for (uint64_t call = 0; call <= effort.work_calls; ++call) {
+        keep(results.chain_unmarked, call, ticks_of([&] { add_in_chain(effort.chain_rounds); }));
+        uint64_t ticks = 0;
+        marked("products", [&] { ticks = ticks_of([&] { multiply_in_chain(effort.multiplications); }); });
+        keep(results.products_marked, call, ticks);
+        keep_last("products", call, results.products);
     }
 }
 
@@ -158,9 +142,16 @@ void measure(const Effort& effort) {
     for (size_t i = 0; i < std::size(kFaultedPages); ++i)
         count_faults(effort.work_calls, kFaultedPages[i], results.faults[i]);
     count_chain(effort);
-    const Instant stop = instant();
-    results.nanoseconds_per_tick = static_cast<double>(stop.nanoseconds - start.nanoseconds) /
-                                   static_cast<double>(stop.ticks - start.ticks);
+    if (effort.multiplications != 0) count_multiplications(effort);
+    results.nanoseconds_per_tick = nanoseconds_per_tick_since(start);
+}
+
+template <class Found>
+int hand_over(const Found& found, const char* path) {
+    std::FILE* file = std::fopen(path, "wb");
+    if (file == nullptr || std::fwrite(&found, sizeof found, 1, file) != 1 || std::fclose(file) != 0)
+        fail(path);
+    return 0;
 }
 
 }  // namespace
@@ -169,15 +160,15 @@ void measure(const Effort& effort) {
 int main(int argc, char** argv) {
     using namespace perfregion::probe;
     const std::span arguments(argv, argc);
-    if (arguments.size() < 4 || arguments.size() - 3 > kMostEvents || perfregion_library() == nullptr) {
+    const bool wants_chains = arguments.size() == 3 && std::strcmp(arguments[2], kChainsArgument) == 0;
+    const bool has_events = arguments.size() >= 4 && arguments.size() - 3 <= kMostEvents;
+    if (!(wants_chains || has_events) || perfregion_library() == nullptr) {
         std::fputs("perfregion-probe needs the library and its arguments: run `perfregion calibrate`\n",
                    stderr);
         return 2;
     }
+    if (wants_chains) return hand_over(run_chains(), arguments[1]);
     events = arguments.subspan(3);
     measure(std::strcmp(arguments[2], "quick") == 0 ? kQuick : kFull);
-    std::FILE* file = std::fopen(arguments[1], "wb");
-    if (file == nullptr || std::fwrite(&results, sizeof results, 1, file) != 1 || std::fclose(file) != 0)
-        fail(arguments[1]);
-    return 0;
+    return hand_over(results, arguments[1]);
 }

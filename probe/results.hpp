@@ -37,6 +37,9 @@ struct Results {
     uint64_t chain_length;
     Readings chain;
     Samples chain_marked, chain_unmarked;
+    // Multiplications that each need the one before. A quick run has neither these nor `chain_unmarked`.
+    Readings products;
+    Samples products_marked;
 };
 
 }  // namespace perfregion::probe

@@ -1,14 +1,10 @@
 // Chooses what to try on this machine, and tries it.
 #include "cli/calibrate/calibrate.hpp"
 
-#include <sys/wait.h>
-
-#include <csignal>
 #include <span>
 
 #include "cli/calibrate/formats.hpp"
 #include "cli/calibrate/judge.hpp"
-#include "cli/launch/launch.hpp"
 #include "common/events/plan.hpp"
 
 namespace perfregion {
@@ -36,6 +32,7 @@ std::string obstacle_to(const Events& events, Mode mode) {
         if (event.column == layout::kNoColumn) return event.reason;
     }
     if (!problem.empty()) return problem.c_str();
+    if (plan->mode != mode) return "the library would use another mode";
     return plan->turns > 1 ? "too few counters are free" : "";
 }
 
@@ -61,16 +58,12 @@ void add_prefixes(const Events& events, bool quick, std::vector<Events>& lists) 
     }
 }
 
-bool was_interrupted(int wait_status) {
-    const int signal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
-    return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT;
-}
-
 ModeFindings try_mode(Mode mode, bool quick, Findings& host) {
     ModeFindings findings;
     findings.name = name_of(mode);
     std::vector<Events> lists;
-    add_prefixes(countable(kHardware, kHardwareWithTruth, mode, findings), quick, lists);
+    if (mode != Mode::mapped)
+        add_prefixes(countable(kHardware, kHardwareWithTruth, mode, findings), quick, lists);
     // Beside a PMU, page faults get a trial of their own. With none, software events take its place.
     if (mode != Mode::rdpmc) {
         const size_t wanted = lists.empty() ? std::size(kSoftware) : 1;
@@ -79,12 +72,7 @@ ModeFindings try_mode(Mode mode, bool quick, Findings& host) {
     if (lists.empty()) findings.obstacle = findings.left_out.back().reason;
 
     for (const Events& events : lists) {
-        sigset_t mask;
-        sigprocmask(SIG_SETMASK, nullptr, &mask);
         const ProbeRun run = run_probe(findings.name, events, quick);
-        if (was_interrupted(run.wait_status)) exit_as(run.wait_status);
-        // A launch holds back a signal that came too late for the program.
-        sigprocmask(SIG_SETMASK, &mask, nullptr);
         if (run.profile.run.cpu) host.cpu = *run.profile.run.cpu;
         if (run.profile.run.kernel) host.kernel = *run.profile.run.kernel;
         findings.trials.push_back(judge(run, findings.name, events, quick));
@@ -99,8 +87,9 @@ int calibrate_machine(const CalibrateOptions& options, Output& out) {
     using namespace calibrate;
     Findings findings;
     findings.quick = options.quick;
-    for (const Mode mode : {Mode::rdpmc, Mode::read, Mode::ioctl})
+    for (const Mode mode : {Mode::rdpmc, Mode::read, Mode::ioctl, Mode::mapped})
         findings.modes.push_back(try_mode(mode, options.quick, findings));
+    if (!options.quick) findings.verdicts = check_verdicts();
     (options.json ? write_json : write_tables)(findings, out);
     out.flush();
     return findings.outcome() == Outcome::pass ? 0 : findings.outcome() == Outcome::fail ? 1 : 2;

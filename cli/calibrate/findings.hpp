@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "cli/calibrate/verdicts.hpp"
+
 namespace perfregion::calibrate {
 
 // The first call stands apart from the rest.
@@ -59,6 +61,8 @@ struct Findings {
     bool quick = false;
     std::string cpu, kernel;
     std::vector<ModeFindings> modes;
+    // None when quick. They are not among the checks, since whatever else the machine does can spoil a time.
+    std::vector<LoadFindings> verdicts;
 
     size_t checks_that(Outcome outcome) const {
         size_t sum = 0;

@@ -58,17 +58,51 @@ std::string mode_json(const ModeFindings& mode) {
                        list_of(mode.left_out, "\n  ", check_json), list_of(mode.trials, "\n  ", trial_json));
 }
 
+std::string known_region_json(const KnownRegion& region) {
+    return fmt::format(
+        R"({{"length_ns":{},"truth_ns":{},"calls":{},"time_ns":{},"off_cpu_ns":{},"error":{},"verdict":{},"right":{}}})",
+        region.aimed_at, number(region.truth), region.calls, number(region.time), number(region.off_cpu),
+        number(region.error()), region.verdict ? json_string(std::string(name_of(*region.verdict))) : "null",
+        region.is_right());
+}
+
+std::string score_keys(const Score& score) {
+    return fmt::format(R"("regions":{},"good":{},"good_and_right":{},"share":{})", score.regions, score.good,
+                       score.good_and_right, number(score.share()));
+}
+
+std::string known_series_json(const KnownSeries& series) {
+    return fmt::format(R"({{"setting":{},{},"good_from_ns":{},"right_from_ns":{},"lengths":[{}]}})",
+                       json_string(series.setting), score_keys(series.score()), number(series.good_from()),
+                       number(series.right_from()), list_of(series.regions, "\n   ", known_region_json));
+}
+
+std::string load_json(const LoadFindings& load) {
+    return fmt::format(R"({{"busy_processes":{},"mode":{},"reason":{},"settings":[{}]}})",
+                       load.busy_processes, text_or_null(load.mode), text_or_null(load.obstacle),
+                       list_of(load.series, "\n  ", known_series_json));
+}
+
+std::string verdicts_json(const std::vector<LoadFindings>& loads) {
+    if (loads.empty()) return "null";
+    const Score score = score_of(loads);
+    const auto met = score.meets_target();
+    return fmt::format(R"({{"tolerance":{},"target":{},"met":{},{},"loads":[{}]}})", kTimeTolerance,
+                       kTargetShare, met ? fmt::format("{}", *met) : "null", score_keys(score),
+                       list_of(loads, "\n ", load_json));
+}
+
 }  // namespace
 
 void write_json(const Findings& findings, Output& out) {
     out << fmt::format(R"({{"format":1,"version":"{}","host":{{"cpu":{},"kernel":{}}},"quick":{},)",
                        PERFREGION_VERSION, text_or_null(findings.cpu), text_or_null(findings.kernel),
                        findings.quick)
-        << fmt::format(R"("result":"{}","passed":{},"failed":{},"not_run":{},"modes":[{}]}})",
+        << fmt::format(R"("result":"{}","passed":{},"failed":{},"not_run":{},"modes":[{}],)",
                        key_of(findings.outcome()), findings.checks_that(Outcome::pass),
                        findings.checks_that(Outcome::fail), findings.checks_that(Outcome::not_run),
                        list_of(findings.modes, "\n ", mode_json))
-        << "\n";
+        << fmt::format("\n\"verdicts\":{}}}\n", verdicts_json(findings.verdicts));
 }
 
 }  // namespace perfregion::calibrate

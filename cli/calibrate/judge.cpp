@@ -1,7 +1,6 @@
 #include "cli/calibrate/judge.hpp"
 
 #include <fmt/core.h>
-#include <sys/wait.h>
 
 #include <cmath>
 #include <span>
@@ -64,10 +63,8 @@ private:
     // The error is never put below the uncertainty that a report gives one call.
     void read_empty_region() {
         const auto reported = std::ranges::find(profile_.events, event().name, &ReportedEvent::name);
-        const auto region = std::ranges::find_if(profile_.regions, [&](const Region& candidate) {
-            return profile_.names[candidate.name] == probe::kEmptyRegion;
-        });
-        if (reported == profile_.events.end() || region == profile_.regions.end()) return;
+        const Region* region = region_named(profile_, probe::kEmptyRegion);
+        if (reported == profile_.events.end() || region == nullptr) return;
         const Count count = count_of(profile_, region->tally, reported - profile_.events.begin());
         event().subtracted = reported->overhead;
         if (count.status != Status::measured || !count.raw || !count.uncertainty || !event().empty) return;
@@ -119,14 +116,17 @@ private:
         return quartiles_of(ticks, results_.nanoseconds_per_tick).value().median;
     }
 
-    void check_against_clock(double per_nanosecond, double share) {
-        const double truth = std::round(nanoseconds_of(results_.chain_marked) * per_nanosecond);
-        check("against the clock", results_.chain, truth, std::round(truth * share));
+    void check_against_clock(const probe::Readings& readings, double exact, double share) {
+        const double truth = std::round(exact);
+        check("against the clock", readings, truth, std::round(truth * share));
     }
 
-    void check_time() { check_against_clock(1, kTimeShare); }
+    void check_time() {
+        check_against_clock(results_.chain, nanoseconds_of(results_.chain_marked), kTimeShare);
+    }
 
-    // The frequency comes from the chain that no marker surrounds, and so from no counter.
+    // The frequency comes from additions that no marker surrounds, and so from no counter. It is applied to
+    // other work, with several cycles to an instruction, or the second check would only repeat the first.
     void check_cycles(bool quick) {
         const auto length = static_cast<double>(results_.chain_length);
         check("chain of additions", results_.chain, length, std::round(length * kCycleShare));
@@ -136,7 +136,8 @@ private:
             return trial_.checks.push_back(left_out);
         }
         trial_.gigahertz = length / nanoseconds_of(results_.chain_unmarked);
-        check_against_clock(*trial_.gigahertz, kCycleShare);
+        check_against_clock(results_.products, nanoseconds_of(results_.products_marked) * *trial_.gigahertz,
+                            kCycleShare);
     }
 
     const Profile& profile_;
@@ -155,12 +156,7 @@ Trial judge(const ProbeRun& run, const std::string& mode, const std::vector<std:
         trial.checks.push_back({"all checks", comma_list(events), outcome, {}, {}, {}, reason});
         return trial;
     };
-    if (const int status = run.wait_status; !run.results) {
-        return without_figures(Outcome::fail,
-                               WIFSIGNALED(status)
-                                   ? fmt::format("the probe died of signal {}", WTERMSIG(status))
-                                   : fmt::format("the probe exited with {}", WEXITSTATUS(status)));
-    }
+    if (!run.results) return without_figures(Outcome::fail, how_the_probe_ended(run.wait_status));
     for (const Warning& warning : run.profile.warnings) {
         if (warning.kind == "fallback") return without_figures(Outcome::not_run, warning.message);
         // Empty regions are too small on purpose, and a probe under mpirun stands alone.

@@ -5,19 +5,32 @@
 #include <vector>
 
 #include "cli/analysis/profile.hpp"
+#include "probe/chain_results.hpp"
 #include "probe/results.hpp"
 
 namespace perfregion::calibrate {
 
-struct ProbeRun {
+template <class Results>
+struct RunWith {
     int wait_status = 0;
     Profile profile;
-    std::unique_ptr<probe::Results> results;  // null unless the probe finished
+    std::unique_ptr<Results> results;  // null unless the probe finished
 };
+using ProbeRun = RunWith<probe::Results>;
+using ChainRun = RunWith<probe::ChainResults>;
 
 std::string comma_list(const std::vector<std::string>& events);
 
-// The results have time first, and then `events`. Throws if the probe cannot be started.
+// The results have time first, and then `events`. Throws if the probe cannot be started, and ends this
+// process if the user interrupts it.
 ProbeRun run_probe(const std::string& mode, const std::vector<std::string>& events, bool quick);
+
+// The same for the regions of known length, with default options.
+ChainRun run_chain_probe();
+
+std::string how_the_probe_ended(int wait_status);
+
+// Null if there is none.
+const Region* region_named(const Profile& profile, std::string_view name);
 
 }  // namespace perfregion::calibrate

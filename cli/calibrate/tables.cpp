@@ -160,6 +160,7 @@ void write_tables(const Findings& findings, Output& out) {
         print_checks(mode, out);
         print_notes(mode, out);
     }
+    if (!findings.verdicts.empty()) write_verdict_table(findings.verdicts, out);
     print_verdict(findings, out);
 }
 

@@ -1,11 +1,14 @@
 """`perfregion calibrate`: true counts pass, false ones fail, and what did not run says so."""
 
 import json
+import os
 import shutil
+import signal
+import time
 from pathlib import Path
 
 import pytest
-from harness import BUILD, PERFREGION, build, countable, run
+from harness import BUILD, PERFREGION, build, countable, finish, run, start
 from machines import host, model
 
 
@@ -46,11 +49,65 @@ def test_page_faults_on_this_machine():
         assert trial["begin_ns"]["median"] > trial["clock_ns"]["median"]
 
 
+def test_verdicts_are_scored_from_their_regions():
+    host().require()
+    found = findings()
+    assert [mode["mode"] for mode in found["modes"]] == ["rdpmc", "read", "ioctl", "mapped"]
+    verdicts = found["verdicts"]
+    assert [load["busy_processes"] for load in verdicts["loads"]] == [0, 4]
+    good = []
+    for load in verdicts["loads"]:
+        assert [series["setting"] for series in load["settings"]] == [
+            "alone",
+            "nested",
+            "parent",
+            "after misses",
+        ]
+        alone, nested, parent, _ = (series["lengths"] for series in load["settings"])
+        assert (alone[0]["length_ns"], alone[-1]["length_ns"]) == (10, 1_000_000)
+        assert (alone[0]["calls"], alone[-1]["calls"]) == (21 * 200, 21)
+        assert [region["truth_ns"] for region in parent] == pytest.approx(
+            [2 * each["truth_ns"] for each in nested]
+        )
+        for series in load["settings"]:
+            regions = series["lengths"]
+            for region in regions:
+                on_cpu = region["time_ns"] - (region["off_cpu_ns"] or 0)
+                assert region["error"] == pytest.approx(on_cpu / region["truth_ns"] - 1, abs=1e-6)
+                assert region["right"] == (abs(region["error"]) <= 0.05)
+            longest_wrong = max((region["length_ns"] for region in regions if not region["right"]), default=0)
+            longer = [region["length_ns"] for region in regions if region["length_ns"] > longest_wrong]
+            assert series["right_from_ns"] == min(longer, default=None)
+            good += [region["right"] for region in regions if region["verdict"] == "good"]
+    assert (verdicts["regions"], verdicts["good"], verdicts["good_and_right"]) == (128, len(good), sum(good))
+    assert verdicts["share"] == pytest.approx(sum(good) / len(good))
+    assert verdicts["met"] == (verdicts["share"] >= 0.95)
+
+
+def living_members(group):
+    stats = run("cat", *Path("/proc").glob("[0-9]*/stat")).stdout.splitlines()
+    fields = [line.rpartition(")")[2].split() for line in stats]
+    return sum(len(rest) > 2 and rest[0] != "Z" and rest[2] == str(group) for rest in fields)
+
+
+def test_the_busy_processes_die_with_calibrate():
+    host().require()
+    process = start(PERFREGION, "calibrate", env={"TMPDIR": Path.cwd()})
+    # Only with the four are there so many.
+    while living_members(process.pid) < 6:
+        assert process.poll() is None
+        time.sleep(0.01)
+    os.kill(process.pid, signal.SIGKILL)
+    # They hold its pipes, so this waits for them too.
+    assert finish(process).returncode == -signal.SIGKILL
+
+
 def test_no_pmu_is_not_a_pass():
     host().require()
     if "hardware" in countable():
         pytest.skip("needs a machine with no PMU")
     found = findings("--quick")
+    assert found["verdicts"] is None
     assert not found["rdpmc"]["works"]
     assert "no PMU" in found["rdpmc"]["reason"]
     left_out = {check["event"]: check["result"] for check in found["read"]["left_out"]}
@@ -61,7 +118,10 @@ def test_no_pmu_is_not_a_pass():
 
 
 def test_nothing_to_check():
-    assert "Nothing could be checked" in calibrate(prefix=[build("without_perf.c")], status=2)
+    text = calibrate(prefix=[build("without_perf.c")], status=2)
+    assert "Nothing could be checked" in text
+    assert "4 busy, after misses" in text
+    assert "the time off the CPU is not known" in text
 
 
 def test_true_counts_on_the_model():
