@@ -75,8 +75,7 @@ void add_figure(Affected& affected, const Profile& profile, const Region& region
                                         : format_mean(per_call) + " " + as_printable(described.name));
     if (count.judged >= *count.uncertainty)
         affected.example += fmt::format(", {:.0f} times as much", std::ceil(rank.second));
-    if (count.self && count.self != count.value)
-        affected.example += is_hooked ? ", or fewer hooks inside it" : ", or fewer markers inside it";
+    if (count.self && count.self != count.value) affected.example += ", or fewer measured calls inside it";
 }
 
 Survey survey_of(const Profile& profile) {
