@@ -67,10 +67,20 @@ static double fcntls(void) {
     return now() - start;
 }
 
-static double clocks(void) {
-    struct timespec time;
+static inline uint64_t fenced_ticks(void) {
+    uint64_t low = 0;
+    uint64_t high = 0;
+#if defined(__x86_64__)
+    __asm__ __volatile__("lfence; rdtsc; lfence" : "=a"(low), "=d"(high) : : "memory");
+#else
+    __asm__ __volatile__("dsb ish; isb; mrs %0, cntvct_el0; isb" : "=r"(low) : : "memory");
+#endif
+    return high << 32 | low;
+}
+
+static double fenced(void) {
     const double start = now();
-    for (long i = 0; i < 2 * calls; ++i) clock_gettime(CLOCK_MONOTONIC, &time);
+    for (long i = 0; i < 2 * calls; ++i) region_keep(fenced_ticks());
     return now() - start;
 }
 
@@ -129,7 +139,7 @@ int main(int argc, char** argv) {
         double (*batch)(void);
         double best;
     } rows[] = {{"pair", pairs, 0},    {"reads", reads, 0},    {"fcntls", fcntls, 0},
-                {"clocks", clocks, 0}, {"one", one_thread, 0}, {"two", two_threads, 0}};
+                {"fenced", fenced, 0}, {"one", one_thread, 0}, {"two", two_threads, 0}};
     if (argc != 3 || !perfregion_library()) return fputs("pair_time: run bench/time\n", stderr), 2;
     calls = strtol(argv[1], NULL, 10);
     if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) fail("pair_time: sched_getaffinity");

@@ -19,7 +19,7 @@ constexpr double kWorkOfWholeThreads = 1e6;
 constexpr double kWorkOfRegions = 1e8;
 constexpr double kWorkForDoubt = 1e6;
 
-enum class Occurs { always, in_every_program, perhaps_never, often_never };
+enum class Occurs { always, in_every_program, in_long_programs, perhaps_never, often_never };
 
 // How much was done while a counter stayed at 0.
 struct Work {
@@ -43,7 +43,10 @@ Occurs occurrence_of(const ReportedEvent& event) {
     if (is_the_kernels || name.starts_with("fp-")) return Occurs::often_never;
     if (event.canonical.ends_with(":k")) return Occurs::perhaps_never;
     if (event.nature == layout::Nature::retired || name == "cycles") return Occurs::always;
-    if (name.starts_with("L2-")) return Occurs::in_every_program;
+    // No list vouches for a bare code, and one that the CPU does not know opens and counts nothing.
+    const bool is_bare_code =
+        name.starts_with('r') && name.find_first_not_of("0123456789abcdef", 1) == name.npos;
+    if (name.starts_with("L2-") || is_bare_code) return Occurs::in_long_programs;
     CounterPlan counter{};
     if (!encode_generic(name, counter)) return Occurs::perhaps_never;
     if (counter.type == PERF_TYPE_SOFTWARE) return Occurs::often_never;
@@ -58,8 +61,8 @@ Liveness liveness_of_zero(const ReportedEvent& event, const Work& work) {
     const bool is_enough = work.from_process_start >= kWorkFromProcessStart ||
                            work.of_whole_threads >= kWorkOfWholeThreads || work.of_regions >= kWorkOfRegions;
     if (occurs == Occurs::always || (occurs == Occurs::in_every_program && is_enough)) return Liveness::dead;
-    return std::max(work.of_whole_threads, work.of_regions) >= kWorkForDoubt ? Liveness::doubtful
-                                                                             : Liveness::untried;
+    if (std::max(work.of_whole_threads, work.of_regions) < kWorkForDoubt) return Liveness::untried;
+    return occurs == Occurs::in_long_programs ? Liveness::dead : Liveness::doubtful;
 }
 
 bool ever_counted(const recorded::Process& process, uint32_t column) {
@@ -98,9 +101,9 @@ Work work_under(const recorded::Process& process, const EventSource& source) {
     Work work;
     for (const recorded::ThreadPart& thread : process.threads) {
         if (thread.totals.size() < process.header.columns) continue;
+        const Running running = running_of(source.groups, thread.groups, 1);
         const double done =
-            static_cast<double>(measure ? thread.totals[*measure] : thread.times.cpu_nanoseconds) *
-            running_of(source.groups, thread.groups, 1).share;
+            measure ? static_cast<double>(thread.totals[*measure]) * running.share : running.nanoseconds;
         work.counter_ran = work.counter_ran || done != 0;
         work.of_whole_threads += done;
         if (thread.from_start) work.from_process_start += done;

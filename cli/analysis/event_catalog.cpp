@@ -1,6 +1,7 @@
 #include "cli/analysis/event_catalog.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "cli/analysis/dead_counters.hpp"
 #include "cli/analysis/figures.hpp"
@@ -147,8 +148,9 @@ void EventCatalog::add_calibrations(const recorded::Process& process, std::span<
 }
 
 void EventCatalog::finish(Profile& profile) {
-    const auto usual = std::max_element(threads_.begin(), threads_.end(), [](const auto& a, const auto& b) {
-        return std::pair(a.first.first, a.second) < std::pair(b.first.first, b.second);
+    const auto usual = std::ranges::max_element(threads_, {}, [this](const auto& entry) {
+        const auto& [has_counters, mode] = entry.first;
+        return std::tuple(has_counters, entry.second, mode == planned_mode_);
     });
     const bool calibrated = usual != threads_.end();
     profile.mode = calibrated && usual->first.first ? usual->first.second : planned_mode_;

@@ -12,6 +12,9 @@ namespace {
 
 constexpr double kNotableShare = 0.05;
 constexpr uint64_t kLeastNotableNanoseconds = 1'000'000;
+// A few calls can take that long just by being their regions' first.
+constexpr uint64_t kFewCalls = 1000;
+constexpr uint64_t kLeastNotableNanosecondsOfFewCalls = 10'000'000;
 // Beyond this, what is left for the program is within the error of the markers' time.
 constexpr double kLargestCredibleSlowdown = 20;
 
@@ -100,8 +103,10 @@ std::optional<MarkerCost> MarkerCostCollector::finish() const {
 
 std::optional<Warning> slowed_warning(const Profile& profile) {
     const std::optional<MarkerCost>& cost = profile.marker_cost;
-    if (!cost || cost->nanoseconds < kLeastNotableNanoseconds || cost->cpu_nanoseconds == 0)
-        return std::nullopt;
+    if (!cost || cost->cpu_nanoseconds == 0) return std::nullopt;
+    const uint64_t least =
+        cost->calls < kFewCalls ? kLeastNotableNanosecondsOfFewCalls : kLeastNotableNanoseconds;
+    if (cost->nanoseconds < least) return std::nullopt;
     const double share = cost->cpu_nanoseconds_in_markers / cost->cpu_nanoseconds;
     if (share <= kNotableShare) return std::nullopt;
     // A saved report has no CPU time to take off.

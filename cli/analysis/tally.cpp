@@ -89,10 +89,11 @@ void add_unknown_costs(EventTally& tally, const EventSource& source, const recor
 }
 
 void add_event(EventTally& tally, const EventSource& source, const NodeInContext& context,
-               const CallsByOrigin& nested) {
+               std::span<const recorded::GroupTimes> groups, const CallsByOrigin& nested) {
     const recorded::Node& node = context.node;
     const uint64_t calls = counted_calls_of(node, source.column);
-    if (calls == 0 || !add_reading(tally, source, node.columns[source.column], node.groups, calls)) return;
+    if (calls == 0) return;
+    if (!add_reading(tally, source, node.columns[source.column], groups, calls)) return;
     tally.uncertainty += correction_uncertainty(source, context, calls, nested);
     add_unknown_costs(tally, source, node);
     if (context.with_samples) add_samples(tally, source, node, calls);
@@ -112,6 +113,23 @@ std::optional<OffCpu> off_cpu_of(const NodeInContext& context) {
     const int64_t nanoseconds = converted(saturated(Wide{ticks.raw} - ticks.cost), time->rate);
     return OffCpu{std::min(node.details.off_cpu_calls, outer_calls_of(node)),
                   std::min(node.details.off_cpu_nanoseconds, at_least_zero(nanoseconds))};
+}
+
+// Calls that were not timed had the hardware throughout. They weigh by their time, where that is known.
+std::vector<recorded::GroupTimes> with_untimed_calls(const NodeInContext& context) {
+    const recorded::Node& node = context.node;
+    std::vector<recorded::GroupTimes> groups = node.groups;
+    const std::optional<OffCpu> off_cpu = off_cpu_of(context);
+    for (recorded::GroupTimes& group : groups) {
+        if (!off_cpu || group.timed_calls == 0 || group.timed_calls >= outer_calls_of(node)) continue;
+        const auto time = std::ranges::find(context.sources, layout::kTimeColumn, &EventSource::column);
+        const int64_t wall = converted(saturated(node.columns[layout::kTimeColumn].raw), time->rate);
+        const uint64_t untimed = at_least_zero(saturated(Wide{wall} - off_cpu->nanoseconds - group.enabled));
+        add_to(group.enabled, untimed);
+        add_to(group.running, untimed);
+        group.timed_calls = node.calls;
+    }
+    return groups;
 }
 
 bool is_whole(const EventTally& event, const Tally& tally) {
@@ -205,8 +223,9 @@ void add_node(Tally& tally, const NodeInContext& context) {
     const CallsByOrigin nested = nested_calls_of(context);
     for (const Calls calls : nested) add_to(tally.nested_calls, calls.measured);
     tally.events.reserve(context.sources.size());
+    const std::vector<recorded::GroupTimes> groups = with_untimed_calls(context);
     for (const EventSource& source : context.sources)
-        add_event(event_in(tally, source.event), source, context, nested);
+        add_event(event_in(tally, source.event), source, context, groups, nested);
 }
 
 void add_gaps(Gaps& sum, Gaps more) {

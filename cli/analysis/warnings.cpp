@@ -111,9 +111,9 @@ void add_event_warnings(std::span<const ReportedEvent> events, std::vector<Warni
                                          "never count: `perfregion doctor` tries them on real work",
                                          names, what)});
     };
-    tell_of_zeros(dead, "not counted: stayed at exactly 0, which cannot be true");
-    tell_of_zeros(dead_in_some,
-                  "not counted in some processes: stayed at exactly 0 there, which cannot be true");
+    tell_of_zeros(dead,
+                  "not counted: stayed at exactly 0 throughout, as a wrong code or a dead counter does");
+    tell_of_zeros(dead_in_some, "not counted in some processes: stayed at exactly 0 there");
     tell_of_zeros(
         doubtful,
         "stayed at exactly 0 over a million instructions or more, which may be true of a rare event");

@@ -47,7 +47,7 @@ int write_plan(const Run& run, const Plan& plan) {
     header.used = sizeof header + records.size();
     header.columns = plan.columns;
     header.groups = plan.group_count;
-    header.mode = plan.mode == Mode::automatic ? Mode::rdpmc : plan.mode;
+    header.mode = plan.mode;
     std::string bytes;
     append_padded(bytes, header);
 

@@ -20,7 +20,7 @@ inline constexpr SettingFlag kSettingFlags[] = {
      "Events, split at commas; time is always counted\n"
      "Default: instructions,cycles,L1-dcache-load-misses,branch-misses"},
     {"-m,--mode", "MODE", variable::kMode, 0,
-     "auto (default), rdpmc, read, ioctl, or simulate where there is no PMU"},
+     "auto (default), rdpmc, mapped, read, ioctl, or simulate where there is no PMU"},
     {"--cache", "SIZES", variable::kCache, ',',
      "The simulated caches: host, or sizes and ways such as l1=48K:12,llc=32M"},
     {"-o,--output", "DIR", variable::kOutput, 0, "Where to record; perfregion-out by default"},
@@ -34,7 +34,7 @@ inline constexpr SettingFlag kSettingFlags[] = {
      "Other tools' markers to take: likwid,papi,nvtx (default), or none"},
     {"--ops", "SOURCE", variable::kOps, 0, "A hooked call's operations: arg1, arg2... or return"},
     {"--skip", "N", variable::kSkip, 0, "Leave out a region's first N calls on each thread"},
-    {"--every", "N", variable::kEvery, 0, "Measure one call in N"},
+    {"--every", "N", variable::kEvery, 0, "Measure one call in each N"},
     {"--callers", "N", variable::kCallers, 0, "Split regions by their N nearest callers"},
     {"--series", nullptr, variable::kSeries, 0, "Keep every call, to show how a region changed over the run"},
     {"--series-limit", "MIB", variable::kSeriesLimit, 0, "The most that a process keeps; 1024 by default"},

@@ -27,7 +27,29 @@ inline constexpr size_t kMaxPageSize = 65536;
     return x0;
 }
 
+[[gnu::always_inline]] inline long system_call_if(bool wanted, long number, long otherwise) {
+    register long x8 asm("x8") = number;
+    register long x0 asm("x0") = otherwise;
+    asm volatile("cbz %w1, 1f; svc 0; b 2f; 1: nop; b 2f; 2:"
+                 : "+r"(x0)
+                 : "r"(uint32_t{wanted}), "r"(x8)
+                 : "memory");
+    return x0;
+}
+
 [[gnu::always_inline]] inline void fence() { asm volatile("isb" ::: "memory"); }
+
+// isb alone waits for no access to memory.
+[[gnu::always_inline]] inline void await_stores() { asm volatile("dsb ish" ::: "memory"); }
+[[gnu::always_inline]] inline void await_loads() { asm volatile("dsb ishld" ::: "memory"); }
+
+// The counter may be read out of order, and so later than what follows it.
+[[gnu::always_inline]] inline void await_ticks() { fence(); }
+
+// Access follows the thread's events: with none on this core, mrs is an illegal instruction.
+inline constexpr bool kIdleCountersAreReadable = false;
+
+inline bool is_common_counter(uint32_t index, uint32_t general) { return index < general; }
 
 // mrs names its register in the instruction, so this jumps into a table: 0 to 30 are the event
 // counters and 31 is the cycle counter. Every entry costs the same.

@@ -34,8 +34,38 @@ inline constexpr size_t kMaxPageSize = 4096;
     return number;
 }
 
+// Makes a system call of no arguments only if `wanted`, and else gives `otherwise`. Both take as many
+// instructions and branches.
+[[gnu::always_inline]] inline long system_call_if(bool wanted, long number, long otherwise) {
+    asm volatile("test %1, %1; jz 1f; syscall; jmp 2f; 1: mov %2, %0; jmp 2f; 2:"
+                 : "+&a"(number)
+                 : "q"(wanted), "r"(otherwise)
+                 : "rcx", "r11", "cc", "memory");
+    return number;
+}
+
 // Earlier instructions finish before later ones start.
 [[gnu::always_inline]] inline void fence() { asm volatile("lfence" ::: "memory"); }
+
+// Before a fence(): earlier stores have reached the cache too. A locked instruction is cheaper than mfence.
+[[gnu::always_inline]] inline void await_stores() { asm volatile("lock orl $0, (%%rsp)" ::: "cc", "memory"); }
+
+// Before a fence(): earlier loads have their values. Here the fence itself waits for that.
+[[gnu::always_inline]] inline void await_loads() {}
+
+// After ticks() at an end: nothing later delays that reading. Here a younger instruction never does, and a
+// fence would add a fifth to a pair's time.
+[[gnu::always_inline]] inline void await_ticks() { asm volatile("" ::: "memory"); }
+
+// Whether a thread may read a counter that holds none of its events. It gets junk.
+inline constexpr bool kIdleCountersAreReadable = true;
+
+// Whether every core type has this rdpmc index, if each has `general` general-purpose counters or more.
+inline bool is_common_counter(uint32_t index, uint32_t general) {
+    constexpr uint32_t kFixed = 1U << 30;
+    constexpr uint32_t kCommonFixedCounters = 3;
+    return index < general || index - kFixed < kCommonFixedCounters;
+}
 
 using Half [[gnu::may_alias]] = uint32_t;
 

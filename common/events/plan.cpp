@@ -21,6 +21,8 @@ public:
 
     Problem make(const Settings& settings) {
         plan_.mode = settings.mode;
+        plan_.mode_was_chosen = settings.mode == Mode::automatic;
+        plan_.core_types = 1;
         plan_.columns = 1;
         names_are_papis_ = settings.events_are_papis;
         const bool defaults = settings.events.find_first_not_of(", \t\r\n") == std::string_view::npos;
@@ -29,11 +31,9 @@ public:
                                              : simulated ? simulator::kDefaultEvents
                                                          : kDefaultEvents);
         if (simulated) return bad_event.empty() ? plan_simulated() : bad_event;
-        fit_ = plan_hardware({wanted_, plan_.event_count}, plan_);
-        hardware_groups_ = plan_.group_count;
-        plan_.user_read =
-            hardware_groups_ == 1 && !fit_.several_core_types && fit_.user_read == UserRead::works;
-        if (defaults && hardware_groups_ == 0) substitute_defaults();
+        user_read_ = plan_hardware({wanted_, plan_.event_count}, plan_);
+        plan_.hardware_groups = plan_.group_count;
+        if (defaults && plan_.hardware_groups == 0) substitute_defaults();
         plan_software();
         const Problem bad_mode = settle_mode();
         return bad_event.empty() ? bad_mode : bad_event;
@@ -148,24 +148,57 @@ private:
             }
         }
         if (!from_rusage) return;
+        if (plan_.group_count == 0) add_timer();
         add_group(plan_, Source::rusage);
         add_to_last_group(plan_, *from_rusage, wanted_[*from_rusage].counter);
     }
 
+    // Mapped pages need some event's time on the CPU. This one counts nothing, so it can share a column.
+    void add_timer() {
+        if (plan_.mode != Mode::automatic && plan_.mode != Mode::mapped) return;
+        if (error_of_opening(kDummyCounter) != 0) return;
+        GroupPlan& group = add_group(plan_, Source::software);
+        group.counters[group.size++] = kDummyCounter;
+    }
+
     Problem settle_mode() {
         const Mode asked = plan_.mode;
-        if (plan_.user_read || (asked != Mode::automatic && plan_.event_count == 0)) return {};
-        if (asked == Mode::read || asked == Mode::ioctl) {
-            if (plan_.group_count != 0) return {};
-            plan_.mode = Mode::read;
-            return Problem("mode ", name_of(asked), " has no counter to read: ", first_reason());
-        }
-        plan_.mode = Mode::read;
-        if (asked == Mode::rdpmc) return Problem("mode rdpmc cannot work: ", why_no_user_read());
-        if (hardware_groups_ == 1 && !fit_.several_core_types && fit_.user_read == UserRead::switched_off) {
+        const Mode best = cheapest_mode();
+        if (asked == Mode::automatic) plan_.mode = best;
+        if (asked == Mode::automatic && plan_.hardware_groups != 0 && user_read_ == UserRead::switched_off)
             plan_.advice.append("the markers use read(), which costs more than rdpmc: ", why_no_user_read());
+        if (asked == Mode::automatic || plan_.event_count == 0) return {};
+        const bool by_system_calls = asked == Mode::read || asked == Mode::ioctl;
+        if (by_system_calls ? plan_.group_count != 0 : asked == best) return {};
+        plan_.mode = Mode::read;
+        if (by_system_calls)
+            return Problem("mode ", name_of(asked), " has no counter to read: ", first_reason());
+        return Problem("mode ", name_of(asked),
+                       " cannot work: ", asked == Mode::rdpmc ? why_no_user_read() : why_not_mapped());
+    }
+
+    Mode cheapest_mode() {
+        if (plan_.hardware_groups != 0) return user_read_ == UserRead::works ? Mode::rdpmc : Mode::read;
+        const bool has_counters = plan_.group_count != 0 && plan_.groups[0].source == Source::software;
+        return has_counters && event_without_a_page() == nullptr ? Mode::mapped : Mode::read;
+    }
+
+    const layout::EventRecord* event_without_a_page() {
+        for (uint32_t event = 0; event < plan_.event_count; ++event) {
+            const bool is_counted = plan_.events[event].column != layout::kNoColumn;
+            if (is_counted && growth_of(wanted_[event].counter) == Growth::unknown)
+                return &plan_.events[event];
         }
-        return {};
+        return nullptr;
+    }
+
+    Problem why_not_mapped() {
+        if (const layout::EventRecord* event = event_without_a_page()) {
+            return Problem("it reads clocks, page faults and context switches, and not ",
+                           in_quotes(event->name), "; use mode auto");
+        }
+        const Problem reason = first_reason();
+        return reason.empty() ? Problem("perf_event_open is denied; use mode auto") : reason;
     }
 
     Problem first_reason() {
@@ -178,22 +211,17 @@ private:
     }
 
     Problem why_no_user_read() {
-        if (hardware_groups_ == 0) {
+        if (plan_.hardware_groups == 0) {
             const Problem reason = first_reason();
             return reason.empty()
                        ? Problem("it reads hardware events, and none is asked for; add one, or use mode read")
                        : reason;
         }
-        if (fit_.several_core_types) {
+        switch (user_read_) {
+        case UserRead::several_core_types:
             return Problem(
-                "this hybrid CPU has several types of core; keep the program on one type with taskset, "
+                "this CPU has several types of core; keep the program on one type with taskset, "
                 "or use mode read");
-        }
-        if (hardware_groups_ > 1) {
-            return Problem("the events do not fit the counters together, and need multiplexing in ",
-                           plan_.turns, " turns; ask for fewer, or use mode read");
-        }
-        switch (fit_.user_read) {
         case UserRead::cannot_map:
             return Problem(
                 "the counters' pages cannot be mapped, probably for the mlock limit; raise ulimit -l or "
@@ -211,11 +239,26 @@ private:
     Plan& plan_;
     bool names_are_papis_ = false;
     WantedCounter wanted_[layout::kMaxEvents]{};
-    HardwareFit fit_;
-    uint32_t hardware_groups_ = 0;
+    UserRead user_read_ = UserRead::switched_off;
 };
 
 }  // namespace
+
+Growth growth_of(const CounterPlan& counter) {
+    if (counter.type != PERF_TYPE_SOFTWARE) return Growth::unknown;
+    switch (counter.config) {
+    case PERF_COUNT_SW_TASK_CLOCK:
+    case PERF_COUNT_SW_CPU_CLOCK: return Growth::with_time;
+    case PERF_COUNT_SW_PAGE_FAULTS:
+    case PERF_COUNT_SW_PAGE_FAULTS_MIN:
+    case PERF_COUNT_SW_PAGE_FAULTS_MAJ: return Growth::with_faults;
+    case PERF_COUNT_SW_CONTEXT_SWITCHES:
+    case PERF_COUNT_SW_CPU_MIGRATIONS:
+    case PERF_COUNT_SW_CGROUP_SWITCHES:
+    case PERF_COUNT_SW_DUMMY: return Growth::none;
+    default: return Growth::unknown;
+    }
+}
 
 Problem make_plan(const Settings& settings, Plan& plan) { return Planner(plan).make(settings); }
 

@@ -22,6 +22,10 @@ struct CounterPlan {
     bool exclude_kernel;
 };
 
+// It counts nothing, but has times and a page like any event.
+inline constexpr CounterPlan kDummyCounter{PERF_COUNT_SW_DUMMY, 0,     0,   PERF_TYPE_SOFTWARE,
+                                           layout::kTimeColumn, false, true};
+
 enum class Source : uint32_t {
     hardware,
     software,
@@ -33,12 +37,22 @@ inline bool has_descriptors(Source source) {
     return source == Source::hardware || source == Source::software;
 }
 
+// How a software event can be known without a system call, while its thread stays on the CPU.
+enum class Growth : uint8_t {
+    none,         // it counts only at a context switch
+    with_time,    // a clock
+    with_faults,  // some or all of the page faults
+    unknown,
+};
+Growth growth_of(const CounterPlan& counter);
+
 // Counters that run together, and that one read() returns.
 struct GroupPlan {
     Source source;
     // Hardware groups of one turn fit the hardware together: one for each core type. Turns count from
     // 0, and more than one means multiplexing.
     uint32_t turn;
+    uint32_t core_type;  // among those that the thread may run on
     uint32_t size;
     CounterPlan counters[kMaxGroupSize];
 };
@@ -46,15 +60,20 @@ struct GroupPlan {
 // Hardware groups come first. Columns count from 1 in the order of the groups' counters, so the
 // counters of group 0 are columns 1 to its size. A column has at most one counter on each core type.
 struct Plan {
-    Mode mode;       // as asked for, but automatic becomes read where `user_read` is false
-    bool user_read;  // group 0 is the only hardware group, and may be read with rdpmc
+    Mode mode;             // never automatic
+    bool mode_was_chosen;  // for the user, so it may give way to one that proves cheaper
     uint32_t turns;
+    uint32_t core_types;
+    uint32_t common_counters;  // the general-purpose ones that all of several core types have
+    uint32_t hardware_groups;
     uint32_t columns;  // with time
     uint32_t event_count;
     uint32_t group_count;
     layout::EventRecord events[layout::kMaxEvents];
     GroupPlan groups[layout::kMaxGroups];
-    Problem advice;  // how to get rdpmc, where automatic became read only for want of a setting
+    Problem advice;  // how to get rdpmc, where read was chosen only for want of a setting
+
+    bool uses_pages() const { return group_count != 0 && (mode == Mode::rdpmc || mode == Mode::mapped); }
 };
 
 // The kind of the manifest's warning that carries Plan::advice.

@@ -84,6 +84,7 @@ UserRead TrialGroup::try_user_read() {
         if (sys::failed(address)) break;
         pages[mapped] = reinterpret_cast<const perf_event_mmap_page*>(address);
     }
+    const bool is_allowed = mapped == 0 || pages[0]->cap_user_rdpmc != 0;
     uint32_t readable = 0;
     sys::call(SYS_ioctl, descriptors_[0], PERF_EVENT_IOC_ENABLE);
     while (readable < mapped && pages[readable]->index != 0 && pages[readable]->cap_user_rdpmc != 0)
@@ -93,7 +94,7 @@ UserRead TrialGroup::try_user_read() {
 
     // A clock too coarse to have ticked does not matter once the pages show the counters in place.
     if (readable == size_) return UserRead::works;
-    if (!ran_since_last_asked()) return UserRead::hardware_shared;
+    if (is_allowed && !ran_since_last_asked()) return UserRead::hardware_shared;
     return readable < mapped ? UserRead::switched_off : UserRead::cannot_map;
 }
 

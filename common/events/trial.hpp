@@ -4,7 +4,7 @@
 
 namespace perfregion {
 
-enum class UserRead { works, switched_off, cannot_map, hardware_shared };
+enum class UserRead { works, switched_off, cannot_map, hardware_shared, several_core_types };
 
 class TrialGroup {
 public:

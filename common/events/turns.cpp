@@ -32,17 +32,18 @@ class TurnPlanner {
 public:
     TurnPlanner(std::span<const WantedCounter> wanted, Plan& plan) : wanted_(wanted), plan_(plan) {}
 
-    HardwareFit fit(EventSet events) {
+    UserRead fit(EventSet events) {
         const uint32_t software = static_cast<uint32_t>(wanted_.size()) - count_of(events);
         const uint32_t room = layout::kMaxGroups - std::min(software, kMostSoftwareGroups);
-        HardwareFit result{.several_core_types = cores_.size() > 1};
+        UserRead result = UserRead::switched_off;
+        plan_.core_types = cores_.size();
         const bool wants_user_read = plan_.mode == Mode::automatic || plan_.mode == Mode::rdpmc;
         for (waiting_ = events; waiting_ != 0 && plan_.group_count + cores_.size() <= room; keep_turn()) {
             fill_turn(false);
             // The usual case takes one trial: counters that can be read are also running.
             if (wants_user_read && arch::kConfigUserRead == 0 && is_only_group() &&
                 trials_[0].try_user_read() == UserRead::works) {
-                result.user_read = UserRead::works;
+                result = UserRead::works;
             } else if (!turn_runs(0)) {
                 fill_turn(true);
             }
@@ -52,9 +53,8 @@ public:
                    Problem("the events need more than ", room, " groups; ask for fewer in one run").view());
         });
         clear();
-        if (wants_user_read && plan_.group_count == 1 && result.user_read != UserRead::works) {
-            result.user_read = try_user_read_of(plan_.groups[0]);
-        }
+        note_groups_of_core_types();
+        if (wants_user_read && plan_.group_count != 0 && result != UserRead::works) result = try_user_read();
         return result;
     }
 
@@ -157,10 +157,51 @@ private:
     }
 
     void keep_group(uint32_t core) {
-        add_group(plan_, Source::hardware).turn = plan_.turns;
+        GroupPlan& group = add_group(plan_, Source::hardware);
+        group.turn = plan_.turns;
+        group.core_type = core;
         for_each(members_[core], [&](uint32_t event) {
             if (const auto counter = counter_of(event, core)) add_to_last_group(plan_, event, *counter);
         });
+    }
+
+    void note_groups_of_core_types() {
+        uint32_t groups_on[kMaxCoreTypes]{};
+        for (uint32_t g = 0; g < plan_.group_count; ++g) groups_on[plan_.groups[g].core_type] |= 1U << g;
+        for (layout::EventRecord& record : std::span(plan_.events, plan_.event_count)) {
+            for (const uint32_t groups : groups_on) {
+                if (record.misses_a_core_type != 0 && (groups & record.groups) != 0)
+                    record.groups_of_its_core_types |= groups;
+            }
+        }
+    }
+
+    UserRead try_user_read() {
+        const bool is_hybrid = cores_.size() > 1;
+        // A move to another core type between the check and the read would be fatal there.
+        if (is_hybrid && !arch::kIdleCountersAreReadable) return UserRead::several_core_types;
+        for (GroupPlan& group : std::span(plan_.groups, plan_.group_count)) {
+            const UserRead result = try_user_read_of(group);
+            // Another core type's group cannot be seen running.
+            if (result != UserRead::works && !(is_hybrid && result == UserRead::hardware_shared))
+                return result;
+        }
+        if (is_hybrid) plan_.common_counters = common_counters();
+        return UserRead::works;
+    }
+
+    // Branches have no fixed counter, so copies of that event fill the general ones.
+    uint32_t common_counters() const {
+        constexpr CounterPlan kBranches{
+            PERF_COUNT_HW_BRANCH_INSTRUCTIONS, 0, 0, PERF_TYPE_HARDWARE, 0, false, true};
+        uint32_t fewest = kMaxGroupSize;
+        for (uint32_t core = 0; core < cores_.size(); ++core) {
+            const CounterPlan filler = cores_.counter_on(core, kBranches, false).value_or(kBranches);
+            TrialGroup trial;
+            while (trial.size() < fewest && trial.add(filler) == 0) continue;
+            fewest = trial.size();
+        }
+        return fewest;
     }
 
     // Where the counters must ask for user reads, the group keeps those bits only if they worked.
@@ -190,13 +231,13 @@ private:
 
 }  // namespace
 
-HardwareFit plan_hardware(std::span<const WantedCounter> wanted, Plan& plan) {
+UserRead plan_hardware(std::span<const WantedCounter> wanted, Plan& plan) {
     EventSet events = 0;
     for (uint32_t event = 0; event < wanted.size(); ++event) {
         const bool refused = plan.events[event].availability != Availability::counted;
         if (!refused && !is_software(wanted[event].counter)) events |= 1U << event;
     }
-    return events == 0 ? HardwareFit{} : TurnPlanner(wanted, plan).fit(events);
+    return events == 0 ? UserRead::switched_off : TurnPlanner(wanted, plan).fit(events);
 }
 
 }  // namespace perfregion

@@ -54,6 +54,7 @@ struct OpsSource {
 struct Sampling {
     uint64_t skip;
     uint64_t every;
+    bool varies;  // which call of `every` is measured
 
     bool leaves_some_out() const { return skip != 0 || every != 1; }
 };
@@ -75,7 +76,7 @@ struct Settings {
     bool openmp = false;
     Adapters adapters;
     OpsSource ops;
-    Sampling sampling{0, 1};
+    Sampling sampling{0, 1, false};
     uint32_t callers = 0;
     bool series = false;
     uint64_t series_limit = 1024;  // MiB for each process

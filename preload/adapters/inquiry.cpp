@@ -45,9 +45,11 @@ std::optional<uint64_t> Inquiry::total(uint32_t column) const {
         const layout::ColumnTotals& totals = totals::columns_of(node)[column];
         sum += totals.raw[bank] - static_cast<uint64_t>(totals.cost[bank]);
         if (column != layout::kTimeColumn && node.missed_calls != 0) counted = false;
-        if ((shape.always_counted >> column & 1) != 0) return;
-        const layout::GroupTotals& times = totals::groups_of(node, shape)[shape.group_of[column]];
-        if (times.running[bank] != times.enabled[bank]) counted = false;
+        const uint64_t whole_columns = shape.counted([&](uint32_t group) {
+            const layout::GroupTotals& times = totals::groups_of(node, shape)[group];
+            return layout::GroupTotal{times.enabled[bank], times.running[bank]};
+        });
+        if ((whole_columns >> column & 1) == 0) counted = false;
     });
     if (!counted) return std::nullopt;
     return static_cast<uint64_t>(std::max<int64_t>(static_cast<int64_t>(sum), 0));
@@ -66,7 +68,7 @@ void Inquiry::reset() {
         // The series names its calls by their node, so later ones need another.
         slot.node = nullptr;
         slot.buckets = nullptr;
-        thread_->literals.forget_all();
+        thread_->forget_children();
         if (tree.give_node(slot)) slot.node->outlived = outlived;
     });
 }

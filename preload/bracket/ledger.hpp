@@ -7,48 +7,72 @@
 #include <cstdint>
 
 #include "common/recording/layout.hpp"
+#include "preload/regions/cost.hpp"
 #include "preload/regions/origin.hpp"
 
 namespace perfregion {
 
 struct Call;
 
-// For one column. Differences of samples, so they may wrap below zero.
-struct Cost {
-    uint64_t overhead;    // what an empty region reads
-    uint64_t pair;        // a fast begin and a fast end, as the region around them sees it
-    uint64_t fast_begin;  // the begin's part of that
-    uint64_t slow_begin;  // outside its pause
-    uint64_t slow_end;
-    uint64_t late_read;     // what a changed page lock adds before the counters are read
-    uint64_t skipped_pair;  // a call that --skip or --every leaves out
+// A marker that finds its view out of date asks the kernel. Each way there adds a constant of its own.
+enum class Detour : uint32_t {
+    stale_end,
+    interrupted_end,
+    stale_fast_begin,
+    stale_slow_begin,
+    start_by_read,  // the view could not be renewed
+};
+inline constexpr uint32_t kDetours = 5;
+
+// So that one word can tell which detours were taken.
+constexpr uint64_t tag_of(Detour detour) { return 1UL << (8 * static_cast<uint32_t>(detour)); }
+
+// For one reader on one type of core.
+struct Costs {
+    Cost of[kOrigins][layout::kMaxColumns];
+    uint64_t detours[kDetours][layout::kMaxColumns];
+};
+
+// What a column grew by in a pause, during which it was counted for so long.
+struct PauseRate {
+    uint64_t growth;
+    uint64_t nanoseconds;
 };
 
 struct Ledger {
     uint64_t spent[layout::kMaxColumns];
-    Cost costs[kOrigins][layout::kMaxColumns];
-    uint64_t last_pause[layout::kMaxColumns];  // also stands in for one that multiplexing did not count
+    Costs costs;
+    PauseRate last_pause[layout::kMaxColumns];  // stands in for one that multiplexing did not count
+    Incidents incidents;
+    uint64_t not_in_markers;  // of the ticks that are spent: time off the CPU, and long work of ours
 
-    // Context switches were too frequent to calibrate a second try, so read() is the smaller error.
-    bool late_read_unknown;
+    GroupSet running;  // at the last slow marker
+    GroupSet foreign;  // `costs` are not for a thread on which one of these runs
+    GroupSet unknown;  // those of them for which no better costs could be measured
+    uint64_t unknown_columns;
 
     // Samples.
     uint64_t* now;
     uint64_t* paused_at;
+    uint64_t* resumed_at;
     uint64_t* spare;
 
-    // A slow begin's pause ends with the start of its call, and is added to `spent` later.
-    Call* pausing;
-    const Cost* pausing_costs;
-    bool pausing_is_raw;
+    // A pause ends with the last thing that its marker does, so the next one adds it to `spent`.
+    enum class Taken : uint8_t { as_sample, raw, from_kernel };
+    uint64_t* pause_end;  // null once it has
+    Taken pause_end_taken;
+    bool counters_changed;  // in the pause, so that only its time can be told
+    bool pause_is_in_no_marker;
+    Call* pausing;  // the call whose start that is, if any
     uint32_t restarts;
-    uint32_t late_ends;
+    uint64_t detours;  // the sum of their tags
 
-    static constexpr size_t kSamples = 3;
+    static constexpr size_t kSamples = 4;
     void use_samples(uint64_t* memory, size_t words) {
         now = memory;
         paused_at = memory + words;
-        spare = memory + 2 * words;
+        resumed_at = memory + 2 * words;
+        spare = memory + 3 * words;
     }
 };
 

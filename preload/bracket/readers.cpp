@@ -3,6 +3,7 @@
 #include "preload/bracket/readers.hpp"
 
 #include <array>
+#include <type_traits>
 #include <utility>
 
 #include "preload/bracket/slow_path.hpp"
@@ -23,54 +24,25 @@ template <uint32_t N, class Step>
 #define PERFREGION_STEP(index) [&](uint32_t index) __attribute__((always_inline))
 
 // Returns the cost of a call that ends, and charges its markers to the calls around it.
-[[gnu::always_inline]] inline uint64_t charge_pair(Ledger& ledger, const Cost* costs, uint32_t column,
+[[gnu::always_inline]] inline uint64_t charge_pair(Ledger& ledger, const Cost* costs, size_t column,
                                                    const uint64_t& spent_before) {
     const uint64_t spent = arch::exchange_add(ledger.spent[column], costs[column].pair);
     return totals::opaque(spent - spent_before);
 }
 
-enum class Stopped {
-    done,
-    stale,        // the thread was switched out since it last looked at its pages: usual in a long region
-    interrupted,  // that happened during the reads
-};
+using Stopped = View::Stopped;
 
-// Time and N counters by rdpmc. While no page's lock changes, raw values can be subtracted as they are.
+// A reader has two parts: how it takes its samples, and how it adds their difference to the totals.
+
+// Column i + 1 is the i-th counter of the only group.
 template <uint32_t N>
-struct Tuned {
-    static constexpr Gate kGate = kTunedGate;
-    static constexpr bool kCanBeInterrupted = N != 0;
-    static constexpr uint32_t kWords = N == 0 ? word::kFirstGroup : word::kPageValues + N;
+struct OneGroup {
+    static constexpr uint32_t kWords = word::kFirstGroup + (N == 0 ? 0 : word::kValues + N);
 
     [[gnu::always_inline]] static void note_spent(Thread& thread, Call& call) {
         unrolled<N + 1>(PERFREGION_STEP(c) {
             call.spent_before(kWords)[c] = thread.ledger.spent[c] - marker_costs(thread)[c].overhead;
         });
-    }
-
-    [[gnu::always_inline]] static bool start(Thread& thread, Call& call) {
-        arch::store_ticks(call.start()[word::kTime]);
-        if constexpr (N == 0) return arch::fence(), true;
-        if (!indices_hold(&thread, thread.view)) [[unlikely]]
-            return false;
-        read_counters(thread.view, N, call.start() + word::kPageValues);
-        return locks_sum_to(&thread, N, thread.view.lock_sum);
-    }
-
-    [[gnu::always_inline]] static Stopped stop(Thread& thread) {
-        if constexpr (N == 0) {
-            arch::fence();
-        } else {
-            if (!indices_hold(&thread, thread.view)) [[unlikely]]
-                return Stopped::stale;
-            read_counters(thread.view, N, thread.stop_raw);
-        }
-        arch::store_ticks(thread.stop_ticks);
-        return locks_sum_to(&thread, N, thread.view.lock_sum) ? Stopped::done : Stopped::interrupted;
-    }
-
-    [[gnu::always_inline]] static bool stop_afresh(Thread& thread) {
-        return thread.counters.try_pages(&thread, N, thread.ledger.now);
     }
 
     [[gnu::always_inline]] static bool works(const Thread&, Call&) { return true; }
@@ -82,12 +54,11 @@ struct Tuned {
         const uint64_t* spent_before = slot.call.spent_before(kWords);
         const Cost* costs = slot.costs;
         uint32_t* buckets = slot.buckets;
-        update.add_column(0, buckets, thread.stop_ticks - start[word::kTime],
+        update.add_column(0, buckets, thread.raw_sample[raw::kTicks] - start[raw::kTicks],
                           charge_pair(thread.ledger, costs, 0, spent_before[0]), keep);
         unrolled<N>(PERFREGION_STEP(i) {
-            const uint64_t raw =
-                (thread.stop_raw[i] - start[word::kPageValues + i]) & thread.view.counters[i].mask;
-            update.add_column(i + 1, buckets, raw,
+            const uint64_t growth = thread.raw_sample[raw::kCounters + i] - start[raw::kCounters + i];
+            update.add_column(i + 1, buckets, growth & thread.view.terms[i + 1].mask,
                               charge_pair(thread.ledger, costs, i + 1, spent_before[i + 1]), keep);
         });
     }
@@ -97,26 +68,68 @@ struct Tuned {
     [[gnu::always_inline]] static void resume(Thread&) {}
 };
 
-struct General {
-    static constexpr Gate kGate = kGeneralGate;
-    static constexpr bool kCanBeInterrupted = false;
+// The view says how each column follows from the raw samples. `Software` is the number of events if they are
+// one group of software events, which is what a machine without a PMU counts. Otherwise it is 0.
+template <uint32_t Software>
+struct ByTerms {
+    static constexpr uint32_t kWords = OneGroup<Software>::kWords;
 
     [[gnu::always_inline]] static void note_spent(Thread& thread, Call& call) {
+        if constexpr (Software != 0) return OneGroup<Software>::note_spent(thread, call);
         perfregion::note_spent(thread, marker_costs(thread), call);
     }
 
-    [[gnu::always_inline]] static bool start(Thread& thread, Call& call) {
-        thread.counters.start(call.start());
-        return !thread.counters.needs_repair();
+    [[gnu::always_inline]] static uint32_t columns(const Thread& thread) {
+        return Software != 0 ? Software + 1 : thread.shape->columns;
     }
 
-    [[gnu::always_inline]] static Stopped stop(Thread& thread) {
-        thread.counters.stop(thread.ledger.now);
-        return Stopped::done;
+    [[gnu::always_inline]] static bool works(const Thread&, Call&) { return true; }
+
+    template <class Keep>
+    [[gnu::always_inline]] static void add_call(Thread& thread, Slot& slot, const totals::Update& update,
+                                                Keep keep) {
+        const Shape& shape = *thread.shape;
+        const View& view = thread.view;
+        const uint64_t* start = slot.call.start();
+        const uint64_t* spent_before = slot.call.spent_before(Software != 0 ? kWords : shape.words);
+        const Cost* costs = slot.costs;
+        uint32_t* buckets = slot.buckets;
+        const uint64_t ticks = thread.raw_sample[raw::kTicks] - start[raw::kTicks];
+        update.add_column(0, buckets, ticks, charge_pair(thread.ledger, costs, 0, spent_before[0]), keep);
+        const auto add_column = [&](size_t c) __attribute__((always_inline)) {
+            const View::Term& term = view.terms[c];
+            const uint64_t growth = (thread.raw_sample[term.word] - start[term.word]) & term.mask;
+            update.add_column(c, buckets, scaled(growth, term.scale),
+                              charge_pair(thread.ledger, costs, c, spent_before[c]), keep);
+        };
+        if constexpr (Software != 0) return unrolled<Software>(PERFREGION_STEP(i) { add_column(i + 1); });
+        const size_t columns = shape.columns;
+        for (size_t c = 1; c < columns; ++c) add_column(c);
+        for (uint32_t g = 0; g < shape.alternating_groups; ++g) {
+            const uint64_t on_cpu = scaled(ticks, view.terms[layout::kTimeColumn].scale) + 1;
+            update.add_times(shape, g, {on_cpu, on_cpu * (view.running() >> g & 1)}, true);
+        }
     }
 
+    [[gnu::always_inline]] static uint64_t counted(const Thread& thread, Call&) {
+        return thread.view.counted();
+    }
+    [[gnu::always_inline]] static void resume(Thread&) {}
+};
+
+struct BySamples {
+    [[gnu::always_inline]] static void note_spent(Thread& thread, Call& call) {
+        perfregion::note_spent(thread, marker_costs(thread), call);
+    }
+    [[gnu::always_inline]] static uint32_t columns(const Thread& thread) { return thread.shape->columns; }
+
+    // The slow path sees to time off the CPU, and to a move to another core type. No branch.
     [[gnu::always_inline]] static bool works(const Thread& thread, Call& call) {
-        return thread.counters.working() && thread.counters.were_on(call.start(), thread.ledger.now);
+        const Counters& counters = thread.counters;
+        const uint64_t* now = thread.ledger.now;
+        const uint64_t irregular = counters.off_cpu(call.start(), now).switches |
+                                   (thread.shape->ran(call.start(), now) & thread.ledger.foreign);
+        return counters.working() && counters.were_on(call.start(), now) && irregular == 0;
     }
 
     template <class Keep>
@@ -137,8 +150,6 @@ struct General {
         }
     }
 
-    [[gnu::always_inline]] static uint32_t columns(const Thread& thread) { return thread.shape->columns; }
-
     [[gnu::always_inline]] static uint64_t counted(const Thread& thread, Call& call) {
         return thread.shape->counted(call.start(), thread.ledger.now);
     }
@@ -146,6 +157,58 @@ struct General {
     [[gnu::always_inline]] static void resume(Thread& thread) {
         if (thread.counters.toggled() && thread.tree.anything_open())
             thread.counters.start(thread.ledger.now);
+    }
+};
+
+// No counter at all.
+struct ClockReader {
+    static constexpr Gate kGate = kTunedGate;
+    using Sums = OneGroup<0>;
+
+    [[gnu::always_inline]] static bool start(Thread&, Call& call) {
+        arch::await_stores();
+        arch::fence();
+        arch::store_ticks(call.start()[raw::kTicks]);
+        arch::fence();
+        return true;
+    }
+
+    [[gnu::always_inline]] static Stopped stop(Thread& thread) {
+        arch::await_loads();
+        arch::fence();
+        arch::store_ticks(thread.raw_sample[raw::kTicks]);
+        arch::await_ticks();
+        return Stopped::done;
+    }
+};
+
+// Any events, with no system call while the view holds. It reads N hardware counters.
+template <uint32_t N, class Totals>
+struct PageReader {
+    static constexpr Gate kGate = kTunedGate;
+    static constexpr bool kHasRing = !std::is_same_v<Totals, OneGroup<N>>;
+    using Sums = Totals;
+
+    [[gnu::always_inline]] static bool start(Thread& thread, Call& call) {
+        return thread.view.start<N, kHasRing>(call.start());
+    }
+    [[gnu::always_inline]] static Stopped stop(Thread& thread) {
+        return thread.view.stop<N, kHasRing>(thread.raw_sample);
+    }
+};
+
+struct SystemCallReader {
+    static constexpr Gate kGate = kGeneralGate;
+    using Sums = BySamples;
+
+    [[gnu::always_inline]] static bool start(Thread& thread, Call& call) {
+        thread.counters.start(call.start());
+        return !thread.counters.needs_repair();
+    }
+
+    [[gnu::always_inline]] static Stopped stop(Thread& thread) {
+        thread.counters.stop(thread.ledger.now);
+        return Stopped::done;
     }
 };
 
@@ -158,23 +221,23 @@ template <class R>
 
 template <class R>
 [[gnu::always_inline]] inline void begin_on(const char* name, Thread& thread) {
-    Slot* parent = thread.tree.top;
-    const LiteralCache::Entry& entry = thread.literals.entry(parent, name);
-    if (entry.name != name || entry.parent != parent) [[unlikely]]
+    const uint64_t key = thread.key_of(name);
+    const Child& entry = thread.tree.top->children.probe(key);
+    if (entry.key != key) [[unlikely]]
         return begin_slowly(name, thread);
     Slot& slot = *entry.slot;
     push(thread, slot, name, PERFREGION_CALLER_STACK);
     ++slot.node->begun;
-    R::note_spent(thread, slot.call);
+    R::Sums::note_spent(thread, slot.call);
     return start<R>(slot.call, thread);
 }
 
 // Apart from end(), so that the registers it needs are not shuffled inside the bracket.
-template <class R, bool KeepsSeries>
+template <class Sums, Gate ReadersGate, bool KeepsSeries>
 [[gnu::noinline]] void finish(const char* name, uint64_t ops, Thread& thread) {
     Slot& slot = *thread.tree.top;
     Series& series = thread.tree.series;
-    if (slot.open_as != name || !R::works(thread, slot.call) || (KeepsSeries && !series.has_room()))
+    if (slot.open_as != name || !Sums::works(thread, slot.call) || (KeepsSeries && !series.has_room()))
         [[unlikely]]
         return end_slowly(name, ops, thread);
     thread.tree.top = slot.parent;
@@ -182,34 +245,26 @@ template <class R, bool KeepsSeries>
     const totals::Update update(*slot.node, ops);
     if constexpr (KeepsSeries) {
         int64_t* values = series.begin_entry(slot.call.start()[word::kTime], ops);
-        R::add_call(thread, slot, update,
-                    [values](uint32_t column, int64_t value) { values[column] = value; });
+        Sums::add_call(thread, slot, update,
+                       [values](uint32_t column, int64_t value) { values[column] = value; });
         update.commit();
-        series.end_entry(slot.offset, R::counted(thread, slot.call), R::columns(thread));
+        series.end_entry(slot.offset, Sums::counted(thread, slot.call), Sums::columns(thread));
     } else {
-        R::add_call(thread, slot, update, [](uint32_t, int64_t) {});
+        Sums::add_call(thread, slot, update, [](uint32_t, int64_t) {});
         update.commit();
     }
-    R::resume(thread);
-    thread.open_gate(R::kGate);
-}
-
-template <class R>
-[[gnu::noinline]] void end_afresh(const char* name, uint64_t ops, Thread& thread) {
-    if (!R::stop_afresh(thread)) thread.counters.read_in_place_of_pages(thread.ledger.now);
-    return end_late(name, ops, thread);
+    Sums::resume(thread);
+    thread.open_gate(ReadersGate);
 }
 
 template <class R, bool KeepsSeries>
 [[gnu::always_inline]] inline void end_on(const char* name, uint64_t ops, Thread& thread) {
     const Stopped stopped = R::stop(thread);
-    if constexpr (R::kCanBeInterrupted) {
-        if (stopped == Stopped::stale && !thread.ledger.late_read_unknown) [[unlikely]]
-            return end_afresh<R>(name, ops, thread);
-        if (stopped != Stopped::done) [[unlikely]]
-            return end_by_read(name, ops, thread);
-    }
-    return finish<R, KeepsSeries>(name, ops, thread);
+    if (stopped == Stopped::stale) [[unlikely]]
+        return end_by_detour(name, ops, thread, Detour::stale_end);
+    if (stopped == Stopped::interrupted) [[unlikely]]
+        return end_by_detour(name, ops, thread, Detour::interrupted_end);
+    return finish<typename R::Sums, R::kGate, KeepsSeries>(name, ops, thread);
 }
 
 template <class R>
@@ -233,21 +288,40 @@ constexpr Reader kReader{
     R::kGate, KeepsSeries, begin<R>, end<R, KeepsSeries>, begin_on<R>, end_on<R, KeepsSeries>, start<R>};
 
 template <class R>
-const Reader* reader(bool series) {
-    return series ? &kReader<R, true> : &kReader<R, false>;
+const Reader& reader(bool series) {
+    return series ? kReader<R, true> : kReader<R, false>;
+}
+
+// The most hardware counters that a reader is unrolled for.
+constexpr uint32_t kMaxUnrolled = 8;
+
+template <uint32_t N>
+const Reader& page_reader_of(const Shape& shape, bool series) {
+    if constexpr (N == 0) {
+        if (shape.groups == 1 && shape.columns == 2) return reader<PageReader<0, ByTerms<1>>>(series);
+        if (shape.groups == 1 && shape.columns == 3) return reader<PageReader<0, ByTerms<2>>>(series);
+    } else {
+        if (shape.groups == 1 && shape.alternating_groups == 0)
+            return reader<PageReader<N, OneGroup<N>>>(series);
+    }
+    return reader<PageReader<N, ByTerms<0>>>(series);
 }
 
 }  // namespace
 
-const Reader* tuned_reader(uint32_t counters, bool series) {
-    static constexpr auto kReaders = []<uint32_t... N>(std::integer_sequence<uint32_t, N...>) {
-        return std::array{&reader<Tuned<N>>...};
+const Reader& page_reader(const Shape& shape, bool cpu_clock, bool series) {
+    static constexpr auto kBySize = []<uint32_t... N>(std::integer_sequence<uint32_t, N...>) {
+        return std::array{&page_reader_of<N>...};
     }
-    (std::make_integer_sequence<uint32_t, kMaxTunedCounters + 1>{});
-    return counters < kReaders.size() ? kReaders[counters](series) : nullptr;
+    (std::make_integer_sequence<uint32_t, kMaxUnrolled + 1>{});
+    const uint32_t size = shape.largest_hardware_group;
+    if (cpu_clock && size <= kMaxUnrolled) return kBySize[size](shape, series);
+    return reader<PageReader<View::kAnySize, ByTerms<0>>>(series);
 }
 
-const Reader& general_reader(bool series) { return *reader<General>(series); }
+const Reader& clock_reader(bool series) { return reader<ClockReader>(series); }
+
+const Reader& system_call_reader(bool series) { return reader<SystemCallReader>(series); }
 
 [[gnu::noinline]] void begin_anywhere(const char* name) {
     if (Thread* thread = admit(true)) return thread->reader->begin_on(name, *thread);
@@ -260,8 +334,9 @@ const Reader& general_reader(bool series) { return *reader<General>(series); }
 void begin_sampled(const char* name) {
     Thread* thread = admit(true);
     if (thread == nullptr) return;
-    const LiteralCache::Entry& entry = thread->literals.entry(thread->tree.top, name);
-    if (entry.name != name || entry.parent != thread->tree.top) return begin_slowly(name, *thread);
+    const uint64_t key = thread->key_of(name);
+    const Child& entry = thread->tree.top->children.probe(key);
+    if (entry.key != key) return begin_slowly(name, *thread);
     if (entry.slot->take_turn(thread->tree.settings().sampling))
         return thread->reader->begin_on(name, *thread);
     push(*thread, *entry.slot, name, PERFREGION_CALLER_STACK);

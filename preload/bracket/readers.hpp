@@ -8,10 +8,12 @@ extern "C" [[gnu::visibility("hidden")]] perfregion_abi perfregion_own_abi;
 
 namespace perfregion {
 
-// For time and `counters` hardware counters by rdpmc, and nothing else. Null if there are too many.
-const Reader* tuned_reader(uint32_t counters, bool series);
+// For a thread whose counters have their pages mapped.
+const Reader& page_reader(const Shape& shape, bool cpu_clock, bool series);
+// For a plan with no counter, where the CPU has a clock.
+const Reader& clock_reader(bool series);
 // For everything.
-const Reader& general_reader(bool series);
+const Reader& system_call_reader(bool series);
 
 // Markers for any thread, whatever its reader or state.
 void begin_anywhere(const char* name);

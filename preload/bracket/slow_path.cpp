@@ -1,7 +1,9 @@
 #include "preload/bracket/slow_path.hpp"
 
+#include <algorithm>
 #include <utility>
 
+#include "preload/bracket/settling.hpp"
 #include "preload/bracket/steps.hpp"
 #include "preload/regions/nesting.hpp"
 
@@ -10,55 +12,68 @@ namespace {
 
 constexpr uint32_t kMaxRestarts = 2;
 
-bool is_tuned(const Thread& thread) { return thread.reader->gate == kTunedGate; }
-
-// The tuned reader's raw values become counts, by the view under which they were read.
-void make_counts(const Thread& thread, const uint64_t* raw, uint64_t* sample) {
-    thread.view.make_counts(thread.shape->columns - 1, raw, sample + word::kPageValues);
-}
-
-// Only once no raw value depends on the old view.
-void refresh_view(Thread& thread) {
-    if (is_tuned(thread)) thread.counters.refresh(thread.view);
-}
-
 const Cost* costs_of(const Thread& thread, const char* name) {
     const Hook* hook = as_hook(name);
-    return thread.ledger.costs[static_cast<uint32_t>(hook != nullptr ? hook->origin : Origin::marker)];
+    return thread.ledger.costs.of[static_cast<uint32_t>(hook != nullptr ? hook->origin : Origin::marker)];
 }
 
-// Leaves its cost in `last_pause` too.
-void charge_pause(Thread& thread, const uint64_t* from, const uint64_t* to) {
-    const Shape& shape = *thread.shape;
+void charge_detour(Thread& thread, Detour detour) {
     Ledger& ledger = thread.ledger;
-    const uint64_t counted = shape.counted(from, to);
-    uint64_t growth[layout::kMaxColumns];
-    shape.growth(from, to, growth);
-    for (uint32_t c = 0; c < shape.columns; ++c) {
-        if ((counted >> c & 1) != 0) ledger.last_pause[c] = growth[c];
-        ledger.spent[c] += ledger.last_pause[c];
+    ledger.detours += tag_of(detour);
+    const uint64_t* costs = ledger.costs.detours[static_cast<uint32_t>(detour)];
+    for (uint32_t c = 0; c < thread.shape->columns; ++c) ledger.spent[c] += costs[c];
+}
+
+// False if the pages cannot serve just now.
+bool renew_view(Thread& thread) {
+    if (!thread.counters.by_page()) return true;
+    View& view = thread.view;
+    const bool usable = view.is_current() || view.renew();
+    if (view.is_frozen()) miss_open_calls(thread.tree);
+    thread.ledger.running = view.running();
+    return usable;
+}
+
+// Makes the counters, the view and the costs fit each other again. Every call is settled.
+bool refit(Thread& thread) {
+    const Ledger& ledger = thread.ledger;
+    bool usable = renew_view(thread);
+    if (thread.counters.needs_repair() || (ledger.running & ledger.foreign) != 0) {
+        repair(thread);
+        usable = renew_view(thread);
     }
+    if (thread.counters.by_page())
+        thread.allow_fast_path(thread.view.is_complete() && (ledger.running & ledger.foreign) == 0);
+    return usable;
 }
 
-// The pause runs from the sample in `now` to the start of `call`.
-void extend_pause(Thread& thread, const Cost* costs, Call& call) {
+// The reader's raw sample becomes the ledger's `now`.
+void expand_raw_sample(Thread& thread) {
+    settle(thread);
+    if (thread.view.is_complete()) return thread.view.expand(thread.raw_sample, thread.ledger.now);
+    thread.view.expand_with_kernel(thread.raw_sample, thread.ledger.now);
+}
+
+[[gnu::noinline]] void take_detour(Thread& thread, Detour detour) {
+    thread.view.ask_at_stop(thread.ledger.now);
+    settle(thread);
+    adopt_sample(thread, thread.ledger.now);
+    checkpoint(thread);
+    refit(thread);
+    charge_detour(thread, detour);
+}
+
+// False if the reader's start() is bound to fail.
+bool make_ready_to_start(Thread& thread, Call& call) {
     Ledger& ledger = thread.ledger;
-    std::swap(ledger.now, ledger.paused_at);
+    const bool usable = refit(thread);
+    const bool by_page = thread.counters.by_page();
+    std::copy_n(ledger.spent, thread.shape->columns, call.spent_before(thread.shape->words));
+    call.missed = !thread.counters.working() || (by_page && thread.view.is_frozen());
     ledger.pausing = &call;
-    ledger.pausing_costs = costs;
-    ledger.restarts = 0;
-}
-
-void make_ready_to_start(Thread& thread, Call& call) {
-    if (thread.counters.needs_repair()) repair(thread);
-    note_spent(thread, thread.ledger.pausing_costs, call);
-    call.missed = !thread.counters.working();
-    thread.ledger.pausing_is_raw = is_tuned(thread);
-    refresh_view(thread);
-}
-
-uint64_t cost_of_begin(const Slot& slot, uint32_t column) {
-    return slot.call.skipped ? slot.costs[column].skipped_pair / 2 : slot.costs[column].fast_begin;
+    ledger.pause_end = call.start();
+    ledger.pause_end_taken = by_page ? Ledger::Taken::raw : Ledger::Taken::as_sample;
+    return usable;
 }
 
 // These keep their frames out of the functions below, which must end in a jump.
@@ -67,84 +82,109 @@ uint64_t cost_of_begin(const Slot& slot, uint32_t column) {
     pause(thread);
     const Muted muted(Muting::hooks);
     Call& call = open_region(thread.tree, {name, place});
-    if (thread.tree.may_begin_fast(call) && is_literal(name))
-        thread.literals.remember(name, *thread.tree.top);
+    if (thread.may_begin_fast(call) && is_literal(name)) thread.remember_top(name);
     pause_until_start(thread, Origin::marker, call);
     return call;
 }
 
-[[gnu::noinline]] void prepare_restart(Call& call, Thread& thread) {
-    thread.counters.stop(thread.ledger.now);
-    if (thread.ledger.pausing != &call) {
-        settle(thread);
-        charge(thread, marker_costs(thread), &Cost::late_read);
-        extend_pause(thread, thread.tree.top->costs, call);
+// False if the start has to be by read().
+[[gnu::noinline]] bool prepare_restart(Call& call, Thread& thread) {
+    Ledger& ledger = thread.ledger;
+    const bool is_paused = ledger.pausing == &call;
+    if (!thread.counters.by_page()) {
+        thread.counters.stop(ledger.now);
+        if (!is_paused) settle(thread);
+    } else if (!is_paused) {
+        thread.view.blank(call.start());
+        take_detour(thread, Detour::stale_fast_begin);
     }
-    make_ready_to_start(thread, call);
+    if (!is_paused) {
+        std::swap(ledger.now, ledger.paused_at);
+        ledger.restarts = 0;
+    }
+    return make_ready_to_start(thread, call) && ++ledger.restarts <= kMaxRestarts;
 }
 
-[[gnu::noinline]] void close(const char* name, uint64_t ops, Thread& thread, uintptr_t stack) {
-    Ledger& ledger = thread.ledger;
-    Counters& counters = thread.counters;
-    if (as_hook(name) != nullptr) stack = thread.hook_stack, ops = thread.hook_ops;
-    close_region(thread.tree, name, {ops, stack, ledger.now, ledger.spent, &counters, names_open_at_fork});
-    if (counters.needs_repair()) repair(thread);
-    charge(thread, costs_of(thread, name), &Cost::slow_end);
-    if (!counters.toggled() || thread.tree.anything_open()) {
-        counters.start(ledger.paused_at);
-        charge_pause(thread, ledger.now, ledger.paused_at);
-        refresh_view(thread);
+[[gnu::noinline]] void start_by_read(Call& call, Thread& thread) {
+    if (thread.counters.by_page()) {
+        charge_detour(thread, Detour::start_by_read);
+        thread.ledger.pause_end_taken = Ledger::Taken::from_kernel;
+        thread.view.ask_at_start(call.start());
+    } else {
+        thread.counters.start(call.start());
     }
     thread.open_gate();
 }
 
-}  // namespace
-
-void settle(Thread& thread) {
+[[gnu::noinline]] void close(const char* name, uint64_t ops, Thread& thread, uintptr_t stack) {
     Ledger& ledger = thread.ledger;
-    const Shape& shape = *thread.shape;
-    // What the calls from here upwards do not know to have been spent before they started.
-    uint64_t* unnoted = ledger.spare;
-    for (uint32_t c = 0; c < shape.columns; ++c) unnoted[c] = 0;
-
-    if (Call* pausing = std::exchange(ledger.pausing, nullptr)) {
-        if (ledger.pausing_is_raw)
-            make_counts(thread, pausing->start() + word::kPageValues, pausing->start());
-        charge_pause(thread, ledger.paused_at, pausing->start());
-        uint64_t* spent_before = pausing->spent_before(shape.words);
-        for (uint32_t c = 0; c < shape.columns; ++c) spent_before[c] += unnoted[c] = ledger.last_pause[c];
+    if (as_hook(name) != nullptr) {
+        stack = thread.hook_stack;
+        ops = thread.hook_ops;
     }
-
-    // These began on the fast path, which charges a begin only with its end.
-    Slot* lowest = nullptr;
-    for (Slot* slot = thread.tree.top; slot->open_as != kSettled; slot = slot->parent) {
-        slot->above = std::exchange(lowest, slot);
-    }
-    for (Slot* slot = lowest; slot != nullptr; slot = slot->above) {
-        Call& call = slot->call;
-        slot->open_as = kSettled;
-        call.owner = slot;
-        call.has_baseline = call.crossed = false;
-        call.missed = !thread.counters.working();
-        if (is_tuned(thread)) make_counts(thread, call.start() + word::kPageValues, call.start());
-        for (uint32_t c = 0; c < shape.columns; ++c) {
-            const uint64_t cost = cost_of_begin(*slot, c);
-            ledger.spent[c] += cost;
-            call.spent_before(shape.words)[c] += unnoted[c] += cost;
-        }
-    }
+    if ((ledger.running & ledger.unknown) != 0) ++ledger.incidents.uncorrected;
+    close_region(thread.tree, name,
+                 {.ops = ops,
+                  .stack = stack,
+                  .sample = ledger.now,
+                  .spent = ledger.spent,
+                  .incidents = ledger.incidents,
+                  .unknown_columns = ledger.unknown_columns,
+                  .counters = &thread.counters,
+                  .inherited = names_open_at_fork});
+    charge(thread, costs_of(thread, name), &Cost::slow_end);
+    resume(thread);
+    thread.open_gate();
 }
 
+[[gnu::noinline]] void take_readers_sample(Thread& thread) {
+    Ledger& ledger = thread.ledger;
+    if (thread.counters.by_page()) {
+        expand_raw_sample(thread);
+    } else if (thread.reader->gate == kTunedGate) {
+        ledger.now[word::kTime] = thread.raw_sample[raw::kTicks];
+        settle(thread);
+    } else {
+        settle(thread);
+        const bool is_open = thread.tree.top != thread.tree.root() && !thread.tree.top->call.skipped;
+        ledger.running = is_open ? thread.shape->ran(thread.tree.top->call.start(), ledger.now) : 0;
+        checkpoint(thread);
+    }
+    refit(thread);
+}
+
+}  // namespace
+
 void pause(Thread& thread) {
-    thread.counters.stop(thread.ledger.now);
-    settle(thread);
+    if (!thread.counters.by_page()) {
+        thread.counters.stop(thread.ledger.now);
+        return settle(thread);
+    }
+    if (thread.view.stop<View::kAnySize, true>(thread.raw_sample) == View::Stopped::done)
+        return expand_raw_sample(thread);
+    take_detour(thread, Detour::stale_slow_begin);
 }
 
 void pause_until_start(Thread& thread, Origin origin, Call& call) {
-    const Cost* costs = thread.ledger.costs[static_cast<uint32_t>(origin)];
-    charge(thread, costs, &Cost::slow_begin);
-    extend_pause(thread, costs, call);
+    Ledger& ledger = thread.ledger;
+    charge(thread, ledger.costs.of[static_cast<uint32_t>(origin)], &Cost::slow_begin);
+    std::swap(ledger.now, ledger.paused_at);
+    ledger.restarts = 0;
     make_ready_to_start(thread, call);
+}
+
+void resume(Thread& thread) {
+    Ledger& ledger = thread.ledger;
+    Counters& counters = thread.counters;
+    if (counters.toggled() && !thread.tree.anything_open()) return;
+    if (counters.by_page()) refit(thread);
+    std::swap(ledger.now, ledger.paused_at);
+    ledger.pause_end = ledger.resumed_at;
+    ledger.pause_end_taken = counters.by_page() ? Ledger::Taken::raw : Ledger::Taken::as_sample;
+    if (!counters.by_page()) return counters.start(ledger.pause_end);
+    if (thread.view.start<View::kAnySize, true>(ledger.pause_end)) return;
+    ledger.pause_end_taken = Ledger::Taken::from_kernel;
+    thread.view.ask_at_start(ledger.pause_end);
 }
 
 void begin_slowly(const char* name, Thread& thread) {
@@ -153,36 +193,17 @@ void begin_slowly(const char* name, Thread& thread) {
 }
 
 void restart(Call& call, Thread& thread) {
-    prepare_restart(call, thread);
-    if (++thread.ledger.restarts <= kMaxRestarts) return thread.reader->start(call, thread);
-    if (!is_tuned(thread)) return thread.counters.start(call.start()), thread.open_gate();
-    thread.ledger.pausing_is_raw = false;
-    call.start()[word::kTime] = arch::ticks();
-    thread.counters.read_in_place_of_pages(call.start());
-    thread.open_gate(kTunedGate);
+    if (prepare_restart(call, thread)) return thread.reader->start(call, thread);
+    return start_by_read(call, thread);
 }
 
 void end_slowly(const char* name, uint64_t ops, Thread& thread) {
-    if (is_tuned(thread)) {
-        thread.ledger.now[word::kTime] = thread.stop_ticks;
-        make_counts(thread, thread.stop_raw, thread.ledger.now);
-    }
-    settle(thread);
+    take_readers_sample(thread);
     return close(name, ops, thread, PERFREGION_CALLER_STACK);
 }
 
-void end_by_read(const char* name, uint64_t ops, Thread& thread) {
-    thread.counters.read_in_place_of_pages(thread.ledger.now);
-    thread.ledger.now[word::kTime] = arch::ticks();
-    settle(thread);
-    return close(name, ops, thread, PERFREGION_CALLER_STACK);
-}
-
-void end_late(const char* name, uint64_t ops, Thread& thread) {
-    thread.ledger.now[word::kTime] = arch::ticks();
-    ++thread.ledger.late_ends;
-    settle(thread);
-    charge(thread, marker_costs(thread), &Cost::late_read);
+void end_by_detour(const char* name, uint64_t ops, Thread& thread, Detour detour) {
+    take_detour(thread, detour);
     return close(name, ops, thread, PERFREGION_CALLER_STACK);
 }
 

@@ -14,17 +14,13 @@ void begin_slowly(const char* name, Thread& thread);
 void restart(Call& call, Thread& thread);
 // The reader has its sample.
 void end_slowly(const char* name, uint64_t ops, Thread& thread);
-// The tuned reader has no sample, and no time to try again.
-void end_by_read(const char* name, uint64_t ops, Thread& thread);
-// It has the counts, from a second try, whose cost is calibrated.
-void end_late(const char* name, uint64_t ops, Thread& thread);
+// Its view was out of date.
+void end_by_detour(const char* name, uint64_t ops, Thread& thread, Detour detour);
 
-// Completes what the fast path left undone for the open calls, and ends a slow begin's pause. They can
-// then only end on the slow path.
-void settle(Thread& thread);
-
-// The two ends of a slow begin's pause, but for the reader's start().
+// Starts a pause, with a sample in the ledger's `now`.
 void pause(Thread& thread);
+// These end it. After the first, the reader's start() must follow.
 void pause_until_start(Thread& thread, Origin origin, Call& call);
+void resume(Thread& thread);
 
 }  // namespace perfregion

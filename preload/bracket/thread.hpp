@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "preload/bracket/ledger.hpp"
-#include "preload/counters/counters.hpp"
+#include "preload/counters/view.hpp"
 #include "preload/regions/last.hpp"
 #include "preload/regions/literals.hpp"
 #include "preload/regions/tree.hpp"
@@ -12,9 +12,6 @@
 namespace perfregion {
 
 struct Thread;
-
-// The most counters that the tuned reader is compiled for.
-inline constexpr uint32_t kMaxTunedCounters = 8;
 
 // A marker takes the gate of the reader that it was compiled for, and opens it again as it leaves. That
 // one test turns away a thread that is new, forked, served by another reader, or already in a marker.
@@ -33,17 +30,15 @@ struct Reader {
     void (*start)(Call& call, Thread& thread);
 };
 
-// The user pages lie just below it.
 struct Thread {
     uint8_t gates[2];
     bool alive;
     int tid;
     const Reader* reader;  // null until the first marker
+    uint64_t salt;         // in the keys of the regions' children, so that changing it forgets them all
 
-    // The tuned reader's: the pages as last seen, and its sample at an end.
-    PageView view;
-    uint64_t stop_ticks;
-    uint64_t stop_raw[kMaxTunedCounters];
+    uint64_t raw_sample[raw::kMaxWords];  // at an end
+    View view;
 
     Tree tree;
     Ledger ledger;
@@ -55,11 +50,31 @@ struct Thread {
     uintptr_t hook_stack;
     uint64_t hook_ops;
     uint64_t lap_ops[kMaxLaps + 1];  // of the laps that are open; the last is calibration's
+    uintptr_t own_stacks[16];        // see is_on_own_stack()
+    bool slow_path_only;
     LastCache last_cache;
-    LiteralCache literals;
 
+    [[gnu::always_inline]] uint64_t key_of(const char* name) const {
+        return reinterpret_cast<uintptr_t>(name) ^ salt;
+    }
+    void remember_top(const char* name, const Site* site = nullptr) {
+        const uint64_t current = __atomic_load_n(&salt, __ATOMIC_RELAXED);
+        tree.remember_top(reinterpret_cast<uintptr_t>(name) ^ current, current, site);
+    }
+    // Any thread may call these: they only ever cause a miss.
+    void forget_children() { __atomic_fetch_add(&salt, kHashFactor, __ATOMIC_RELAXED); }
     // After this, nothing is found by the address of its name.
-    void forget_literals() { literals.forget_all(), last_cache.forget_all(); }
+    void forget_literals() {
+        forget_children();
+        last_cache.forget_all();
+    }
+
+    // Only a call that begins on the fast path can end on it, and only a remembered name begins there.
+    void allow_fast_path(bool allowed) {
+        if (!allowed && !slow_path_only) forget_children();
+        slow_path_only = !allowed;
+    }
+    bool may_begin_fast(const Call& call) const { return !slow_path_only && tree.may_begin_fast(call); }
 
     void open_gate() { open_gate(reader->gate); }
     [[gnu::always_inline]] void open_gate(Gate gate) {
@@ -90,11 +105,14 @@ private:
 // See inherited_names().
 PERFREGION_THREAD_LOCAL extern uint64_t names_open_at_fork;
 
-// The two calls from the markers up into life/.
+// The calls from the markers up into life/.
 // Makes the state that admit() did not find.
 Thread* make_state(bool is_begin);
-// Brings counters that need it back to work, or gives them up. May change the thread's reader.
+// Brings counters that need it back to work, or gives them up, and gives the ledger the costs for the groups
+// that are running. May change the thread's reader.
 void repair(Thread& thread);
+// Now and then, when the kernel has been asked anyway: brings up to date what a killed process would lack.
+void checkpoint(Thread& thread);
 
 // Finds this thread's state, whatever its reader, and takes its gate.
 [[gnu::always_inline]] inline Thread* admit_if_set_up() {

@@ -8,8 +8,11 @@
 namespace perfregion {
 namespace {
 
-constexpr uint32_t kFewestRounds = 3;
-constexpr uint64_t kNanosecondsForRounds = 500000;
+// Slow markers get fewer rounds, and only an emulator is slow enough for the fewest.
+bool wants_another_round(uint32_t rounds, uint64_t nanoseconds) {
+    return rounds < 3 || (rounds < 9 && nanoseconds < 3'000'000) ||
+           (rounds < kMostRounds && nanoseconds < 500'000);
+}
 
 // Time and software events go with turn 0.
 uint64_t columns_of_turn(const Shape& shape, uint32_t turn) {
@@ -21,50 +24,76 @@ uint64_t columns_of_turn(const Shape& shape, uint32_t turn) {
     return columns;
 }
 
-// Returns false if a cost is not known.
+struct Outcome {
+    uint64_t known_columns;
+    bool too_disturbed;
+};
+
 template <class Trial, class... Arguments>
-[[gnu::noinline]] bool conduct(uint64_t columns, Calibration& result, const Rehearsal& rehearsal,
-                               Arguments... arguments) {
+[[gnu::noinline]] Outcome conduct(uint64_t columns, Calibration& result, const Rehearsal& rehearsal,
+                                  Arguments... arguments) {
     Trial trial(rehearsal, arguments...);
-    const uint64_t deadline = clock::nanoseconds() + kNanosecondsForRounds;
-    for (uint32_t round = 0;
-         round < kFewestRounds || (round < kMostRounds && clock::nanoseconds() < deadline); ++round) {
+    const uint64_t started = clock::nanoseconds(CLOCK_MONOTONIC);
+    for (uint32_t round = 0; wants_another_round(round, clock::nanoseconds(CLOCK_MONOTONIC) - started);
+         ++round)
         trial.run_round(kEmptiesInRound);
-    }
-    trial.insist();
-    bool known = true;
+    if (!trial.insist()) return {0, true};
+    uint64_t known = 0;
     for (uint32_t c = 0; c < rehearsal.thread().shape->columns; ++c) {
-        if ((columns >> c & 1) != 0) known = trial.conclude(c, result) && known;
+        if ((columns >> c & 1) != 0 && trial.conclude(c, result)) known |= 1UL << c;
     }
-    return known;
+    return {known, false};
+}
+
+// A column is known if it is for every origin that the run has.
+Outcome conduct_all(uint64_t columns, const Settings& settings, const Rehearsal& rehearsal,
+                    Calibration& result) {
+    const bool skips = settings.sampling.leaves_some_out();
+    Outcome outcome = conduct<MarkerTrial>(columns, result, rehearsal, skips);
+    if (outcome.known_columns != 0 && (!settings.functions.empty() || settings.openmp))
+        outcome = conduct<HookTrial>(outcome.known_columns, result, rehearsal, Origin::function, skips);
+    if (outcome.known_columns != 0 && !settings.laps.empty())
+        outcome = conduct<HookTrial>(outcome.known_columns, result, rehearsal, Origin::lap, skips);
+    return outcome;
+}
+
+void forget_column(Calibration& result, uint32_t column) {
+    for (uint32_t origin = 0; origin < kOrigins; ++origin) {
+        result.costs.of[origin][column] = {};
+        result.spreads[origin][column] = {};
+    }
+    for (auto& detour : result.costs.detours) detour[column] = 0;
 }
 
 }  // namespace
 
-void calibrate(Thread& thread, const Settings& settings, Calibration& result) {
-    const Rehearsal rehearsal(thread);
-    if (!rehearsal) return;
+bool calibrate(Thread& thread, const Settings& settings, uint32_t core_type, Calibration& result) {
+    const Rehearsal rehearsal(thread, core_type, settings.sampling.varies);
+    if (!rehearsal) return true;
     const Shape& shape = *thread.shape;
-    const bool skips = settings.sampling.leaves_some_out();
     // Under multiplexing, each turn has the hardware to itself while it is calibrated.
     const bool takes_turns =
         shape.plan->turns > 1 && thread.counters.working() && !thread.counters.borrowed();
-    bool complete = true;
-    for (uint32_t turn = 0; turn < (takes_turns ? shape.plan->turns : 1); ++turn) {
-        if (takes_turns) thread.counters.count_only(turn);
+    bool too_disturbed = false;
+    for (uint32_t turn = 0; turn < (takes_turns ? shape.plan->turns : 1) && !too_disturbed; ++turn) {
         const uint64_t columns = takes_turns ? columns_of_turn(shape, turn) : UINT64_MAX;
-        complete &= conduct<MarkerTrial>(columns, result, rehearsal, skips);
-        if (!settings.functions.empty() || settings.openmp)
-            complete &= conduct<HookTrial>(columns, result, rehearsal, Origin::function, skips);
-        if (!settings.laps.empty())
-            complete &= conduct<HookTrial>(columns, result, rehearsal, Origin::lap, skips);
+        if ((columns & ~result.known_columns) == 0) continue;
+        if (takes_turns) thread.counters.count_only(turn);
+        // All of the turn's columns anew: while one was not counted, the markers may have gone another way.
+        const Outcome outcome = conduct_all(columns, settings, rehearsal, result);
+        too_disturbed = outcome.too_disturbed;
+        result.known_columns = (result.known_columns & ~columns) | outcome.known_columns;
     }
     if (takes_turns) thread.counters.count_only(Counters::kAllTurns);
-    result.complete = complete && !thread.counters.needs_repair();
+    if (thread.counters.needs_repair()) result.known_columns = 0;
+    for (uint32_t c = 0; c < shape.columns; ++c) {
+        if ((result.known_columns >> c & 1) == 0) forget_column(result, c);
+    }
+    return !too_disturbed;
 }
 
 uint64_t ticks_for_a_pair(Thread& thread, const clock::Clock& clock) {
-    const Rehearsal rehearsal(thread);
+    const Rehearsal rehearsal(thread, 0, false);
     uint64_t least = UINT64_MAX;
     for (int attempt = 0; rehearsal && attempt < 6; ++attempt) {
         const uint64_t before = clock.ticks();

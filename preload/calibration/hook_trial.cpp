@@ -54,7 +54,7 @@ uintptr_t address_of(Function function) { return reinterpret_cast<uintptr_t>(fun
 }  // namespace
 
 HookTrial::HookTrial(const Rehearsal& rehearsal, Origin origin, bool with_skipping)
-    : thread_(rehearsal.thread()), origin_(origin), hook_(hooks[origin == Origin::function ? 0 : 1]) {
+    : rehearsal_(rehearsal), origin_(origin), hook_(hooks[origin == Origin::function ? 0 : 1]) {
     hook_.name = "t";
     hook_.key = unused_key();
     hook_.origin = origin;
@@ -79,19 +79,20 @@ void HookTrial::with_empty_function(Work work) {
     perfregion_end("o");
 }
 
-void HookTrial::insist() {
+bool HookTrial::insist() {
     if (!empty_.has_undisturbed())
-        with_empty_function([&] { insist_on_bracket(thread_, call_twice, empty_); });
+        with_empty_function([&] { insist_on(rehearsal_, in_bracket(), call_twice, empty_); });
+    return empty_.has_undisturbed() || !rehearsal_.thread().counters.by_page();
 }
 
 void HookTrial::run_round(uint32_t empties) {
     with_empty_function([&] {
-        for (uint32_t i = 0; i < empties; ++i) observe_bracket(thread_, call_twice, empty_);
+        for (uint32_t i = 0; i < empties; ++i) observe(rehearsal_, in_bracket(), call_twice, empty_);
     });
 
     const auto run = [&](Function function, int calls, Readings& readings) {
         observe(
-            thread_, [=] { around(function, calls); }, readings);
+            rehearsal_, {}, [=] { around(function, calls); }, readings);
     };
     // A call that ends on the slow path: the first lap in a region does, and so does a function that settles.
     const bool is_lap = origin_ == Origin::lap;
@@ -113,7 +114,7 @@ void HookTrial::run_round(uint32_t empties) {
 
 bool HookTrial::conclude(uint32_t column, Calibration& result) const {
     Differences in(column);
-    Cost& cost = result.costs[static_cast<uint32_t>(origin_)][column];
+    Cost& cost = result.costs.of[static_cast<uint32_t>(origin_)][column];
     const uint64_t plain = in.typical(plain_once_);
     const uint64_t fast_begin_and_slow_end = in.beyond(once_, plain);
     const uint64_t base = in.typical(plain_fast_) + (origin_ == Origin::lap ? fast_begin_and_slow_end : 0);
@@ -124,6 +125,7 @@ bool HookTrial::conclude(uint32_t column, Calibration& result) const {
     cost.fast_begin = std::min(cost.pair / 3, fast_begin_and_slow_end);
     cost.slow_end = fast_begin_and_slow_end - cost.fast_begin;
     cost.slow_begin = in.typical(uncached_) - plain - cost.slow_end;
+    result.spreads[static_cast<uint32_t>(origin_)][column] = {in.spread(empty_), in.spread(fast_)};
     return in.all_known();
 }
 

@@ -10,7 +10,8 @@ class HookTrial {
 public:
     HookTrial(const Rehearsal& rehearsal, Origin origin, bool with_skipping);
     void run_round(uint32_t empties);
-    void insist();
+    // Returns false if the bracket was always disturbed.
+    bool insist();
     // Returns false if a cost is not known.
     bool conclude(uint32_t column, Calibration& result) const;
 
@@ -18,7 +19,7 @@ private:
     template <class Work>
     void with_empty_function(Work work);
 
-    Thread& thread_;
+    const Rehearsal& rehearsal_;
     Origin origin_;
     Hook& hook_;
     Slot* to_skip_ = nullptr;

@@ -2,6 +2,8 @@
 
 #include <perfregion.h>
 
+#include "preload/bracket/settling.hpp"
+
 namespace perfregion {
 namespace {
 
@@ -35,75 +37,142 @@ char run_time_name[] = "e";
     perfregion_end("s");
 }
 
+// These three take a detour if `lock` is the view's. A lock at rest is even.
+
 [[gnu::noinline]] void poking(volatile uint32_t& lock) {
-    perfregion_begin("p");  // late_read more if `lock` is the one that end() checks
-    lock = 1;               // a lock at rest is even
+    perfregion_begin("p");  // overhead + the store
+    lock = 1;
     perfregion_end("p");
 }
+
+[[gnu::noinline]] void poking_before_begin(volatile uint32_t& lock) {
+    perfregion_begin("f");  // as "p" + fast_begin + slow_end
+    lock = 1;
+    perfregion_begin("e");
+    perfregion_end("e");
+    perfregion_end("f");
+}
+
+[[gnu::noinline]] void poking_before_slow_begin(volatile uint32_t& lock) {
+    perfregion_begin("q");  // as "p" + slow_begin + slow_end
+    lock = 1;
+    perfregion_begin(run_time_name);
+    perfregion_end(run_time_name);
+    perfregion_end("q");
+}
+
+// Each detour makes system calls, so they get fewer rounds.
+constexpr uint32_t kRoundsWithDetours = 5;
 
 }  // namespace
 
 void run_empty_region() { empty(); }
 
 MarkerTrial::MarkerTrial(const Rehearsal& rehearsal, bool with_skipping)
-    : thread_(rehearsal.thread()),
-      has_late_path_(thread_.reader->gate == kTunedGate && thread_.counters.by_page()) {
+    : rehearsal_(rehearsal), thread_(rehearsal.thread()) {
     run_round(1);
     empty_.watch(rehearsal.slot("e"));
     nested_.watch(rehearsal.slot("n"));
     crossed_first_.watch(rehearsal.slot("a"));
     crossed_second_.watch(rehearsal.slot("b", "a"));
     slow_.watch(rehearsal.slot("s"));
-    prompt_.watch(rehearsal.slot("p"));
-    late_.watch(rehearsal.slot("p"));
     skipped_.watch(rehearsal.slot("n"));
+    prompt_.watch(rehearsal.slot("p"));
+    readings_of(Detour::stale_end).watch(rehearsal.slot("p"));
+    readings_of(Detour::interrupted_end).watch(rehearsal.slot("p"));
+    readings_of(Detour::stale_fast_begin).watch(rehearsal.slot("f"));
+    readings_of(Detour::stale_slow_begin).watch(rehearsal.slot("q"));
+    readings_of(Detour::start_by_read).watch(rehearsal.slot("e"));
     if (with_skipping) to_skip_ = rehearsal.slot("e", "n");
 }
 
-void MarkerTrial::run_round(uint32_t empties) {
-    for (uint32_t i = 0; i < empties; ++i) observe_bracket(thread_, empty, empty_);
-    observe(thread_, nested, nested_);
-    observe(thread_, crossed, crossed_first_, crossed_second_);
-    observe(thread_, nested_slowly, slow_);
-    if (to_skip_ != nullptr) {
-        to_skip_->to_skip = 1;
-        observe(thread_, nested, skipped_);
+template <class Visit>
+void MarkerTrial::for_each_view_bracket(Visit visit) {
+    View& view = thread_.view;
+    const auto poke = [](volatile uint32_t& word) { return [&word] { poking(word); }; };
+    visit(in_bracket(), poke(unrelated_), prompt_);
+    visit(in_bracket(tag_of(Detour::stale_end)), poke(view.group.leader_lock),
+          readings_of(Detour::stale_end));
+    if (view.size() != 0) {
+        visit(in_bracket(tag_of(Detour::interrupted_end)), poke(view.group.lock_sum),
+              readings_of(Detour::interrupted_end));
     }
-    if (!has_late_path_) return;
-    observe_bracket(
-        thread_, [&] { poking(unrelated_); }, prompt_);
-    observe_bracket(
-        thread_, [&] { poking(thread_.view.leader_lock); }, late_, 1);
+    const auto without_pages = [&] {
+        view.refuses_pages = true;
+        view.group.invalidate();
+        empty();
+        view.refuses_pages = false;
+        settle(thread_);
+        view.renew();
+    };
+    visit(in_bracket(tag_of(Detour::start_by_read) + tag_of(Detour::stale_end)), without_pages,
+          readings_of(Detour::start_by_read));
 }
 
-void MarkerTrial::insist() {
-    insist_on_bracket(thread_, empty, empty_);
-    // With no undisturbed call, the overhead must be the least that the program's calls can read.
-    if (!empty_.has_undisturbed() && has_late_path_) {
-        thread_.ledger.late_read_unknown = true;
-        empty_.forget();
-        insist_on_bracket(thread_, empty, empty_);
+void MarkerTrial::run_detours() {
+    volatile uint32_t& lock = thread_.view.group.leader_lock;
+    observe(
+        rehearsal_, {tag_of(Detour::stale_fast_begin)}, [&] { poking_before_begin(lock); },
+        readings_of(Detour::stale_fast_begin));
+    observe(
+        rehearsal_, {tag_of(Detour::stale_slow_begin)}, [&] { poking_before_slow_begin(lock); },
+        readings_of(Detour::stale_slow_begin));
+    for_each_view_bracket([&](Expected expected, auto scenario, Readings& readings) {
+        observe(rehearsal_, expected, scenario, readings);
+    });
+}
+
+void MarkerTrial::run_round(uint32_t empties) {
+    for (uint32_t i = 0; i < empties; ++i) observe(rehearsal_, in_bracket(), empty, empty_);
+    observe(rehearsal_, {}, nested, nested_);
+    observe(rehearsal_, {}, crossed, crossed_first_, crossed_second_);
+    observe(rehearsal_, {}, nested_slowly, slow_);
+    if (to_skip_ != nullptr) {
+        to_skip_->to_skip = 1;
+        observe(rehearsal_, {}, nested, skipped_);
     }
-    if (!has_late_path_ || !empty_.has_undisturbed()) return;
-    insist_on_bracket(
-        thread_, [&] { poking(unrelated_); }, prompt_);
-    insist_on_bracket(
-        thread_, [&] { poking(thread_.view.leader_lock); }, late_, 1);
+    if (thread_.counters.by_page() && rounds_++ <= kRoundsWithDetours) run_detours();
+}
+
+bool MarkerTrial::insist() {
+    insist_on(rehearsal_, in_bracket(), empty, empty_);
+    if (!thread_.counters.by_page()) return true;
+    bool calm = empty_.has_undisturbed();
+    for_each_view_bracket([&](Expected expected, auto scenario, Readings& readings) {
+        if (calm) insist_on(rehearsal_, expected, scenario, readings);
+        calm = calm && readings.has_undisturbed();
+    });
+    return calm;
+}
+
+// These may be negative: a detour also leaves out some of the usual way.
+void MarkerTrial::conclude_detours(Differences& in, uint32_t column, Costs& costs) const {
+    const Cost& cost = costs.of[static_cast<uint32_t>(Origin::marker)][column];
+    const auto set = [&](Detour detour, uint64_t without) {
+        const auto index = static_cast<uint32_t>(detour);
+        return costs.detours[index][column] = in.typical(detours_[index]) - without;
+    };
+    const uint64_t prompt = in.typical(prompt_);
+    const uint64_t stale_end = set(Detour::stale_end, prompt);
+    if (thread_.view.size() != 0) set(Detour::interrupted_end, prompt);
+    set(Detour::stale_fast_begin, prompt + cost.fast_begin + cost.slow_end);
+    set(Detour::stale_slow_begin, prompt + cost.slow_begin + cost.slow_end);
+    set(Detour::start_by_read, cost.overhead + stale_end);
 }
 
 bool MarkerTrial::conclude(uint32_t column, Calibration& result) const {
+    constexpr auto kOrigin = static_cast<uint32_t>(Origin::marker);
     Differences in(column);
-    Cost& cost = result.costs[static_cast<uint32_t>(Origin::marker)][column];
+    Cost& cost = result.costs.of[kOrigin][column];
     cost.overhead = in.beyond(empty_, 0);
     cost.pair = in.beyond(nested_, cost.overhead);
     cost.fast_begin = in.beyond(crossed_first_, cost.overhead);
     cost.slow_end = in.beyond(crossed_second_, cost.overhead);
     cost.slow_begin = in.beyond(slow_, cost.overhead + cost.slow_end);
-    result.late_read_unknown = !prompt_.has_undisturbed() || !late_.has_undisturbed();
-    cost.late_read = result.late_read_unknown ? 0 : in.beyond(late_, in.typical(prompt_));
     cost.skipped_pair = to_skip_ != nullptr ? in.beyond(skipped_, cost.overhead) : 0;
+    if (thread_.counters.by_page()) conclude_detours(in, column, result.costs);
     result.last_pause[column] = thread_.ledger.last_pause[column];
-    result.spread[column] = empty_.summary(column).spread;
+    result.spreads[kOrigin][column] = {in.spread(empty_), in.spread(nested_)};
     return in.all_known();
 }
 

@@ -12,16 +12,26 @@ class MarkerTrial {
 public:
     MarkerTrial(const Rehearsal& rehearsal, bool with_skipping);
     void run_round(uint32_t empties);
-    void insist();
+    // Returns false if some bracket was always disturbed.
+    bool insist();
     // Returns false if a cost is not known.
     bool conclude(uint32_t column, Calibration& result) const;
 
 private:
+    // Calls visit(expected, scenario, readings) for each scenario of one region that has to do with a view.
+    template <class Visit>
+    void for_each_view_bracket(Visit visit);
+    void run_detours();
+    void conclude_detours(Differences& in, uint32_t column, Costs& costs) const;
+    Readings& readings_of(Detour detour) { return detours_[static_cast<uint32_t>(detour)]; }
+
+    const Rehearsal& rehearsal_;
     Thread& thread_;
-    bool has_late_path_;
+    uint32_t rounds_ = 0;
     uint32_t unrelated_ = 0;
     Slot* to_skip_ = nullptr;
-    Readings empty_, nested_, crossed_first_, crossed_second_, slow_, prompt_, late_, skipped_;
+    Readings empty_, nested_, crossed_first_, crossed_second_, slow_, skipped_, prompt_;
+    Readings detours_[kDetours];
 };
 
 }  // namespace perfregion

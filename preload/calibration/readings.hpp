@@ -2,8 +2,8 @@
 #pragma once
 #include <algorithm>
 
-#include "preload/bracket/thread.hpp"
-#include "preload/regions/totals.hpp"
+#include "preload/calibration/rehearsal.hpp"
+#include "preload/regions/last.hpp"
 
 namespace perfregion {
 
@@ -13,17 +13,22 @@ inline constexpr uint32_t kMostReadings = kMostRounds * kEmptiesInRound;
 
 class Readings {
 public:
-    void watch(const Slot* slot) { node_ = slot != nullptr ? slot->node : nullptr; }
+    void watch(const Slot* slot) { slot_ = slot; }
 
-    void forget() { count_ = 0; }
     bool has_undisturbed() const { return undisturbed_; }
 
-    void add_last_call(const Shape& shape, bool disturbed) {
-        if (node_ == nullptr || count_ == kMostReadings) return;
-        undisturbed_ = undisturbed_ || !disturbed;
+    // A call on another core type says nothing of this one, and one that was partly there is disturbed.
+    void add_last_call(const Rehearsal& rehearsal, bool disturbed) {
+        if (slot_ == nullptr || slot_->node == nullptr || count_ == kMostReadings) return;
+        const Shape& shape = *rehearsal.thread().shape;
+        const GroupSet ran =
+            shape.ran([&](uint32_t group) { return totals::last_times(*slot_->node, shape, group); });
+        const bool ran_elsewhere = (ran & rehearsal.groups_elsewhere()) != 0;
+        if (ran_elsewhere && (ran & rehearsal.groups_here()) == 0) return;
         Reading& reading = readings_[count_++];
-        reading.disturbed = disturbed;
-        for (uint32_t c = 0; c < shape.columns; ++c) reading.values[c] = totals::last_value(*node_, shape, c);
+        reading.disturbed = disturbed || ran_elsewhere;
+        undisturbed_ = undisturbed_ || !reading.disturbed;
+        for (uint32_t c = 0; c < shape.columns; ++c) reading.values[c] = last_value(*slot_->name, shape, c);
     }
 
     struct Summary {
@@ -54,38 +59,41 @@ private:
         bool disturbed;
         int64_t values[layout::kMaxColumns];
     };
-    layout::NodeRecord* node_ = nullptr;
+    const Slot* slot_ = nullptr;
     uint32_t count_ = 0;
     bool undisturbed_ = false;
     Reading readings_[kMostReadings];
 };
 
-// Runs a scenario, and adds the last call of each region to its readings.
-template <class Scenario, class... Results>
-void observe(const Thread& thread, Scenario scenario, Results&... results) {
-    const uint32_t before = thread.counters.disturbances();
-    scenario();
-    const bool disturbed = thread.counters.disturbances() != before;
-    (results.add_last_call(*thread.shape, disturbed), ...);
+// The detours that a scenario is meant to take, as a sum of tags. Any other disturbs it.
+struct Expected {
+    uint64_t detours = 0;
+    uint64_t harmless = 0;  // a mask of those that do not
+};
+
+// In a scenario of one region, what its begin did before it read the counters does not matter.
+constexpr Expected in_bracket(uint64_t detours = 0) {
+    return {detours, 0xff * (tag_of(Detour::stale_fast_begin) + tag_of(Detour::stale_slow_begin))};
 }
 
-// For a scenario of one region, which only a detour between its own two reads disturbs.
-template <class Scenario>
-void observe_bracket(const Thread& thread, Scenario scenario, Readings& readings, uint32_t late_ends = 0) {
-    const uint32_t late_before = thread.ledger.late_ends;
-    const uint32_t fallbacks_before = thread.counters.fallbacks();
+// Runs a scenario, and adds the last call of each region to its readings.
+template <class Scenario, class... Results>
+void observe(const Rehearsal& rehearsal, Expected expected, Scenario scenario, Results&... results) {
+    const Ledger& ledger = rehearsal.thread().ledger;
+    const uint64_t before = ledger.detours;
     scenario();
-    readings.add_last_call(*thread.shape, thread.ledger.late_ends - late_before != late_ends ||
-                                              thread.counters.fallbacks() != fallbacks_before);
+    const bool disturbed = ((ledger.detours - before) & ~expected.harmless) != expected.detours;
+    (results.add_last_call(rehearsal, disturbed), ...);
 }
 
 // An overhead that is too high would make every count too low. So under frequent context switches this
 // tries again, each time at another distance from them.
 template <class Scenario>
-void insist_on_bracket(const Thread& thread, Scenario scenario, Readings& readings, uint32_t late_ends = 0) {
-    for (uint32_t attempt = 0; attempt < kMostReadings && !readings.has_undisturbed(); ++attempt) {
+void insist_on(const Rehearsal& rehearsal, Expected expected, Scenario scenario, Readings& readings) {
+    constexpr uint32_t kAttempts = 32;
+    for (uint32_t attempt = 0; attempt < kAttempts && !readings.has_undisturbed(); ++attempt) {
         for (uint32_t delay = attempt * 7 % 61; delay != 0; --delay) asm volatile("");
-        observe_bracket(thread, scenario, readings, late_ends);
+        observe(rehearsal, expected, scenario, readings);
     }
 }
 
@@ -99,9 +107,8 @@ public:
         all_known_ = all_known_ && summary.known;
         return summary.typical;
     }
-    uint64_t beyond(const Readings& readings, uint64_t base) {
-        return static_cast<uint64_t>(std::max<int64_t>(static_cast<int64_t>(typical(readings) - base), 0));
-    }
+    uint64_t beyond(const Readings& readings, uint64_t base) { return excess(typical(readings), base); }
+    uint64_t spread(const Readings& readings) const { return readings.summary(column_).spread; }
     bool all_known() const { return all_known_; }
 
 private:

@@ -1,8 +1,10 @@
 #include "preload/counters/clock.hpp"
 
+#include <algorithm>
 #include <string_view>
 
 #include "common/base/files.hpp"
+#include "common/base/strings.hpp"
 
 namespace perfregion::clock {
 namespace {
@@ -10,9 +12,12 @@ namespace {
 // The kernel withdraws a source that it finds unstable. Without sysfs there is no telling.
 bool cpu_clock_is_stable() {
     char buffer[256];
-    const std::string_view sources =
+    std::string_view sources =
         read_small_file("/sys/devices/system/clocksource/clocksource0/available_clocksource", buffer);
-    return sources.find(arch::kClockSource) != std::string_view::npos;
+    while (!sources.empty()) {
+        if (trimmed(take_field(sources, ' ')) == arch::kClockSource) return true;
+    }
+    return false;
 }
 
 }  // namespace
@@ -36,13 +41,19 @@ Instant Clock::instant() const {
 }
 
 layout::ClockRate Clock::measure_rate() {
-    if (!from_cpu_) return scale_ = 1UL << kScaleBits, layout::ClockRate{1, 1};
+    if (!from_cpu_) {
+        scale_ = kUnitScale;
+        return {1, 1};
+    }
     constexpr uint64_t kShortestSpan = 300000;
     Instant now = instant();
     while (now.nanoseconds - started_.nanoseconds < kShortestSpan) now = instant();
     const layout::ClockRate rate{now.ticks - started_.ticks, now.nanoseconds - started_.nanoseconds};
-    scale_ = static_cast<uint64_t>((static_cast<unsigned __int128>(rate.nanoseconds) << kScaleBits) /
-                                   (rate.ticks | 1));
+    const uint64_t scale = multiplied(rate.nanoseconds, kUnitScale, rate.ticks | 1);
+    // A longer span only refines the rate, unless the machine was suspended in it.
+    const uint64_t before = this->scale();
+    if (before == 0 || std::max(scale, before) - std::min(scale, before) < before / 100)
+        __atomic_store_n(&scale_, scale, __ATOMIC_RELAXED);
     return rate;
 }
 

@@ -1,4 +1,4 @@
-// One thread's counters, and the general way to sample them: any groups, by rdpmc, read() or ioctl().
+// One thread's counters, and how to sample them with system calls. view.hpp has the way without.
 #pragma once
 #include <cstdint>
 
@@ -8,13 +8,18 @@
 
 namespace perfregion {
 
+// The thread was switched out so many times, for so long.
+struct OffCpu {
+    uint64_t switches;
+    uint64_t nanoseconds;
+};
+
 class Counters {
 public:
     enum class State : uint8_t {
         absent,  // only the time is sampled
         working,
         closed,  // by the program
-        shared,  // group 0 lost the hardware for a while, which its pages cannot measure
     };
 
     struct Opened {
@@ -22,8 +27,8 @@ public:
         int error;
     };
 
-    // `anchor` is where the pages go, or null for none; `spare` is one sample's memory.
-    void prepare(const Shape& shape, const clock::Clock& clock, void* anchor, uint64_t* spare);
+    // `spare` is one sample's memory.
+    void prepare(const Shape& shape, const clock::Clock& clock, uint64_t* spare);
     // These hold the set-up lock.
     Opened open(bool use_pages);
     void close();
@@ -34,42 +39,45 @@ public:
     void start(uint64_t* sample);
     void stop(uint64_t* sample);
 
-    // False if the program had them switched off, with prctl, from one sample to the other.
+    // False if the program had them switched off, with prctl, from one sample to the other. A View tells
+    // that by itself.
     [[gnu::always_inline]] bool were_on(const uint64_t* from, const uint64_t* to) const {
-        uint64_t enabled = has_times_ ? 0 : 1;
+        uint64_t enabled = by_page_ || shape_->timer_groups == 0 ? 1 : 0;
         for (uint32_t g = 0; g < shape_->groups; ++g) enabled |= shape_->times(from, to, g).enabled;
         return enabled != 0;
     }
 
+    // Between two samples, less `excused`. An event's time enabled grows only on a CPU.
+    [[gnu::always_inline]] OffCpu off_cpu(const uint64_t* from, const uint64_t* to,
+                                          OffCpu excused = {}) const {
+        if (shape_->timer_groups == 0) return {};
+        const auto growth = [&](uint32_t word) { return to[word] - from[word]; };
+        const uint64_t ticks_off = toggled_ ? growth(word::kTicksOff) : 0;
+        const uint64_t wall = clock_->to_nanoseconds(excess(growth(word::kTime), ticks_off));
+        const uint64_t gap = excess(wall, shape_->nanoseconds_on_cpu(from, to) + excused.nanoseconds);
+        // With no page to tell of a switch, the gap must be more than the two clocks can drift apart.
+        constexpr uint64_t kDrift = 2048;
+        const uint64_t switches =
+            by_page_ ? excess(growth(word::kSwitches), excused.switches) : (gap > wall / kDrift ? 1 : 0);
+        return {switches, gap * (switches != 0 ? 1 : 0)};
+    }
+    // False once the program has closed the descriptors, and only the hardware's pages are left.
+    bool tell_time_on_cpu() const { return working() && shape_->timer_groups != 0 && !only_pages_left_; }
+
+    const Shape& shape() const { return *shape_; }
+    const clock::Clock& clock() const { return *clock_; }
     State state() const { return state_; }
     bool working() const { return state_ == State::working; }
-    bool needs_repair() const { return state_ > State::working; }
+    bool needs_repair() const { return state_ == State::closed; }
     bool toggled() const { return toggled_; }
     bool borrowed() const { return borrowed_; }
+    // Whether the markers go by a View of the pages.
     bool by_page() const { return by_page_; }
-    // Goes over to read() for group 0, or back.
-    void set_by_page(bool by_page);
-    // Changes whenever the kernel touches the pages.
-    uint32_t disturbances() const;
-    // How often read() stood in for them.
-    uint32_t fallbacks() const { return fallbacks_; }
-
-    // For the tuned reader, which has group 0 alone. `anchor` and `size` are those of the pages: it knows
-    // them as constants.
-    const PageView& view() const { return view_; }
-    // Leaves `view` invalid if the pages cannot be used just now.
-    void refresh(PageView& view) const;
-    // One try at the whole protocol.
-    [[gnu::always_inline]] bool try_pages(const void* anchor, uint32_t size, uint64_t* sample) {
-        uint64_t* values = sample + word::kPageValues;
-        if (!look_at_pages(anchor, size, waited_, view_) || !indices_hold(anchor, view_)) return false;
-        read_counters(view_, size, values);
-        if (!locks_sum_to(anchor, size, view_.lock_sum)) return false;
-        view_.make_counts(size, values, values);
-        return true;
-    }
-    // read(), which cannot be interrupted.
-    void read_in_place_of_pages(uint64_t* sample);
+    void set_by_page(bool wanted) { by_page_ = wanted && pages_.are_mapped(); }
+    // The first so many groups get their times with every call. Any other ran throughout each fast call.
+    uint32_t groups_with_times() const { return by_page_ ? shape_->alternating_groups : shape_->groups; }
+    const Pages& pages() const { return pages_; }
+    void top_up_ring();
 
     // Leaves the hardware to one turn of multiplexing, or to all again.
     static constexpr uint32_t kAllTurns = UINT32_MAX;
@@ -79,32 +87,28 @@ public:
 private:
     int open_group(uint32_t group);
     int map_pages();
-    void unmap_pages();
     bool verify(uint32_t group);
     void read_verified(uint32_t group, uint64_t* sample);
     void read_without_descriptor(uint32_t group, uint64_t* sample);
+    void read_closed_group(uint64_t* sample);
     void read_group(uint32_t group, uint64_t* sample);
-    void read_page_group(uint64_t* sample);
-    void retry_pages(uint64_t* sample);
-    void read_groups(const uint8_t* order, uint32_t count, uint64_t* sample);
+    void read_groups(const uint8_t* order, uint64_t* sample);
     void switch_groups(const uint8_t* order, bool on);
     void switch_on(uint64_t* sample);
     void switch_off(uint64_t* sample);
 
     const Shape* shape_;
     const clock::Clock* clock_;
-    void* anchor_;
     uint64_t* at_rest_;  // ioctl mode: the counts while they are off
+    uint64_t off_since_;
+    uint64_t ticks_off_;
     State state_;
     bool toggled_;
     bool switched_on_;
     bool borrowed_;
     bool by_page_;
-    bool has_times_;  // some group is read with read()
-    uint32_t mapped_;
-    uint32_t fallbacks_;
-    uint64_t waited_;
-    PageView view_;
+    bool only_pages_left_;
+    Pages pages_;
     struct Group {
         uint32_t requests[2];    // to switch it off, and on
         uint64_t simulated;      // the counters' numbers, as the simulator takes them

@@ -1,6 +1,5 @@
 // Opening, mapping and closing a thread's counters.
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <utility>
@@ -12,10 +11,9 @@ namespace perfregion {
 
 using layout::Setback;
 
-void Counters::prepare(const Shape& shape, const clock::Clock& clock, void* anchor, uint64_t* spare) {
+void Counters::prepare(const Shape& shape, const clock::Clock& clock, uint64_t* spare) {
     shape_ = &shape;
     clock_ = &clock;
-    anchor_ = anchor;
     at_rest_ = spare;
 }
 
@@ -36,23 +34,27 @@ int Counters::open_group(uint32_t group) {
 }
 
 int Counters::map_pages() {
-    for (; mapped_ < shape_->plan->groups[0].size; ++mapped_) {
-        // One byte rounds up to the one page that is wanted.
-        const long page = sys::call(SYS_mmap, &page_at(anchor_, mapped_), 1, PROT_READ,
-                                    MAP_SHARED | MAP_FIXED, groups_[0].fds[mapped_], 0);
-        if (sys::failed(page)) {
-            unmap_pages();
-            return static_cast<int>(-page);
-        }
+    const Plan& plan = *shape_->plan;
+    int error = pages_.reserve(*shape_);
+    for (uint32_t g = 0; g < plan.hardware_groups; ++g) {
+        for (uint32_t i = 0; i < plan.groups[g].size && error == 0; ++i)
+            error = pages_.map_counter(g, i, groups_[g].fds[i]);
+    }
+    if (error != 0) {
+        pages_.unmap();
+        return error;
+    }
+    // A mapping keeps its counter alive, so siblings can do without descriptors. Not every model of the
+    // kernel knows that, so they only do when it matters.
+    const bool are_scarce = descriptors::are_scarce();
+    for (uint32_t g = 0; g < plan.hardware_groups; ++g) {
+        for (uint32_t i = 1; i < plan.groups[g].size && are_scarce; ++i)
+            descriptors::release(std::exchange(groups_[g].fds[i], 0));
+        // Faulted in now, and not inside a region.
+        for (uint32_t i = 0; i < shape_->largest_hardware_group; ++i)
+            static_cast<void>(page_at(pages_.of_group(g), i).lock + 0);
     }
     return 0;
-}
-
-// The gap is reserved again, with any hole that a failed mmap left in it.
-void Counters::unmap_pages() {
-    sys::call(SYS_mmap, static_cast<char*>(anchor_) - kPageGap, kPageGap, PROT_NONE,
-              MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
-    mapped_ = 0;
 }
 
 Counters::Opened Counters::open(bool use_pages) {
@@ -71,17 +73,11 @@ Counters::Opened Counters::open(bool use_pages) {
     }
 
     const int map_error = use_pages ? map_pages() : 0;
-    // A mapping keeps its counter alive, so siblings can do without descriptors. Not every model of the
-    // kernel knows that, so they only do when it matters.
-    if (descriptors::are_scarce()) {
-        for (uint32_t i = 1; i < mapped_; ++i) descriptors::release(std::exchange(groups_[0].fds[i], 0));
-    }
-
     state_ = State::working;
     toggled_ = plan.mode == Mode::ioctl;
     std::fill_n(at_rest_, shape_->words, 0);
     count_only(kAllTurns);
-    set_by_page(mapped_ != 0);
+    set_by_page(true);
     return {map_error != 0 ? Setback::map_failed : Setback::none, map_error};
 }
 
@@ -92,9 +88,9 @@ void Counters::close() {
             groups_[g].fds[i] = 0;
         }
     }
-    if (mapped_ != 0) unmap_pages();
+    pages_.unmap();
     state_ = State::absent;
-    toggled_ = switched_on_ = by_page_ = false;
+    toggled_ = switched_on_ = by_page_ = only_pages_left_ = false;
 }
 
 void Counters::borrow(const Counters& owner) {
@@ -102,24 +98,10 @@ void Counters::borrow(const Counters& owner) {
     if (!owner.working() || owner.toggled_) return;
     std::copy_n(owner.groups_, shape_->groups, groups_);
     state_ = State::working;
-    set_by_page(false);
 }
 
-void Counters::set_by_page(bool by_page) {
-    by_page_ = by_page;
-    has_times_ = std::any_of(groups_ + (by_page ? 1 : 0), groups_ + shape_->groups,
-                             [](const Group& group) { return group.fds[0] != 0; });
-    if (state_ == State::shared) state_ = State::working;
-    if (!by_page) return;
-    for (uint32_t i = 0; i < mapped_; ++i) {
-        view_.counters[i].mask = UINT64_MAX >> ((64 - page_at(anchor_, i).pmc_width) & 63);
-    }
-    const auto& leader = page_at(anchor_, 0);
-    for (int attempt = 0; attempt < 8; ++attempt) {
-        const uint32_t lock = leader.lock;
-        waited_ = leader.time_enabled - leader.time_running;
-        if (leader.lock == lock) break;
-    }
+void Counters::top_up_ring() {
+    if (working() && !pages_.top_up_ring()) state_ = State::closed;
 }
 
 void Counters::count_only(uint32_t turn) {

@@ -1,79 +1,110 @@
-// The kernel's user pages of one group, which say how to read its counters without a system call.
+// The pages through which the kernel tells a thread of its events without a system call: one for each
+// hardware counter, one that changes at a context switch, and a ring that grows with each page fault.
 #pragma once
 #include <linux/perf_event.h>
 
 #include <cstdint>
 
 #include "common/arch/arch.hpp"
-#include "common/events/plan.hpp"
+#include "preload/counters/shape.hpp"
 
 namespace perfregion {
 
-// The pages lie just below an anchor, so that each is at a constant offset from it.
-inline constexpr size_t kPageGap = kMaxGroupSize * arch::kMaxPageSize;
+using Page = const volatile perf_event_mmap_page;
 
-[[gnu::always_inline]] inline const volatile perf_event_mmap_page& page_at(const void* anchor, size_t i) {
-    return *reinterpret_cast<const perf_event_mmap_page*>(reinterpret_cast<uintptr_t>(anchor) -
-                                                          (i + 1) * arch::kMaxPageSize);
+// A group's pages follow each other, so that each is at a constant offset from the leader's.
+[[gnu::always_inline]] inline Page& page_at(Page* leader, size_t i) {
+    return *reinterpret_cast<Page*>(reinterpret_cast<uintptr_t>(leader) + i * arch::kMaxPageSize);
 }
 
-// What the pages said at one moment. It holds for as long as no lock changes; and since locks only grow,
-// none has changed while their sum is the same.
-struct PageView {
+// What a group's pages said at one moment. It holds for as long as no lock changes; and since locks only
+// grow, none has changed while their sum is the same.
+//
+// The kernel's protocol is: look at the pages, read the counters, and check that no lock has changed.
+// With a constant `size` each step is straight-line code.
+struct GroupView {
+    Page* leader;
     uint32_t leader_lock;
     uint32_t lock_sum;
-    struct Counter {
-        uint64_t offset;
-        uint64_t mask;  // of the counter's width
-        uint32_t index;
-    } counters[kMaxGroupSize];
+    uint32_t indices[kMaxGroupSize];
 
     // No page has this lock, since one at rest is even.
     void invalidate() { leader_lock = 1; }
 
-    void make_counts(uint32_t size, const uint64_t* raw, uint64_t* counts) const {
-        for (uint32_t i = 0; i < size; ++i) {
-            const uint64_t sign = counters[i].mask / 2 + 1;
-            counts[i] = counters[i].offset + (((raw[i] & counters[i].mask) ^ sign) - sign);
-        }
+    // Gives each counter's offset too. False if the group is off the hardware.
+    bool look(Page* pages, uint32_t size, uint64_t* offsets);
+
+    // An index from before a context switch might not exist on this core, so this comes just before a read.
+    [[gnu::always_inline]] bool indices_hold(Page* pages) const {
+        return arch::equals(pages->lock, leader_lock);
+    }
+
+    [[gnu::always_inline]] void read_counters(uint32_t size, uint64_t* raw) const {
+        arch::fence();
+#pragma GCC unroll 8
+        for (uint32_t i = 0; i < size; ++i) arch::store_counter(indices[i], raw[i]);
+        arch::fence();
+    }
+
+    [[gnu::always_inline]] bool locks_hold(Page* pages, uint32_t size) const {
+        uint32_t sum = lock_sum;
+        bool zero = true;
+#pragma GCC unroll 8
+        for (uint32_t i = 0; i < size; ++i) zero = arch::subtract(sum, page_at(pages, i).lock);
+        return zero;
     }
 };
 
-// The kernel's protocol is: look at the pages, read the counters, and check that no lock has changed.
-// With a constant `size` each step is straight-line code.
+inline uint64_t counter_mask(Page& page) { return UINT64_MAX >> ((64 - page.pmc_width) & 63); }
 
-// False if the group is off the hardware, or has been: `waited` is for how long that was so far.
-[[gnu::always_inline]] inline bool look_at_pages(const void* anchor, uint32_t size, uint64_t waited,
-                                                 PageView& view) {
-    uint32_t lock_sum = view.leader_lock = page_at(anchor, 0).lock;
-#pragma GCC unroll 8
-    for (uint32_t i = 0; i < size; ++i) {
-        const auto& page = page_at(anchor, i);
-        if (i != 0) lock_sum += page.lock;
-        if (__builtin_sub_overflow(page.index, 1U, &view.counters[i].index)) return false;
-        view.counters[i].offset = static_cast<uint64_t>(page.offset);
+// What to add to a page's offset.
+inline uint64_t sign_extended(uint64_t raw, uint64_t mask) {
+    const uint64_t sign = mask / 2 + 1;
+    return ((raw & mask) ^ sign) - sign;
+}
+
+// All zeros has nothing mapped. Mapping and unmapping hold the set-up lock.
+class Pages {
+public:
+    // The ring has this much for each fault.
+    static constexpr uint64_t kRecordBytes = sizeof(perf_event_header);
+
+    // These return 0 or an errno. reserve() comes first, and maps all but the counters' pages.
+    int reserve(const Shape& shape);
+    int map_counter(uint32_t group, uint32_t member, int descriptor);
+    void unmap();
+
+    bool are_mapped() const { return start_ != nullptr; }
+    // A group that is smaller than the largest is followed by pages of zeros.
+    Page* of_group(uint32_t group) const {
+        return &page_at(start_, kFirstCounterPage + group * group_pages_);
     }
-    view.lock_sum = lock_sum;
-    return page_at(anchor, 0).time_enabled - page_at(anchor, 0).time_running == waited;
-}
+    // Its lock grows each time that the thread is switched in.
+    Page* switch_page() const { return start_; }
 
-// An index from before a context switch might not exist on this core, so this comes just before a read.
-[[gnu::always_inline]] inline bool indices_hold(const void* anchor, const PageView& view) {
-    return arch::equals(page_at(anchor, 0).lock, view.leader_lock);
-}
+    // Stays 0 if no event follows the page faults.
+    const volatile __u64* ring_head() const { return &page_at(start_, kRingPage).data_head; }
+    // The ring stops by itself when its head gets here.
+    uint64_t ring_limit() const { return ring_limit_; }
+    // Whether it has just the faults that every such event counts. If not, it only tells that there were
+    // some.
+    bool ring_counts_exactly() const { return ring_counts_exactly_; }
+    // Lets it record a few more, if it is running low. False if the program has closed it.
+    bool top_up_ring();
 
-[[gnu::always_inline]] inline void read_counters(const PageView& view, uint32_t size, uint64_t* raw) {
-    arch::fence();
-#pragma GCC unroll 8
-    for (uint32_t i = 0; i < size; ++i) arch::store_counter(view.counters[i].index, raw[i]);
-    arch::fence();
-}
+private:
+    static constexpr size_t kRingPage = 1;  // and its data on the next
+    static constexpr size_t kFirstCounterPage = 3;
 
-[[gnu::always_inline]] inline bool locks_sum_to(const void* anchor, uint32_t size, uint32_t sum) {
-    bool zero = true;
-#pragma GCC unroll 8
-    for (uint32_t i = 0; i < size; ++i) zero = arch::subtract(sum, page_at(anchor, i).lock);
-    return zero;
-}
+    int map(Page& at, size_t pages, long descriptor);
+    int open_ring(const Shape& shape);
+
+    Page* start_;
+    size_t bytes_;
+    size_t group_pages_;
+    int ring_;  // 0 for none
+    uint64_t ring_limit_;
+    bool ring_counts_exactly_;
+};
 
 }  // namespace perfregion

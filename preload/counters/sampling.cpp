@@ -1,4 +1,5 @@
-// Sampling a thread's counters. While nothing goes wrong, every sample takes the same instructions.
+// Sampling a thread's counters with system calls. While nothing goes wrong, every sample takes the same
+// instructions.
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 
@@ -32,53 +33,43 @@ bool Counters::verify(uint32_t group) {
     rusage usage;  // NOLINT(cppcoreguidelines-pro-type-member-init): the kernel fills it
     sys::call(SYS_getrusage, RUSAGE_THREAD, &usage);
     *values = static_cast<uint64_t>(usage.ru_nvcsw + usage.ru_nivcsw);
+    sample[shape_->group_at[group] + word::kEnabled] = 0;
+    sample[shape_->group_at[group] + word::kRunning] = 0;
+}
+
+// The pages outlive a descriptor that the program has closed, and serve if there are no other events.
+[[gnu::noinline]] void Counters::read_closed_group(uint64_t* sample) {
+    const bool pages_suffice = by_page_ && shape_->hardware == 1 && shape_->groups == 1;
+    const uint32_t size = shape_->largest_hardware_group;
+    uint64_t* group = sample + word::kFirstGroup;
+    for (int attempt = 0; pages_suffice && attempt < 8; ++attempt) {
+        Page* pages = pages_.of_group(0);
+        GroupView view;  // NOLINT(cppcoreguidelines-pro-type-member-init): look() fills it
+        uint64_t raw[kMaxGroupSize];
+        if (!view.look(pages, size, group + word::kValues) || !view.indices_hold(pages)) continue;
+        view.read_counters(size, raw);
+        // These date from the last switch, but their difference is current.
+        group[word::kEnabled] = pages->time_enabled;
+        group[word::kRunning] = pages->time_running;
+        if (!view.locks_hold(pages, size)) continue;
+        for (uint32_t i = 0; i < size; ++i)
+            group[word::kValues + i] += sign_extended(raw[i], counter_mask(page_at(pages, i)));
+        only_pages_left_ = true;
+        return;
+    }
+    state_ = State::closed;
 }
 
 [[gnu::always_inline]] inline void Counters::read_group(uint32_t group, uint64_t* sample) {
     if (groups_[group].fds[0] == 0) [[unlikely]]
         return read_without_descriptor(group, sample);
-    if (!descriptors::is_ours(groups_[group].fds[0])) return void(state_ = State::closed);
+    if (!descriptors::is_ours(groups_[group].fds[0])) [[unlikely]]
+        return read_closed_group(sample);
     read_verified(group, sample);
 }
 
-[[gnu::always_inline]] inline void Counters::read_page_group(uint64_t* sample) {
-    if (!try_pages(anchor_, mapped_, sample)) [[unlikely]]
-        read_in_place_of_pages(sample);
-}
-
-// The pages outlive a descriptor that the program has closed.
-[[gnu::noinline]] void Counters::retry_pages(uint64_t* sample) {
-    for (int attempt = 0; attempt < 8; ++attempt) {
-        if (try_pages(anchor_, mapped_, sample)) return;
-    }
-    state_ = State::closed;
-}
-
-[[gnu::noinline]] void Counters::read_in_place_of_pages(uint64_t* sample) {
-    const int leader = groups_[0].fds[0];
-    uint64_t* group = sample + word::kFirstGroup;
-    const auto size = static_cast<long>((word::kValues + mapped_) * sizeof *group);
-    const bool done = descriptors::is_ours(leader) && sys::call(SYS_read, leader, group, size) == size;
-    const uint64_t waited = group[word::kEnabled] - group[word::kRunning];
-    // The bracket's other end may have no times.
-    group[word::kEnabled] = group[word::kRunning] = 0;
-    ++fallbacks_;
-    if (!done) return retry_pages(sample);
-    if (waited != waited_ || page_at(anchor_, 0).index == 0) state_ = State::shared;
-}
-
-void Counters::refresh(PageView& view) const {
-    if (mapped_ != 0 && !(working() && look_at_pages(anchor_, mapped_, waited_, view))) view.invalidate();
-}
-
-uint32_t Counters::disturbances() const {
-    uint32_t sum = 0;
-    for (uint32_t i = 0; by_page_ && i < mapped_; ++i) sum += page_at(anchor_, i).lock;
-    return sum;
-}
-
-[[gnu::noinline]] void Counters::read_groups(const uint8_t* order, uint32_t count, uint64_t* sample) {
-    for (const uint8_t* group = order; group != order + count; ++group) read_group(*group, sample);
+[[gnu::noinline]] void Counters::read_groups(const uint8_t* order, uint64_t* sample) {
+    for (const uint8_t* group = order; group != order + shape_->groups; ++group) read_group(*group, sample);
 }
 
 [[gnu::noinline]] void Counters::switch_groups(const uint8_t* order, bool on) {
@@ -112,26 +103,27 @@ void Counters::switch_off(uint64_t* sample) {
 }
 
 void Counters::start(uint64_t* sample) {
-    if (working()) {
-        if (toggled_) {
-            switch_on(sample);
-        } else {
-            read_groups(shape_->at_start, shape_->groups - (by_page_ ? 1 : 0), sample);
-        }
-    }
-    sample[word::kTime] = clock_->ticks();
+    arch::await_stores();
+    if (working()) toggled_ ? switch_on(sample) : read_groups(shape_->at_start, sample);
     arch::fence();
-    if (by_page_ && working()) read_page_group(sample);
+    sample[word::kTime] = clock_->ticks();
+    if (toggled_) {
+        ticks_off_ += sample[word::kTime] - off_since_;
+        sample[word::kTicksOff] = ticks_off_;
+    }
+    arch::fence();
 }
 
 void Counters::stop(uint64_t* sample) {
-    if (by_page_ && working()) read_page_group(sample);
+    arch::await_loads();
     arch::fence();
     sample[word::kTime] = clock_->ticks();
+    arch::await_ticks();
     if (!working()) return;
-    if (toggled_) return switch_off(sample);
-    const uint32_t first = by_page_ ? 1 : 0;
-    read_groups(shape_->at_stop + first, shape_->groups - first, sample);
+    if (!toggled_) return read_groups(shape_->at_stop, sample);
+    if (switched_on_) off_since_ = sample[word::kTime];
+    switch_off(sample);
+    sample[word::kTicksOff] = ticks_off_;
 }
 
 }  // namespace perfregion

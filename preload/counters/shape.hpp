@@ -1,22 +1,30 @@
 // A sample is all that is read at one end of a bracket, as 64-bit words: the time, then each group just
 // as read() returns it, so that nothing is copied inside the bracket.
 #pragma once
+#include <algorithm>
 #include <cstdint>
 
+#include "common/arch/arch.hpp"
+#include "common/events/event.hpp"
 #include "common/events/plan.hpp"
 
 namespace perfregion {
 
 namespace word {
 inline constexpr uint32_t kTime = 0;
-inline constexpr uint32_t kFirstGroup = 1;
+inline constexpr uint32_t kSwitches = 1;  // with mapped pages: grows when the thread is switched out
+inline constexpr uint32_t kTicksOff = 2;  // in ioctl mode: for how long we have had the counters off
+inline constexpr uint32_t kFirstGroup = 3;
 // Within a group.
 inline constexpr uint32_t kEnabled = 1;
 inline constexpr uint32_t kRunning = 2;
 inline constexpr uint32_t kValues = 3;
-// Group 0's first counter: the group that rdpmc can read.
-inline constexpr uint32_t kPageValues = kFirstGroup + kValues;
 }  // namespace word
+
+// A bit for each group.
+using GroupSet = uint64_t;
+// In a set of running groups, this stands for no hardware group being among them.
+inline constexpr GroupSet kNoHardware = 1UL << layout::kMaxGroups;
 
 struct Shape {
     static constexpr uint32_t kMaxWords =
@@ -26,38 +34,26 @@ struct Shape {
     uint32_t words;
     uint32_t columns;
     uint32_t groups;
+    uint32_t largest_hardware_group;
+    // The first so many groups. Those of the hardware take turns, on one core type or on several.
+    uint32_t alternating_groups;
+    // Likewise. The longest time enabled among them is the thread's time on a CPU.
+    uint32_t timer_groups;
+    GroupSet hardware;
+    GroupSet groups_on[kMaxCoreTypes];  // kNoHardware for the first core type that has none
     uint32_t group_at[layout::kMaxGroups];
     uint64_t columns_of[layout::kMaxGroups];  // a bit for each
     uint8_t group_of[layout::kMaxColumns];    // any one that counts it
-    uint64_t always_counted;  // the time, and columns that core types share without multiplexing
+    // Columns that every core type counts without multiplexing, so that no move between them is a gap.
+    uint64_t on_every_core_type;
     // The order in which groups are read. Hardware is innermost. Core types come in the same order at both
     // ends, so that the bracket is as long on one as on another.
     uint8_t at_start[layout::kMaxGroups];
     uint8_t at_stop[layout::kMaxGroups];
 
-    void describe(const Plan& from) {
-        plan = &from;
-        columns = from.columns;
-        groups = from.group_count;
-        words = word::kFirstGroup;
-        uint32_t hardware = 0;
-        for (uint32_t g = 0; g < groups; ++g) {
-            const GroupPlan& group = from.groups[g];
-            group_at[g] = words;
-            words += word::kValues + group.size;
-            for (uint32_t i = 0; i < group.size; ++i) {
-                columns_of[g] |= 1UL << group.counters[i].column;
-                group_of[group.counters[i].column] = static_cast<uint8_t>(g);
-            }
-            at_start[groups - 1 - g] = at_stop[g] = static_cast<uint8_t>(g);
-            if (group.source == Source::hardware) ++hardware;
-        }
-        always_counted = 1U << layout::kTimeColumn;
-        for (uint32_t g = 0; from.turns == 1 && hardware > 1 && g < hardware; ++g) {
-            at_start[groups - hardware + g] = static_cast<uint8_t>(g);
-            always_counted |= columns_of[g];
-        }
-    }
+    void describe(const Plan& from);
+
+    uint64_t columns_in(GroupSet set) const;
 
     // What each column grew by between two samples. Core types add up.
     [[gnu::always_inline]] void growth(const uint64_t* from, const uint64_t* to, uint64_t* by_column) const {
@@ -72,14 +68,38 @@ struct Shape {
         }
     }
 
-    // A bit for each column that had the hardware all the way from one sample to the other. No branch.
-    [[gnu::always_inline]] uint64_t counted(const uint64_t* from, const uint64_t* to) const {
-        uint64_t bits = always_counted;
+    // A bit for each column that had the hardware throughout. `times_of` gives a group's times. No branch.
+    template <class TimesOf>
+    [[gnu::always_inline]] uint64_t counted(TimesOf times_of) const {
+        uint64_t bits = 1U << layout::kTimeColumn;
         for (uint32_t g = 0; g < groups; ++g) {
-            const layout::GroupTotal group = times(from, to, g);
+            const layout::GroupTotal group = times_of(g);
             bits |= columns_of[g] * (group.running == group.enabled ? 1 : 0);
         }
+        for (uint32_t g = 0; g < alternating_groups; ++g)
+            bits |= (columns_of[g] & on_every_core_type) * (times_of(g).running != 0 ? 1 : 0);
         return bits;
+    }
+    [[gnu::always_inline]] uint64_t counted(const uint64_t* from, const uint64_t* to) const {
+        return counted([&](uint32_t group) { return times(from, to, group); });
+    }
+
+    // The groups that ran at all. No branch.
+    template <class TimesOf>
+    [[gnu::always_inline]] GroupSet ran(TimesOf times_of) const {
+        GroupSet set = 0;
+        for (uint32_t g = 0; g < groups; ++g) set |= GroupSet{times_of(g).running != 0} << g;
+        return set | kNoHardware * ((set & hardware) == 0 ? 1 : 0);
+    }
+    [[gnu::always_inline]] GroupSet ran(const uint64_t* from, const uint64_t* to) const {
+        return ran([&](uint32_t group) { return times(from, to, group); });
+    }
+
+    [[gnu::always_inline]] uint64_t nanoseconds_on_cpu(const uint64_t* from, const uint64_t* to) const {
+        int64_t longest = 0;
+        for (uint32_t g = 0; g < timer_groups; ++g)
+            longest = arch::larger(longest, static_cast<int64_t>(times(from, to, g).enabled));
+        return static_cast<uint64_t>(longest);
     }
 
     layout::GroupTotal times(const uint64_t* from, const uint64_t* to, uint32_t group) const {

@@ -1,5 +1,6 @@
 // All that the library exports, and its constructor.
 #include <dlfcn.h>
+#include <linux/prctl.h>
 #include <perfregion.h>
 
 #include "preload/adapters/bindings.hpp"
@@ -33,6 +34,7 @@ private:
 constinit Next next_vfork("vfork");
 constinit Next next_dlclose("dlclose");
 constinit Next next_backtrace("backtrace");
+constinit Next next_prctl("prctl");
 PERFREGION_THREAD_LOCAL uintptr_t vfork_return_address = 0;
 
 [[gnu::constructor]] void construct() {
@@ -41,6 +43,7 @@ PERFREGION_THREAD_LOCAL uintptr_t vfork_return_address = 0;
         next_vfork.find();
         next_dlclose.find();
         next_backtrace.find();
+        next_prctl.find();
     }
     if (perfregion::start_library()) perfregion::take_over_loaded_tools();
 }
@@ -62,6 +65,15 @@ PERFREGION_EXPORT int dlclose(void* handle) noexcept {
     const int result = reinterpret_cast<int (*)(void*)>(next_dlclose.find())(handle);
     perfregion::forget_literals();
     perfregion::forget_parallel_regions();
+    return result;
+}
+
+// Switching a thread's software events off changes none of their pages, so the markers must be told.
+PERFREGION_EXPORT int prctl(int option, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d) {
+    const int result = reinterpret_cast<int (*)(int, ...)>(next_prctl.find())(option, a, b, c, d);
+    const bool switches_events =
+        option == PR_TASK_PERF_EVENTS_DISABLE || option == PR_TASK_PERF_EVENTS_ENABLE;
+    if (switches_events && perfregion::current_thread->alive) perfregion::current_thread->view.interrupt();
     return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include <unwind.h>
 
+#include <iterator>
 #include <utility>
 
 #include "common/arch/hooks/frames.hpp"
@@ -84,7 +85,7 @@ Call& open_hooked(Thread& thread, const Hook& hook, EntryFrame& frame) {
         site = site_for(hook, return_address);
         if (site == nullptr) tally(tree.header().past_call_sites);
     } else if (hook.origin == Origin::function) {
-        add_inner_call(tree, start);
+        add_inner_call(tree, start, thread.counters);
     }
     if (site == nullptr && hook.origin == Origin::function) return *tree.spare_call;
 
@@ -93,14 +94,27 @@ Call& open_hooked(Thread& thread, const Hook& hook, EntryFrame& frame) {
     Call& call = open_region(tree, start);
     // No end comes for a call that was dropped.
     if (std::exchange(tree.dropped_open, dropped) != dropped) return call;
-    if (tree.may_begin_fast(call)) thread.literals.remember(cache_key(hook, frame), *tree.top, site);
+    if (thread.may_begin_fast(call)) thread.remember_top(cache_key(hook, frame), site);
     route(frame, hook, site);
     return call;
 }
 
+// posix_spawn's child runs libc's functions on its parent's memory, but on a stack of its own, of 32 KiB or
+// more. So the kernel is asked only once about each stretch of stack.
+[[gnu::always_inline]] inline bool is_on_own_stack(Thread& thread, uintptr_t stack) {
+    const uintptr_t stretch = stack >> 14;
+    uintptr_t& known = thread.own_stacks[stretch % std::size(thread.own_stacks)];
+    if (arch::system_call_if(known != stretch, SYS_gettid, thread.tid) != thread.tid) return false;
+    known = stretch;
+    return true;
+}
+
 [[gnu::noinline]] Call* open_slowly(Thread& thread, const Hook& hook, EntryFrame& frame) {
-    // posix_spawn's child runs libc's functions on its parent's memory.
-    if (sys::call(SYS_gettid) != thread.tid) return pass(frame, hook), thread.open_gate(), nullptr;
+    if (!is_on_own_stack(thread, stack_of(frame))) {
+        pass(frame, hook);
+        thread.open_gate();
+        return nullptr;
+    }
     pause(thread);
     const Muted muted(Muting::hooks);
     Call& call = open_hooked(thread, hook, frame);
@@ -110,9 +124,9 @@ Call& open_hooked(Thread& thread, const Hook& hook, EntryFrame& frame) {
 
 [[gnu::always_inline]] inline Call* open_call(Thread& thread, const Hook& hook, EntryFrame& frame) {
     const Slot* parent = thread.tree.top;
-    const char* key = cache_key(hook, frame);
-    const LiteralCache::Entry& entry = thread.literals.entry(parent, key);
-    if (entry.name != key || entry.parent != parent) [[unlikely]]
+    const uint64_t key = thread.key_of(cache_key(hook, frame));
+    const Child& entry = parent->children.probe(key);
+    if (entry.key != key) [[unlikely]]
         return open_slowly(thread, hook, frame);
     const uintptr_t stack = stack_of(frame, entry.site);
     if (parent->frame_has_gone(stack)) [[unlikely]]

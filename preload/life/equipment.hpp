@@ -10,7 +10,7 @@ layout::Mode choose_usual_reader(ThreadLife& thread);
 // Points them at nothing.
 void ignore_markers();
 
-// Mends the counters first, if they need it.
+// At a first marker, and whenever the costs do not fit. Mends the counters first, if they need it.
 void equip(ThreadLife& thread);
 
 }  // namespace perfregion

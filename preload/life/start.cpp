@@ -87,8 +87,7 @@ void set_up() {
     if (setup.problem.empty()) setup.problem = no_unwinder;
     if (!join_run(settings)) return;
     setup.shape.describe(setup.plan);
-    setup.use_pages =
-        setup.plan.user_read && (setup.plan.mode == Mode::automatic || setup.plan.mode == Mode::rdpmc);
+    setup.use_pages = setup.plan.uses_pages();
     setup.clock.start();
     setup.start_ticks = setup.clock.ticks();
     setup.start_nanoseconds = clock::nanoseconds(CLOCK_REALTIME);

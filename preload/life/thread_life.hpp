@@ -14,7 +14,16 @@ struct ThreadLife : Thread {
     uint32_t exit_rounds;
     bool from_start;
     bool equipping;
+    bool is_equipped;
     bool whole_life_counted;
+    // See costs.hpp.
+    uint32_t core_type;
+    uint32_t failed_calibrations;
+    uint64_t calibration_delay;
+    uint64_t recorded_calibration;
+    // See thread_totals.hpp.
+    uint64_t own_cpu_nanoseconds;  // of our set-up and our long work
+    uint64_t next_checkpoint;      // in ticks
     layout::Setback setback;
     int setback_error;
     layout::ThreadRecord* record;  // null until the first marker

@@ -5,48 +5,109 @@
 #include <algorithm>
 
 #include "common/base/files.hpp"
+#include "preload/bracket/settling.hpp"
 #include "preload/bracket/slow_path.hpp"
 #include "preload/life/process.hpp"
 #include "preload/regions/nesting.hpp"
 
 namespace perfregion {
 
-size_t totals_bytes() {
+namespace {
+
+size_t counts_bytes() {
     return setup.shape.columns * sizeof(uint64_t) + setup.shape.groups * sizeof(layout::GroupTotal);
 }
 
+// Of any thread of this process. 0 if it has gone.
+uint64_t cpu_nanoseconds_of(const Thread& thread) {
+    constexpr uint32_t kThreadsRunTime = 6;  // the kernel's tag for such a clock, below the inverted id
+    timespec time{};
+    sys::call(SYS_clock_gettime,
+              static_cast<clockid_t>(~static_cast<uint32_t>(thread.tid) << 3 | kThreadsRunTime), &time);
+    return static_cast<uint64_t>(time.tv_sec) * 1000000000 + static_cast<uint64_t>(time.tv_nsec);
+}
+
+// A signal handler's state runs on the CPU time of the one that it interrupted.
+void record_times(ThreadLife& thread) {
+    layout::ThreadTimes& times = times_of(thread);
+    if (thread.level == 0)
+        times.cpu_nanoseconds = excess(cpu_nanoseconds_of(thread), thread.own_cpu_nanoseconds);
+    times.marker_ticks = excess(thread.ledger.spent[layout::kTimeColumn], thread.ledger.not_in_markers);
+}
+
+// Before the first marker there is only the thread's total to keep right.
+template <class Work>
+void run_before_first_marker(Thread& thread, Work work) {
+    uint64_t* before = thread.ledger.now;
+    uint64_t* after = thread.ledger.spare;
+    thread.counters.stop(before);
+    work();
+    thread.counters.stop(after);
+    uint64_t growth[layout::kMaxColumns];
+    setup.shape.growth(before, after, growth);
+    for (uint32_t c = 0; c < setup.shape.columns; ++c) thread.ledger.spent[c] += growth[c];
+    thread.ledger.not_in_markers += growth[layout::kTimeColumn];
+}
+
+template <class Work>
+void run_in_pause(Thread& thread, Work work) {
+    Ledger& ledger = thread.ledger;
+    pause(thread);
+    work();
+    thread.view.interrupt();
+    ledger.pause_is_in_no_marker = true;
+    resume(thread);
+}
+
+}  // namespace
+
+size_t totals_bytes() { return counts_bytes() + sizeof(layout::ThreadTimes); }
+
+layout::ThreadTimes& times_of(ThreadLife& thread) {
+    return *layout::tail_of<layout::ThreadTimes>(thread.record, counts_bytes());
+}
+
 void begin_totals(ThreadLife& thread) {
+    if (thread.from_start) thread.own_cpu_nanoseconds = cpu_nanoseconds_of(thread);
     thread.counters.stop(thread.first_sample);
     thread.whole_life_counted = thread.counters.working() && !thread.counters.toggled();
 }
 
 void LeftOutOfTotals::shift_first_sample(uint64_t sign) {
     uint64_t* sample = thread_.ledger.now;
+    thread_.own_cpu_nanoseconds += sign * cpu_nanoseconds_of(thread_);
     thread_.counters.stop(sample);
     for (uint32_t w = 0; w < setup.shape.words; ++w) thread_.first_sample[w] += sign * sample[w];
 }
 
+void checkpoint(Thread& marking) {
+    auto& thread = static_cast<ThreadLife&>(marking);
+    const uint64_t now = thread.ledger.now[word::kTime];
+    if (now < thread.next_checkpoint || thread.equipping) return;
+    constexpr uint64_t kShortest = 5'000'000;
+    constexpr uint64_t kLongest = 250'000'000;
+    const uint64_t age = setup.clock.to_nanoseconds(excess(now, setup.start_ticks));
+    thread.next_checkpoint = now + setup.clock.to_ticks(std::clamp(age, kShortest, kLongest));
+    setup.clock.measure_rate();
+    record_times(thread);
+}
+
 void run_uncounted(void (*work)(void*), void* argument) {
-    Thread& thread = *current_thread;
-    const Reader* reader = thread.reader;
-    if (!thread.alive || (reader != nullptr && !arch::take_flag(thread.gates[reader->gate])))
+    Thread& marking = *current_thread;
+    const Reader* reader = marking.reader;
+    if (!marking.alive || (reader != nullptr && !arch::take_flag(marking.gates[reader->gate])))
         return work(argument);
-    Counters& counters = thread.counters;
-    uint64_t* before = thread.ledger.now;
-    uint64_t* after = thread.ledger.spare;
-    counters.stop(before);
-    counters.count_only(Counters::kNothing);
-    work(argument);
-    counters.count_only(Counters::kAllTurns);
-    if (counters.toggled() && (reader == nullptr || !thread.tree.anything_open())) {
-        counters.stop(after);
-    } else {
-        counters.start(after);
-    }
-    uint64_t growth[layout::kMaxColumns];
-    setup.shape.growth(before, after, growth);
-    for (uint32_t c = 0; c < setup.shape.columns; ++c) thread.ledger.spent[c] += growth[c];
-    if (reader != nullptr) thread.open_gate();
+    auto& thread = static_cast<ThreadLife&>(marking);
+    const auto with_counters_off = [&] {
+        thread.own_cpu_nanoseconds -= cpu_nanoseconds_of(thread);
+        thread.counters.count_only(Counters::kNothing);
+        work(argument);
+        thread.counters.count_only(Counters::kAllTurns);
+        thread.own_cpu_nanoseconds += cpu_nanoseconds_of(thread);
+    };
+    if (reader == nullptr) return run_before_first_marker(thread, with_counters_off);
+    run_in_pause(thread, with_counters_off);
+    thread.open_gate();
 }
 
 void record_name(ThreadLife& thread) {
@@ -72,7 +133,7 @@ void end_totals(ThreadLife& thread) {
         thread.open_gate();
     } else {
         Counters reader{};
-        reader.prepare(shape, setup.clock, nullptr, nullptr);
+        reader.prepare(shape, setup.clock, nullptr);
         reader.borrow(thread.counters);
         reader.stop(sample);
         // The other sources would tell of the calling thread.
@@ -82,6 +143,7 @@ void end_totals(ThreadLife& thread) {
     }
     if (!counted) sample[word::kTime] = setup.clock.ticks();
 
+    record_times(thread);
     auto* totals = layout::tail_of<uint64_t>(thread.record);
     shape.growth(thread.first_sample, sample, totals);
     for (uint32_t c = 0; c < shape.columns; ++c) {

@@ -5,6 +5,7 @@
 namespace perfregion {
 
 size_t totals_bytes();
+layout::ThreadTimes& times_of(ThreadLife& thread);
 void begin_totals(ThreadLife& thread);
 // For the calling thread, or at exit for one that is still running.
 void end_totals(ThreadLife& thread);

@@ -8,7 +8,6 @@
 
 #include "common/arch/hooks/frames.hpp"
 #include "common/events/simulated.hpp"
-#include "preload/bracket/slow_path.hpp"
 #include "preload/life/equipment.hpp"
 #include "preload/life/process.hpp"
 #include "preload/life/start.hpp"
@@ -30,7 +29,6 @@ namespace {
 PERFREGION_THREAD_LOCAL uint64_t thread_serial = 0;
 
 ThreadLife& life_of(Thread& thread) { return static_cast<ThreadLife&>(thread); }
-size_t page_gap() { return setup.plan.user_read ? kPageGap : 0; }
 
 // Rare work runs under one lock and on a stack of ours, since the program's may be tiny.
 template <class Work>
@@ -65,7 +63,7 @@ void destroy(ThreadLife& thread) {
     thread.counters.close();
     thread.tree.release();
     thread.arena.release();
-    unmap_memory(&thread, sizeof thread, page_gap());
+    unmap_memory(&thread, sizeof thread);
 }
 
 // A marker in the last round of TLS destructors leaves a state that no destructor frees.
@@ -78,14 +76,19 @@ void reap_some() {
 }
 
 ThreadLife* create(uint32_t level) {
-    auto* thread = static_cast<ThreadLife*>(map_memory(sizeof(ThreadLife), page_gap()));
+    auto* thread = static_cast<ThreadLife*>(map_memory(sizeof(ThreadLife)));
     if (thread == nullptr) return nullptr;
     const size_t words = setup.shape.words;
-    auto* samples = thread->arena.make_array<uint64_t>((Ledger::kSamples + 2) * words);
-    if (samples == nullptr) return unmap_memory(thread, sizeof *thread, page_gap()), nullptr;
+    auto* samples = thread->arena.make_array<uint64_t>((Ledger::kSamples + 2 + View::kSamples) * words);
+    if (samples == nullptr) {
+        unmap_memory(thread, sizeof *thread);
+        return nullptr;
+    }
     thread->ledger.use_samples(samples, words);
     thread->first_sample = samples + Ledger::kSamples * words;
-    thread->counters.prepare(setup.shape, setup.clock, thread, thread->first_sample + words);
+    thread->counters.prepare(setup.shape, setup.clock, thread->first_sample + words);
+    thread->view.prepare(thread->counters, thread->first_sample + 2 * words);
+    thread->salt = kHashStart;
     thread->shape = &setup.shape;
     thread->tid = static_cast<int>(sys::call(SYS_gettid));
     thread->level = level;
@@ -158,7 +161,7 @@ bool has_free_descriptors() {
 }
 
 TreeSettings tree_settings(const Thread& thread, Store* store, uint64_t offset) {
-    const auto& costs = thread.ledger.costs;
+    const auto& costs = thread.ledger.costs.of;
     return {&setup.shape,
             store,
             offset,
@@ -182,6 +185,7 @@ void make_ready(ThreadLife& thread) {
     record_name(thread);
     equip(thread);
     if (thread.level != 0) thread.record->totalled_columns = setup.shape.columns;  // level 0's cover it
+    times_of(thread).sees_off_cpu = thread.counters.tell_time_on_cpu() ? 1 : 0;
     publish(*thread.record, layout::Kind::thread);
 }
 
@@ -212,7 +216,7 @@ Thread* make_state(bool is_begin) {
 
 void repair(Thread& thread) {
     if (life_of(thread).equipping) return;  // equip() looks again when its calibration is over
-    miss_open_calls(thread.tree);
+    if (thread.counters.needs_repair()) miss_open_calls(thread.tree);
     exclusively([&] { equip(life_of(thread)); });
 }
 

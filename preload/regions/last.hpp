@@ -9,10 +9,11 @@
 
 namespace perfregion {
 
+template <bool Thorough = true>
 [[gnu::always_inline]] inline int64_t last_value(const Name& name, const Shape& shape, uint32_t column) {
     if (name.last == nullptr) return totals::kNotCounted;
     const bool kept = name.last == name.kept_for && name.last->calls == name.kept_at_calls;
-    return kept ? name.kept[column] : totals::last_value(*name.last, shape, column);
+    return kept ? name.kept[column] : totals::last_value<Thorough>(*name.last, shape, column);
 }
 
 // Holds a name's last call while the slow path adds to one of its nodes.

@@ -41,20 +41,4 @@ bool is_literal(const char* name) {
     return false;
 }
 
-void LiteralCache::remember(const char* name, Slot& slot, const Site* site) {
-    // Two hot regions must not share an entry for ever. Another multiplier is tried ever more rarely.
-    const Entry& old = entry(slot.parent, name);
-    const bool collides = old.parent != nullptr && &entry(old.parent, old.name) == &old;
-    if (collides) ++collisions_;
-    // Not std::has_single_bit: on arm64 libgcc counts bits in a vector register.
-    if (multiplier_ == 0 || (collides && (collisions_ & (collisions_ - 1)) == 0)) {
-        multiplier_ = static_cast<uint32_t>(hash_step(kHashStart, collisions_) >> 32) | 1;
-    }
-    entry(slot.parent, name) = {name, slot.parent, &slot, site};
-}
-
-void LiteralCache::forget_all() {
-    for (Entry& entry : entries_) __atomic_store_n(&entry.parent, nullptr, __ATOMIC_RELAXED);
-}
-
 }  // namespace perfregion

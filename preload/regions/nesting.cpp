@@ -36,6 +36,24 @@ bool is_missed(Call& call, const Stop& stop) {
     return call.missed || !stop.counters->working() || !stop.counters->were_on(call.start(), stop.sample);
 }
 
+layout::NodeDetails details_of(Call& call, const Stop& stop, bool missed) {
+    const Incidents& before = call.incidents_before;
+    const Incidents& now = stop.incidents;
+    layout::NodeDetails details{};
+    details.uncorrected_calls = now.uncorrected - before.uncorrected;
+    if (details.uncorrected_calls != 0) details.uncorrected_columns = stop.unknown_columns;
+    if (missed || now.untimed != before.untimed) {
+        details.off_cpu_unknown_calls = 1;
+        return details;
+    }
+    const OffCpu off = stop.counters->off_cpu(call.start(), stop.sample,
+                                              {now.in_pauses.switches - before.in_pauses.switches,
+                                               now.in_pauses.nanoseconds - before.in_pauses.nanoseconds});
+    details.off_cpu_calls = off.switches != 0 ? 1 : 0;
+    details.off_cpu_nanoseconds = off.nanoseconds;
+    return details;
+}
+
 enum class Extent { whole, inner, unmeasured };
 
 void finish(Tree& tree, Call& call, const Stop& stop, Extent extent) {
@@ -44,15 +62,20 @@ void finish(Tree& tree, Call& call, const Stop& stop, Extent extent) {
     const bool ops_at_begin = stop.ops == kOpsOfBegin && owner.name->origin == Origin::function;
     const uint64_t ops = ops_at_begin ? std::exchange(call.ops, 0) : stop.ops;
     const KeptLast kept(*owner.name, tree.shape());
+    const bool measured = extent != Extent::unmeasured;
+    const bool missed = measured && is_missed(call, stop);
     int64_t values[layout::kMaxColumns];
     totals::add(*owner.node, owner.buckets, tree.shape(),
                 {.ops = ops,
-                 .start = extent == Extent::unmeasured ? nullptr : call.start(),
+                 .start = measured ? call.start() : nullptr,
                  .stop = stop.sample,
                  .spent_before = call.spent_before(tree.shape().words),
                  .spent = stop.spent,
+                 .costs = owner.costs,
+                 .details = measured ? details_of(call, stop, missed) : layout::NodeDetails{},
+                 .groups_with_times = stop.counters->groups_with_times(),
                  .baseline = call.has_baseline ? call.baseline : nullptr,
-                 .missed = extent != Extent::unmeasured && is_missed(call, stop),
+                 .missed = missed,
                  .inner = extent != Extent::whole},
                 values);
     if (extent == Extent::whole) kept.replace(*owner.node, values);
@@ -219,14 +242,17 @@ Call& open_region(Tree& tree, const Start& start) {
     return slot->call;
 }
 
-void add_inner_call(Tree& tree, const Start& start) {
+void add_inner_call(Tree& tree, const Start& start, const Counters& counters) {
     const Name* name = tree.name(start.name);
     Slot* slot = tree.top;
     while (slot != tree.root() && slot->name != name) slot = slot->parent;
     if (slot == tree.root()) return;
     layout::NodeRecord& node = *slot->call.owner->node;
     ++(slot->call.skipped ? node.skipped_calls : node.begun);
-    finish(tree, slot->call, {start.ops, 0, nullptr, nullptr, nullptr, 0}, Extent::unmeasured);
+    Stop stop{};
+    stop.ops = start.ops;
+    stop.counters = &counters;
+    finish(tree, slot->call, stop, Extent::unmeasured);
 }
 
 void close_region(Tree& tree, const char* text, const Stop& stop) {

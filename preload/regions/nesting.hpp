@@ -17,7 +17,7 @@ struct Start {
 // Returns the call to start: the tree's spare one, if this begin is not measured.
 Call& open_region(Tree& tree, const Start& start);
 // Adds a call, which has no end of its own, to an open region.
-void add_inner_call(Tree& tree, const Start& start);
+void add_inner_call(Tree& tree, const Start& start, const Counters& counters);
 
 // In place of a number: the operations that the call began with.
 inline constexpr uint64_t kOpsOfBegin = UINT64_MAX;
@@ -27,6 +27,8 @@ struct Stop {
     uintptr_t stack;
     const uint64_t* sample;
     const uint64_t* spent;
+    Incidents incidents;
+    uint64_t unknown_columns;  // whose markers' cost is not known
     const Counters* counters;
     // See inherited_names().
     uint64_t inherited;

@@ -16,6 +16,15 @@ int64_t* early_sample(NodeRecord& node, const Shape& shape, uint64_t number) {
     return layout::tail_of<int64_t>(&node, totals_bytes(shape)) + number * shape.columns;
 }
 
+layout::NodeDetails& details_of(NodeRecord& node, const Shape& shape) {
+    return *reinterpret_cast<layout::NodeDetails*>(early_sample(node, shape, layout::kEarlySamples));
+}
+
+// Where a baseline has the time off the CPU.
+size_t off_cpu_word(const Shape& shape) {
+    return shape.columns * kWordsForColumn + shape.groups * kWordsForGroup;
+}
+
 void count_in(uint32_t* buckets, uint32_t column, int64_t value) {
     if (value != kNotCounted) ++buckets[size_t{column} * histogram::kBuckets + histogram::bucket_of(value)];
 }
@@ -26,7 +35,8 @@ void add_columns(NodeRecord& node, uint32_t* buckets, const Shape& shape, const 
     uint64_t raw[layout::kMaxColumns];
     if (call.start != nullptr) shape.growth(call.start, call.stop, raw);
     const uint32_t measured = call.start == nullptr ? 0 : call.missed ? 1 : shape.columns;
-    const uint64_t counted = measured != 0 ? shape.counted(call.start, call.stop) : 0;
+    const uint64_t counted =
+        measured != 0 ? shape.counted(call.start, call.stop) & ~call.details.uncorrected_columns : 0;
     const bool sampled = measured != 0 && !call.inner;
     int64_t* early = sampled && buckets == nullptr && node.early_samples < layout::kEarlySamples
                          ? early_sample(node, shape, node.early_samples)
@@ -36,7 +46,7 @@ void add_columns(NodeRecord& node, uint32_t* buckets, const Shape& shape, const 
         const ColumnTotals& totals = columns_of(node)[c];
         int64_t value = kNotCounted;
         if (c < measured) {
-            uint64_t cost = call.spent[c] - call.spent_before[c];
+            uint64_t cost = call.spent[c] - call.spent_before[c] + call.costs[c].overhead;
             if (sampled) value = static_cast<int64_t>(raw[c] - cost);
             if (call.baseline != nullptr) {
                 raw[c] -= totals.raw[bank] - call.baseline[c * kWordsForColumn];
@@ -55,12 +65,39 @@ void add_columns(NodeRecord& node, uint32_t* buckets, const Shape& shape, const 
     if (early != nullptr) ++node.early_samples;
 }
 
+// For a group whose times the fast path leaves alone. Its banks must stay equal.
+void add_wait(GroupTotals& totals, layout::GroupTotal times, const Finished& call) {
+    if (times.running == times.enabled || call.inner) return;
+    for (const uint32_t bank : {0, 1}) {
+        totals.enabled[bank] += times.enabled;
+        totals.running[bank] += times.running;
+        ++totals.timed_calls[bank];
+    }
+}
+
+void add_details(NodeRecord& node, const Shape& shape, const Finished& call) {
+    layout::NodeDetails& details = details_of(node, shape);
+    if (call.start != nullptr && call.baseline != nullptr) {
+        details.off_cpu_calls = call.baseline[off_cpu_word(shape)];
+        details.off_cpu_nanoseconds = call.baseline[off_cpu_word(shape) + 1];
+    }
+    details.off_cpu_calls += call.details.off_cpu_calls;
+    details.off_cpu_nanoseconds += call.details.off_cpu_nanoseconds;
+    details.off_cpu_unknown_calls += call.details.off_cpu_unknown_calls;
+    details.uncorrected_calls += call.details.uncorrected_calls;
+    details.uncorrected_columns |= call.details.uncorrected_columns;
+}
+
 void add_groups(NodeRecord& node, const Shape& shape, const Finished& call, const Update& update) {
     const uint64_t bank = node.calls & 1;
     const bool measured = call.start != nullptr && !call.missed;
     for (uint32_t g = 0; g < shape.groups; ++g) {
         const GroupTotals& totals = groups_of(node, shape)[g];
         layout::GroupTotal times = measured ? shape.times(call.start, call.stop, g) : layout::GroupTotal{};
+        if (g >= call.groups_with_times) {
+            add_wait(groups_of(node, shape)[g], times, call);
+            continue;
+        }
         if (measured && call.baseline != nullptr) {
             const uint64_t* before = call.baseline + shape.columns * kWordsForColumn + g * kWordsForGroup;
             times.enabled -= totals.enabled[bank] - before[0];
@@ -78,14 +115,17 @@ void add(NodeRecord& node, uint32_t* buckets, const Shape& shape, const Finished
     const Update update(node, call.ops);
     add_columns(node, buckets, shape, call, update, values);
     add_groups(node, shape, call, update);
+    add_details(node, shape, call);
     update.commit();
     if (call.missed && !call.inner) ++node.missed_calls;
     if (call.inner) ++node.inner_calls;
 }
 
-size_t baseline_words(const Shape& shape) {
-    return shape.columns * kWordsForColumn + shape.groups * kWordsForGroup;
+uint64_t last_counted(NodeRecord& node, const Shape& shape) {
+    return shape.counted([&](uint32_t group) { return last_times(node, shape, group); });
 }
+
+size_t baseline_words(const Shape& shape) { return off_cpu_word(shape) + 2; }
 
 void save_baseline(NodeRecord& node, const Shape& shape, uint64_t* baseline) {
     const uint64_t bank = node.calls & 1;
@@ -97,10 +137,13 @@ void save_baseline(NodeRecord& node, const Shape& shape, uint64_t* baseline) {
         *baseline++ = groups_of(node, shape)[g].enabled[bank];
         *baseline++ = groups_of(node, shape)[g].running[bank];
     }
+    *baseline++ = details_of(node, shape).off_cpu_calls;
+    *baseline = details_of(node, shape).off_cpu_nanoseconds;
 }
 
 size_t tail_bytes(const Shape& shape) {
-    return totals_bytes(shape) + size_t{layout::kEarlySamples} * shape.columns * sizeof(int64_t);
+    return totals_bytes(shape) + size_t{layout::kEarlySamples} * shape.columns * sizeof(int64_t) +
+           sizeof(layout::NodeDetails);
 }
 
 void initialise(NodeRecord& node, const Shape& shape) {
@@ -113,8 +156,10 @@ void initialise(NodeRecord& node, const Shape& shape) {
 void clear(NodeRecord& node, uint32_t* buckets, const Shape& shape) {
     // No calls means bank 0, so that one must be idle while it is cleared.
     if ((node.calls & 1) == 0) {
+        Finished nothing{};
+        nothing.groups_with_times = shape.groups;
         int64_t unused[layout::kMaxColumns];
-        add(node, buckets, shape, {}, unused);
+        add(node, buckets, shape, nothing, unused);
     }
     node.ops[0] = node.begun = 0;
     auto* banks = reinterpret_cast<uint64_t*>(columns_of(node));
@@ -122,6 +167,9 @@ void clear(NodeRecord& node, uint32_t* buckets, const Shape& shape) {
     initialise(node, shape);
     std::atomic_thread_fence(std::memory_order_release);
     node.calls = 0;
+    // The fast path may not keep the groups' times, and then expects both banks to be equal.
+    std::fill_n(groups_of(node, shape), shape.groups, GroupTotals{});
+    details_of(node, shape) = {};
     node.early_samples = node.missed_calls = node.inner_calls = node.skipped_calls = 0;
     if (buckets != nullptr) std::fill_n(buckets, size_t{shape.columns} * histogram::kBuckets, 0);
 }

@@ -6,7 +6,7 @@
 
 #include "common/recording/histogram.hpp"
 #include "common/recording/layout.hpp"
-#include "preload/counters/shape.hpp"
+#include "preload/regions/cost.hpp"
 
 namespace perfregion::totals {
 
@@ -40,18 +40,18 @@ public:
     }
 
     // Offsets in the node.
-    static size_t column_at(uint32_t column) { return sizeof(NodeRecord) + column * sizeof(ColumnTotals); }
+    static size_t column_at(size_t column) { return sizeof(NodeRecord) + column * sizeof(ColumnTotals); }
     static size_t group_at(const Shape& shape, uint32_t group) {
         return column_at(shape.columns) + group * sizeof(GroupTotals);
     }
 
-    [[gnu::always_inline]] void add_sums(uint32_t column, uint64_t raw, uint64_t cost) const {
+    [[gnu::always_inline]] void add_sums(size_t column, uint64_t raw, uint64_t cost) const {
         add(column_at(column) + offsetof(ColumnTotals, raw), raw);
         add(column_at(column) + offsetof(ColumnTotals, cost), cost);
     }
 
     // The minimum and the maximum take in one value each.
-    [[gnu::always_inline]] void add_extremes(uint32_t column, int64_t low, int64_t high) const {
+    [[gnu::always_inline]] void add_extremes(size_t column, int64_t low, int64_t high) const {
         const size_t min = column_at(column) + offsetof(ColumnTotals, min);
         const size_t max = column_at(column) + offsetof(ColumnTotals, max);
         at(to_, max) = arch::larger(at(from_, max), high);
@@ -60,12 +60,12 @@ public:
 
     // Gives the corrected value to `keep`.
     template <class Keep>
-    [[gnu::always_inline]] void add_column(uint32_t column, uint32_t* buckets, uint64_t raw, uint64_t cost,
+    [[gnu::always_inline]] void add_column(size_t column, uint32_t* buckets, uint64_t raw, uint64_t cost,
                                            Keep keep) const {
         const auto value = static_cast<int64_t>(raw - cost);
         add_sums(column, raw, cost);
         keep(column, value);
-        ++(buckets + size_t{column} * histogram::kBuckets)[histogram::bucket_of(value)];
+        ++(buckets + column * histogram::kBuckets)[histogram::bucket_of(value)];
         add_extremes(column, value, value);
         asm volatile("" ::: "memory");  // one column at a time needs no saved register
     }
@@ -102,25 +102,42 @@ struct Finished {
     const uint64_t* stop;
     const uint64_t* spent_before;
     const uint64_t* spent;
-    const uint64_t* baseline;  // if set, the call replaces what was added since, which lies within it
-    bool missed;               // only its time is known
-    bool inner;                // within another call of its region, so no sample of its own
+    const Cost* costs;
+    layout::NodeDetails details;
+    uint32_t groups_with_times;  // see Counters
+    const uint64_t* baseline;    // if set, the call replaces what was added since, which lies within it
+    bool missed;                 // only its time is known
+    bool inner;                  // within another call of its region, so no sample of its own
 };
 
 // Gives the call's corrected value in each column, or kNotCounted.
 void add(NodeRecord& node, uint32_t* buckets, const Shape& shape, const Finished& call, int64_t* values);
 
-// The same for the node's last call, if that was an ordinary one: it is how the two banks differ.
-[[gnu::always_inline]] inline int64_t last_value(NodeRecord& node, const Shape& shape, uint32_t column) {
+// What follows is of the node's last call, if that was an ordinary one: it is how the two banks differ.
+template <class Word>
+[[gnu::always_inline]] inline uint64_t last_growth(const NodeRecord& node, const Word (&banks)[2]) {
     const uint64_t bank = node.calls & 1;
-    const auto growth = [bank](const auto& banks) {
-        return static_cast<uint64_t>(banks[bank]) - static_cast<uint64_t>(banks[bank ^ 1]);
-    };
-    if ((shape.always_counted >> column & 1) == 0) {
-        const GroupTotals& times = groups_of(node, shape)[shape.group_of[column]];
-        if (growth(times.running) != growth(times.enabled)) return kNotCounted;
+    return static_cast<uint64_t>(banks[bank]) - static_cast<uint64_t>(banks[bank ^ 1]);
+}
+
+[[gnu::always_inline]] inline layout::GroupTotal last_times(NodeRecord& node, const Shape& shape,
+                                                            uint32_t group) {
+    const GroupTotals& times = groups_of(node, shape)[group];
+    return {last_growth(node, times.enabled), last_growth(node, times.running)};
+}
+
+uint64_t last_counted(NodeRecord& node, const Shape& shape);
+
+// Unless it is `Thorough`, it gives up on a column whose group did not run throughout.
+template <bool Thorough>
+[[gnu::always_inline]] inline int64_t last_value(NodeRecord& node, const Shape& shape, uint32_t column) {
+    if (column != layout::kTimeColumn) {
+        const layout::GroupTotal times = last_times(node, shape, shape.group_of[column]);
+        if (times.running != times.enabled && !(Thorough && (last_counted(node, shape) >> column & 1) != 0))
+            return kNotCounted;
     }
-    return static_cast<int64_t>(growth(columns_of(node)[column].raw) - growth(columns_of(node)[column].cost));
+    const ColumnTotals& totals = columns_of(node)[column];
+    return static_cast<int64_t>(last_growth(node, totals.raw) - last_growth(node, totals.cost));
 }
 
 size_t baseline_words(const Shape& shape);

@@ -48,6 +48,7 @@ bool Tree::plant(const TreeSettings& settings) {
     top = root_ = arena_.make<Slot>();
     spare_call = new_call();
     if (root_ == nullptr || spare_call == nullptr) return false;
+    root_->children = {};
     root_->open_as = kSettled;
     root_->outlives_frame = UINTPTR_MAX;
     return true;
@@ -113,6 +114,7 @@ Slot* Tree::child(Slot& parent, Name& name, Callers* callers) {
     auto* slot = arena_.make<Slot>(call_tail_bytes());
     if (slot == nullptr) return nullptr;
     slot->parent = &parent;
+    slot->children = {};
     slot->hash = hash;
     slot->name = &name;
     slot->callers = callers;

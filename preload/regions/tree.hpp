@@ -7,6 +7,8 @@
 
 #include "common/recording/layout.hpp"
 #include "preload/counters/shape.hpp"
+#include "preload/regions/children.hpp"
+#include "preload/regions/cost.hpp"
 #include "preload/regions/origin.hpp"
 #include "preload/regions/series.hpp"
 #include "preload/regions/table.hpp"
@@ -15,8 +17,9 @@
 
 namespace perfregion {
 
-struct Cost;
 struct Slot;
+
+inline constexpr uint64_t kHashFactor = 0x9e3779b97f4a7c15;
 
 // Where in the program a marker was called. Stacks grow down.
 struct Place {
@@ -32,12 +35,14 @@ struct Call {
     uint64_t* baseline;  // those totals as they were before a later call of its region added to them
     Place place;
     uint64_t ops;  // where they are known at the begin
+    Incidents incidents_before;
     bool skipped;  // by --skip or --every
     bool has_baseline;
     bool missed;   // the counters did not work throughout
     bool crossed;  // it outlived the region that it began in
 
-    // The sample at its start, then for each column the thread's marker cost before it, less the overhead.
+    // The sample at its start, then for each column the thread's marker cost before it. Until the call is
+    // settled, the sample may be a raw one, and the cost is less the overhead.
     uint64_t* start() { return reinterpret_cast<uint64_t*>(this + 1); }
     uint64_t* spent_before(uint32_t words) { return start() + words; }
 };
@@ -76,10 +81,13 @@ struct Callers {
 struct Slot {
     Slot* parent;
     const char* open_as;  // the pointer that began it, while the fast path may end it; else kSettled
+    ChildTable children;
     layout::NodeRecord* node;
     uint32_t* buckets;  // null until it has a histogram
     const Cost* costs;  // of its origin, for each column
     uint64_t to_skip;   // calls before the next one that is measured
+    uint64_t rounds;    // of --every: each has one measured call
+    uint64_t place;     // of that call in the current round
     // 0 for a hooked call, which has ended if the stack is back above its frame; else all ones.
     uintptr_t outlives_frame;
 
@@ -102,8 +110,23 @@ struct Slot {
     // Whether the call that begins is one to measure.
     [[gnu::always_inline]] bool take_turn(const Sampling& sampling) {
         call.skipped = to_skip != 0;
-        if (call.skipped) return --to_skip, ++node->skipped_calls, false;
-        return to_skip = sampling.every - 1, true;
+        if (call.skipped) {
+            --to_skip;
+            ++node->skipped_calls;
+            return false;
+        }
+        if (sampling.varies) choose_next_call(sampling.every);
+        return true;
+    }
+
+    // A fixed place would lock on to work with the same period. These are the same in every run.
+    [[gnu::always_inline]] void choose_next_call(uint64_t every) {
+        uint64_t mixed = ++rounds * kHashFactor;
+        mixed = (mixed ^ mixed >> 32) * kHashFactor;
+        mixed = (mixed ^ mixed >> 32) * kHashFactor;
+        const auto next_place = static_cast<uint64_t>(static_cast<unsigned __int128>(mixed) * every >> 64);
+        to_skip = every - 1 - place + next_place;
+        place = next_place;
     }
 };
 
@@ -166,6 +189,10 @@ public:
         return series.has_room() || series.extend(shape().columns, settings_.store, arena_);
     }
     Call* new_call();
+    // From now on the fast path finds the top slot by `key`.
+    void remember_top(uint64_t key, uint64_t salt, const Site* site) {
+        top->parent->children.remember({key, top, site, 0}, salt, spare_tables_, arena_);
+    }
     Doubt* new_doubt() { return arena_.make<Doubt>(); }
     uint64_t* new_words(size_t count) { return arena_.make_array<uint64_t>(count); }
     // Counts a begin that one of them failed.
@@ -184,13 +211,14 @@ private:
     Slot* root_;
     bool hit_limit_;
     Arena arena_;
+    SpareTables spare_tables_;
     Table<Name> names_;
     Table<Callers> callers_;
     Table<Slot> slots_;
 };
 
 inline constexpr uint64_t kHashStart = 0xcbf29ce484222325;
-inline uint64_t hash_step(uint64_t hash, uint64_t unit) { return (hash ^ unit) * 0x9e3779b97f4a7c15; }
+inline uint64_t hash_step(uint64_t hash, uint64_t unit) { return (hash ^ unit) * kHashFactor; }
 inline uint64_t hash_text(uint64_t hash, std::string_view text) {
     for (const char c : text) hash = hash_step(hash, static_cast<unsigned char>(c));
     return hash;

@@ -15,21 +15,21 @@ std::bitset<kNumbers> reserved;
 uint64_t reserved_count;
 uint64_t highest;
 
-struct Room {
-    uint64_t first;
-    uint64_t count;
-};
-
-// The top quarter, but no higher than needed to leave select() its 1,024: fork copies the whole table.
-Room room() {
+rlimit current_limit() {
     rlimit limit{};
     sys::call(SYS_prlimit64, 0, RLIMIT_NOFILE, nullptr, &limit);
-    const uint64_t numbers = std::min<uint64_t>(limit.rlim_cur, kNumbers);
-    return {std::min<uint64_t>(numbers - numbers / 4, 1024), numbers / 4};
+    return limit;
 }
 
-long duplicate_to_unreserved(long fd) {
-    for (uint64_t from = room().first;;) {
+// Of the numbers that the program may use, we take the top quarter at most.
+uint64_t share_of(const rlimit& limit) { return std::min<uint64_t>(limit.rlim_cur, kNumbers) / 4; }
+
+uint64_t numbers_past(const rlimit& limit) {
+    return std::min<uint64_t>(limit.rlim_max, kNumbers) - std::min<uint64_t>(limit.rlim_cur, kNumbers);
+}
+
+long duplicate_to_unreserved(long fd, uint64_t from) {
+    while (true) {
         while (from < kNumbers && reserved[from]) ++from;
         const long copy = sys::call(SYS_fcntl, fd, F_DUPFD_CLOEXEC, from);
         if (copy < 0) return -EMFILE;
@@ -40,16 +40,40 @@ long duplicate_to_unreserved(long fd) {
     }
 }
 
+// A descriptor past the soft limit stays valid, so that is raised only for the instant of making one.
+long duplicate_past(long fd, const rlimit& limit) {
+    const rlimit raised{limit.rlim_cur + numbers_past(limit), limit.rlim_max};
+    rlimit before{};
+    if (sys::call(SYS_prlimit64, 0, RLIMIT_NOFILE, &raised, &before) != 0) return -EMFILE;
+    const long copy = duplicate_to_unreserved(fd, limit.rlim_cur);
+    rlimit meanwhile{};
+    sys::call(SYS_prlimit64, 0, RLIMIT_NOFILE, &before, &meanwhile);
+    const bool program_changed_it = meanwhile.rlim_cur != raised.rlim_cur;
+    if (program_changed_it) sys::call(SYS_prlimit64, 0, RLIMIT_NOFILE, &meanwhile, nullptr);
+    return copy;
+}
+
+long duplicate_out_of_the_way(long fd) {
+    const rlimit limit = current_limit();
+    if (reserved_count >= share_of(limit) && numbers_past(limit) != 0) return duplicate_past(fd, limit);
+    // No higher than needed to leave select() its 1,024: fork copies the whole table.
+    const uint64_t first = std::min<uint64_t>(limit.rlim_cur, kNumbers) - share_of(limit);
+    return duplicate_to_unreserved(fd, std::min<uint64_t>(first, 1024));
+}
+
 }  // namespace
 
-bool have_room_for(unsigned count) { return reserved_count + count <= room().count; }
+bool have_room_for(unsigned count) {
+    const rlimit limit = current_limit();
+    return reserved_count + count <= share_of(limit) + numbers_past(limit);
+}
 
-bool are_scarce() { return reserved_count > room().count / 4; }
+bool are_scarce() { return reserved_count > share_of(current_limit()) / 4; }
 
 int keep(long fd) {
     const sys::File original(fd);
     if (!original) return static_cast<int>(fd);
-    const long copy = duplicate_to_unreserved(fd);
+    const long copy = duplicate_out_of_the_way(fd);
     if (copy < 0) return static_cast<int>(copy);
     sys::call(SYS_fcntl, copy, F_SETSIG, kMark);
     reserved[copy] = true;

@@ -1,6 +1,6 @@
 // Our descriptors inside someone else's table. They are moved out of the way, so that the program gets
-// the numbers it would get without us; they take a quarter of its limit at most; and each is checked
-// before use, since the program may have closed it and reused the number.
+// the numbers it would get without us; they take a quarter of its limit at most, and then numbers past
+// that limit; and each is checked before use, since the program may have closed it and reused the number.
 #pragma once
 #include <fcntl.h>
 

@@ -8,27 +8,15 @@
 
 namespace perfregion {
 
-void* map_memory(size_t size, size_t gap) {
-    constexpr int kPrivate = MAP_PRIVATE | MAP_ANONYMOUS;
-    long at = 0;
-    if (gap != 0) {
-        at = sys::call(SYS_mmap, nullptr, gap + size, PROT_NONE, kPrivate, -1, 0);
-        if (sys::failed(at)) return nullptr;
-        at += static_cast<long>(gap);
-    }
-    const long memory = sys::call(SYS_mmap, at, size, PROT_READ | PROT_WRITE,
-                                  kPrivate | MAP_POPULATE | (gap != 0 ? MAP_FIXED : 0), -1, 0);
-    if (sys::failed(memory)) {
-        if (gap != 0) unmap_memory(reinterpret_cast<void*>(at), size, gap);
-        return nullptr;
-    }
+void* map_memory(size_t size) {
+    const long memory = sys::call(SYS_mmap, nullptr, size, PROT_READ | PROT_WRITE,
+                                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    if (sys::failed(memory)) return nullptr;
     sys::call(SYS_madvise, memory, size, MADV_WIPEONFORK);
     return reinterpret_cast<void*>(memory);
 }
 
-void unmap_memory(void* memory, size_t size, size_t gap) {
-    sys::call(SYS_munmap, static_cast<char*>(memory) - gap, gap + size);
-}
+void unmap_memory(void* memory, size_t size) { sys::call(SYS_munmap, memory, size); }
 
 void* Arena::allocate(size_t size) {
     constexpr size_t kFirstBlock = size_t{16} << 10;

@@ -8,10 +8,9 @@ namespace perfregion {
 
 constexpr size_t round_up(size_t size, size_t unit) { return (size + unit - 1) / unit * unit; }
 
-// Zeroed and already faulted in, after `gap` bytes of address space that are only reserved. Returns the
-// end of the gap, or null.
-void* map_memory(size_t size, size_t gap = 0);
-void unmap_memory(void* memory, size_t size, size_t gap = 0);
+// Zeroed and already faulted in, or null.
+void* map_memory(size_t size);
+void unmap_memory(void* memory, size_t size);
 
 // Hands out zeroed memory that is all released together. All zeros is an empty arena.
 class Arena {

@@ -7,7 +7,7 @@ import pytest
 
 pytest.register_assert_rewrite("guest", "harness", "hook_cases", "jobs", "machines", "reports", "scenarios")
 
-from harness import LIBRARY, PERFREGION, need  # noqa: E402
+from harness import LIBRARY, PERFREGION, build, need, succeed  # noqa: E402
 
 
 def pytest_sessionstart():
@@ -41,3 +41,16 @@ def unprivileged():
     need(shutil.which("setpriv"), "setpriv")
     user = 60000 + os.getpid() % 4000
     return ["setpriv", f"--reuid={user}", f"--regid={user}", "--clear-groups"]
+
+
+@pytest.fixture(params=["as-is", "unprivileged"])
+def as_user(request, public_directory, unprivileged):
+    """Profiles a program, with the tests' own privileges and with none."""
+    prefix = unprivileged if request.param == "unprivileged" else []
+
+    def profile(machine, source, *arguments, **options):
+        succeed("cp", build(source), "program")
+        launcher = public_directory / "bin/perfregion"
+        return machine.profile("./program", *arguments, inside=prefix, launcher=launcher, **options)
+
+    return profile

@@ -96,7 +96,7 @@ def hardware(mode):
 
 
 MODELS = [model(mode) for mode in MODES]
-HOSTS = [host("read"), host("ioctl")]
+HOSTS = [host("mapped"), host("read"), host("ioctl")]
 HARDWARE = [hardware(mode) for mode in MODES]
 
 

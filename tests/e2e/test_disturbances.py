@@ -29,16 +29,15 @@ def test_dead_counter_is_never_shown_as_0(machine):
 
 
 @pytest.mark.parametrize("flags", [(), ("-static",)], ids=["regions", "whole process"])
-def test_misses_that_never_come_are_dead_and_an_unknown_code_is_doubted(flags):
+def test_misses_that_never_come_are_dead_and_so_is_an_unknown_code(flags):
     machine = model("read", "--dead", "branch-misses")
     program = build("long_loops.c", *flags)
     report = machine.profile(program, 600_000, events="instructions,branch-misses,r1234").report
     counts = report["regions"][0]["counts"]
     assert counts["branch-misses"]["status"] == "not-counted"
-    assert (counts["r1234"]["status"], counts["r1234"]["value"]) == ("measured", 0)
-    dead, doubted = report.warnings("dead-counter")
-    assert dead.startswith("branch-misses not counted")
-    assert doubted.startswith("r1234 stayed")
+    assert (counts["r1234"]["status"], counts["r1234"]["value"]) == ("not-counted", None)
+    (dead,) = report.warnings("dead-counter")
+    assert dead.startswith("branch-misses, r1234 not counted")
 
 
 def test_true_zero_is_measured():

@@ -108,7 +108,7 @@ def test_time_alone_works_in_any_mode(mode):
     assert list(report.region("work")["counts"]) == ["time"]
 
 
-@pytest.mark.parametrize("mode", ["rdpmc", "read", "ioctl"])
+@pytest.mark.parametrize("mode", ["rdpmc", "mapped", "read", "ioctl"])
 def test_a_mode_with_no_counter_is_refused(mode):
     assert "seccomp" in refusal(host(mode), "page-faults", inside=[build("without_perf.c")])
 
@@ -118,13 +118,16 @@ def test_a_mode_with_no_counter_is_refused(mode):
     [
         ([], "page-faults", "none is asked for"),
         (["--no-rdpmc"], "instructions", "/rdpmc"),
-        (["--counters", 2], "instructions,cycles,branches", "multiplexing in 2 turns"),
-        (["--counters", 2, "--stolen", 1], "instructions,cycles,branches", "multiplexing in 3 turns"),
+        (["--no-rdpmc", "--counters", 2], "instructions,cycles,branches", "/rdpmc"),
         (["--counters", 2, "--stolen", 2], "instructions", "nmi_watchdog"),
     ],
 )
 def test_why_rdpmc_cannot_work(options, events, cause):
     assert cause in refusal(model("rdpmc", *options), events)
+
+
+def test_why_mapped_cannot_work():
+    assert "'instructions'" in refusal(model("mapped"), "page-faults,instructions")
 
 
 def test_only_auto_is_told_how_to_turn_rdpmc_on():
@@ -142,10 +145,10 @@ def hybrid_tree(small_cpus):
     return {"PERFREGION_SYSFS": Path("sysfs").resolve()}
 
 
-def test_a_hybrid_cpu_has_rdpmc_only_on_one_core_type():
+@pytest.mark.parametrize("small_cpus", ["0-4094", "4095"], ids=["unpinned", "pinned"])
+def test_a_hybrid_cpu_has_rdpmc(small_cpus):
     machine = model("rdpmc", "--hybrid", 10**9)
-    assert "taskset" in refusal(machine, "instructions", hybrid_tree("0-4094"))
-    report = machine.profile(build("one_region.c"), env=hybrid_tree("4095")).report
+    report = machine.profile(build("one_region.c"), env=hybrid_tree(small_cpus)).report
     assert report["mode"] == "rdpmc"
     machine.check(report.region("work"), 10)
 

@@ -93,13 +93,20 @@ def test_operations(source, ops, flags):
 
 @pytest.mark.parametrize("name", ["process_batch", "marked"])
 @pytest.mark.parametrize(
-    ("settings", "measured"),
-    [({"skip": 7}, [8, 9, 10]), ({"every": 4}, [1, 5, 9]), ({"skip": 2, "every": 5}, [3, 8])],
+    ("settings", "rounds"),
+    [
+        ({"skip": 7}, [{8}, {9}, {10}]),
+        ({"every": 5}, [{1}, {6, 7, 8, 9, 10}]),
+        ({"skip": 2, "every": 4}, [{3}, {7, 8, 9, 10}]),
+    ],
     ids=["skip", "every", "both"],
 )
-def test_calls_left_out(name, settings, measured):
+def test_calls_left_out(name, settings, rounds):
+    """The nth call makes n page faults. One call of each round is measured."""
     hooks = {"function": name} if name == "process_batch" else {}
-    report = hooked(build("hooks/batches.c"), **settings, **hooks)
+    report = hooked(build("hooks/batches.c"), env={"PERFREGION_SERIES": 1}, **settings, **hooks)
+    measured = [call["counts"]["page-faults"] for call in report.region(name)["series"]]
+    assert all(faults in calls for faults, calls in zip(measured, rounds, strict=True))
     host().check(report.region(name), sum(measured), calls=len(measured))
     assert {option: report[option] for option in settings} == settings
     assert report.region(name)["skipped_calls"] == 10 - len(measured)
@@ -154,7 +161,7 @@ def test_a_bare_preload_says_in_one_line_that_nothing_matched():
 
 def test_flags_win_over_variables():
     variables = {"PERFREGION_FUNCTION": "step_two", "PERFREGION_SKIP": "many", "PERFREGION_EVERY": 2}
-    report = hooked(build("hooks/functions.c"), env=variables, function="step_one", skip=2)
+    report = hooked(build("hooks/functions.c"), env=variables, function="step_one", skip=1)
     assert (report.paths, report.region("step_one")["calls"]) == ({("step_one",)}, 2)
 
 

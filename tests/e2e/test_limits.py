@@ -50,7 +50,14 @@ def test_many_threads_leave_the_program_its_descriptors(machine):
     assert report.warnings()
 
 
-@on([model("auto"), model("rdpmc"), HARDWARE[0]])
+@at_full_speed
+def test_past_a_quarter_of_the_soft_limit_descriptors_go_above_it(machine):
+    inside = ["prlimit", "--nofile=256:4096"]
+    report = machine.profile(build("many_threads.c"), 400, 256 // 3, inside=inside).report
+    machine.check(report.region("worker"), 400, calls=400)
+
+
+@on([model("auto"), model("rdpmc"), host("auto"), HARDWARE[0]])
 def test_past_the_mlock_limit_a_thread_falls_back_to_read(machine, public_directory, unprivileged):
     if int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) not in range(3):
         pytest.skip("needs kernel.perf_event_paranoid between 0 and 2")
@@ -59,7 +66,7 @@ def test_past_the_mlock_limit_a_thread_falls_back_to_read(machine, public_direct
     report = machine.profile(
         "./locked_memory", inside=inside, launcher=public_directory / "bin/perfregion"
     ).report
-    assert report["mode"] == "rdpmc"
+    assert report["mode"] == ("mapped" if machine.kind == "host" else "rdpmc")
     machine.check(report.region("within the limit"), 3)
     machine.check(report.region("past the limit"), 7)
     assert any("read" in warning for warning in report.warnings())

@@ -53,9 +53,8 @@ def test_program_that_takes_the_hardware_counters(machine):
         .profile(program, "hardware")
         .report.count("counted twice", "instructions")
     )
-    # rdpmc has no running times to scale by.
-    assert count["status"] == ("not-counted" if machine.mode == "rdpmc" else "estimated")
-    assert count["value"] in (None, pytest.approx(truth["value"], rel=0.05))
+    assert count["status"] == "estimated"
+    assert count["value"] == pytest.approx(truth["value"], rel=0.05)
 
 
 def test_german_locale():

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from harness import build, countable, run, succeed
+from harness import build, countable, run
 from machines import HOSTS, MODELS, host, model, on
 from scenarios import check_known_loops
 
@@ -127,14 +127,12 @@ def test_hybrid_event_that_one_core_type_lacks_is_never_scaled(hybrid_sysfs):
     ("options", "events", "cause"),
     [
         ("--no-rdpmc", "instructions", "rdpmc"),
-        ("--counters 2", FOUR_EVENTS, "multiplex"),
-        ("--hybrid 1000", "instructions", "core"),
         ("", "page-faults", "hardware"),
     ],
 )
-def test_rdpmc_is_refused_where_it_cannot_work(options, events, cause, hybrid_sysfs):
+def test_rdpmc_is_refused_where_it_cannot_work(options, events, cause):
     command = model("rdpmc", *options.split()).command("echo", "started", events=events)
-    result = run(*command, env=hybrid_sysfs if "hybrid" in options else None)
+    result = run(*command)
     assert (result.returncode, result.stdout) == (125, "")
     assert cause in result.stderr
 
@@ -147,19 +145,6 @@ def test_auto_takes_the_cheaper_reader_that_works(options, mode, events):
     report = model("auto", *options.split()).profile(build("known_loops.c"), events=events).report
     assert report["mode"] == mode
     check_known_loops(report)
-
-
-@pytest.fixture(params=["as-is", "unprivileged"])
-def as_user(request, public_directory, unprivileged):
-    """Profiles a program, with the tests' own privileges and with none."""
-    prefix = unprivileged if request.param == "unprivileged" else []
-
-    def profile(machine, source, *arguments, events):
-        succeed("cp", build(source), "program")
-        launcher = public_directory / "bin/perfregion"
-        return machine.profile("./program", *arguments, events=events, inside=prefix, launcher=launcher)
-
-    return profile
 
 
 @on(HOSTS)

@@ -263,7 +263,8 @@ TEST_CASE("a counter that stays at 0 is dead only where that cannot be true") {
     CHECK(judged("LLC-load-misses", layout::Nature::other, 2'000'000, false) == doubted);
     CHECK(judged("LLC-load-misses", layout::Nature::other, 200'000'000, false) == dead);
     CHECK(judged("r1234", layout::Nature::other, 1000, true) == trusted);
-    CHECK(judged("r1234", layout::Nature::other, 200'000'000, true) == doubted);
+    CHECK(judged("r1234", layout::Nature::other, 200'000'000, true) == dead);
+    CHECK(judged("machine_clears.smc", layout::Nature::other, 200'000'000, true) == doubted);
     CHECK(judged("fp-x16", layout::Nature::other, 200'000'000, true) == trusted);
     CHECK(judged("major-faults", layout::Nature::kernel, 200'000'000, true) == trusted);
 }

@@ -1,0 +1,6 @@
+CREATE TABLE t(id INTEGER PRIMARY KEY, k INTEGER, v TEXT);
+WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 300000)
+INSERT INTO t SELECT i, i * 7919 % 10007, printf('row %d', i) FROM n;
+CREATE INDEX by_k ON t(k);
+SELECT count(*), sum(length(b.v)) FROM t AS a JOIN t AS b ON b.id = a.k + 1;
+SELECT k, count(*) FROM t GROUP BY k ORDER BY 2 DESC, 1 LIMIT 3;

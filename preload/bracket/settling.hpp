@@ -1,0 +1,14 @@
+// The bookkeeping that markers leave for later, so that what they do last is always the same.
+#pragma once
+#include "preload/bracket/thread.hpp"
+
+namespace perfregion {
+
+// Charges the last pause, and completes what the fast path left undone for the open calls. They can then only
+// end on the slow path. It holds the thread's gate, and comes before any change to its view or its costs.
+void settle(Thread& thread);
+
+// View::adopt(), with its consequences for the ledger.
+void adopt_sample(Thread& thread, uint64_t* sample);
+
+}  // namespace perfregion
