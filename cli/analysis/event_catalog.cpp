@@ -101,6 +101,8 @@ std::vector<EventSource> EventCatalog::add(const recorded::Process& process) {
         if (!counted) continue;
         sources.push_back({index, event.column, event.nature, kUnconverted, event.groups,
                            event.misses_a_core_type, event.groups_of_its_core_types});
+        sources.back().counts_faults =
+            event.canonical.starts_with("page-faults:") || event.canonical.starts_with("minor-faults:");
         if (process.threads.empty()) continue;
         const Liveness liveness = liveness_in(process, described(event), sources.back());
         sources.back().is_dead = liveness == Liveness::dead;

@@ -88,6 +88,15 @@ void add_unknown_costs(EventTally& tally, const EventSource& source, const recor
     tally.gaps.uncorrected = true;
 }
 
+double cost_of_recording_faults(const NodeInContext& context, const CallsByOrigin& nested) {
+    const auto faults = std::ranges::find(context.sources, true, &EventSource::counts_faults);
+    const recorded::Calibration* calibration = context.calibration;
+    if (faults == context.sources.end() || calibration == nullptr || !context.sees_off_cpu) return 0;
+    uint64_t calls = context.node.calls;
+    for (const Calls some : nested) add_to(calls, some.measured);
+    return ring_allowance(calibration->mode, context.node.columns[faults->column].raw, calls);
+}
+
 void add_event(EventTally& tally, const EventSource& source, const NodeInContext& context,
                std::span<const recorded::GroupTimes> groups, const CallsByOrigin& nested) {
     const recorded::Node& node = context.node;
@@ -95,6 +104,8 @@ void add_event(EventTally& tally, const EventSource& source, const NodeInContext
     if (calls == 0) return;
     if (!add_reading(tally, source, node.columns[source.column], groups, calls)) return;
     tally.uncertainty += correction_uncertainty(source, context, calls, nested);
+    if (source.nature == layout::Nature::duration)
+        tally.uncertainty += cost_of_recording_faults(context, nested);
     add_unknown_costs(tally, source, node);
     if (context.with_samples) add_samples(tally, source, node, calls);
 }

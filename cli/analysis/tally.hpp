@@ -22,6 +22,7 @@ struct EventSource {
     bool misses_a_core_type = false;
     uint32_t groups_of_its_core_types = 0;
     bool is_dead = false;
+    bool counts_faults = false;
 };
 
 // Why an event's sum is not simply what the hardware counted in every call.

@@ -23,6 +23,9 @@ constexpr double kUnknownCycles = 50'000;
 constexpr double kUnknownCount = 5000;
 // The kernel's work on either side of a switch, and the cold caches after it.
 constexpr double kSwitchNanoseconds = 10'000;
+// Mapped pages learn of the first few faults after each renewal from a ring, which makes those dearer.
+constexpr double kRecordedFaults = 16;
+constexpr double kRecordedFaultNanoseconds = 1000;
 
 double of_one_call(layout::Nature nature, bool enters_kernel, uint64_t subtracted, uint64_t spread) {
     const auto scatter = static_cast<double>(spread);
@@ -69,6 +72,12 @@ double uncorrected_allowance(layout::Nature nature, uint64_t calls) {
     case layout::Nature::cycles: return static_cast<double>(calls) * kUnknownCycles;
     default: return static_cast<double>(calls) * kUnknownCount;
     }
+}
+
+double ring_allowance(layout::Mode mode, uint64_t faults, uint64_t calls) {
+    if (mode != layout::Mode::mapped && mode != layout::Mode::rdpmc) return 0;
+    return std::min(static_cast<double>(faults), kRecordedFaults * static_cast<double>(calls)) *
+           kRecordedFaultNanoseconds;
 }
 
 double switch_allowance(double switched_calls, double calls) {

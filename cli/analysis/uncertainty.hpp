@@ -38,6 +38,9 @@ inline bool waits_by_accident(double switched_calls, double calls) { return 2 * 
 // For what the switches themselves then add to the time. 0 for a region that waits by nature.
 double switch_allowance(double switched_calls, double calls);
 
+// Of the time of `calls` calls, nested ones included, that took so many page faults.
+double ring_allowance(layout::Mode mode, uint64_t faults, uint64_t calls);
+
 // Of having added `unseen` to a multiplexed count.
 double estimate_uncertainty(double unseen, Running running);
 

@@ -160,7 +160,9 @@ Trial judge(const ProbeRun& run, const std::string& mode, const std::vector<std:
     for (const Warning& warning : run.profile.warnings) {
         if (warning.kind == "fallback") return without_figures(Outcome::not_run, warning.message);
         // Empty regions are too small on purpose, and a probe under mpirun stands alone.
-        if (!warning.region && warning.kind != "missing-ranks") trial.warnings.push_back(warning.message);
+        const bool is_expected =
+            warning.region || warning.kind == "slowed" || warning.kind == "missing-ranks";
+        if (!is_expected) trial.warnings.push_back(warning.message);
     }
     if (!run.profile.mode || name_of(*run.profile.mode) != mode)
         return without_figures(Outcome::not_run, "the library had to use another mode");

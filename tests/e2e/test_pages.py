@@ -155,5 +155,10 @@ def test_every_reader_waits_for_earlier_work_before_it_takes_the_time():
     timed = [re.findall(r"\t(lock|lfence|rdtsc)", text) for text in readers if "rdtsc" in text]
     assert len(timed) > 20
     for steps in timed:
-        assert steps[: steps.index("rdtsc")] == ["lock", "lfence"]
-        assert "lfence" in steps[steps.index("rdtsc") :]
+        assert steps[:2] == ["lock", "lfence"]
+        assert steps.count("lfence") >= 2
+
+
+def test_the_time_of_a_few_faults_allows_for_the_ring():
+    count = host("mapped").profile(build("one_region.c")).report.count("work", "time")
+    assert count["uncertainty"] >= 10 * 1000

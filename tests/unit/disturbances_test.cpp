@@ -169,7 +169,7 @@ TEST_CASE_METHOD(Watched, "a slowed program gets one line, with a remedy for wha
     CHECK_THAT(slowed(4'000'000, 3'000'000), !ContainsSubstring("--every"));
     process.node(hooked).skipped_calls = 0;
     set_calls(hooked, 1);
-    set_calls(node, 101);
+    set_calls(node, 1001);
     CHECK_THAT(slowed(4'000'000, 3'000'000), ContainsSubstring("fewer or larger regions (\"x\""));
     CHECK(slowed(1'000'000, 900'000).empty());
 }
