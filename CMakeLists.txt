@@ -25,6 +25,7 @@ set(PERFREGION_LIB_DIR ${PROJECT_BINARY_DIR}/lib)
 
 add_subdirectory(markers)
 add_subdirectory(common)
+add_subdirectory(events)
 add_subdirectory(preload)
 if(PERFREGION_BUILD_CLI)
   add_subdirectory(probe)

@@ -12,7 +12,7 @@ set_target_properties(perfregion_preload PROPERTIES
   OUTPUT_NAME perfregion
   LIBRARY_OUTPUT_DIRECTORY ${PERFREGION_LIB_DIR}
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/entry/exports.map)
-target_link_libraries(perfregion_preload PRIVATE perfregion_lean perfregion_common perfregion::markers)
+target_link_libraries(perfregion_preload PRIVATE perfregion_lean perfregion_events perfregion::markers)
 
 # Everything is bound before the first bracket, and libc is the only dependency.
 target_link_options(perfregion_preload PRIVATE

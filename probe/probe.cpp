@@ -32,9 +32,9 @@ std::span<char*> events;
     std::exit(1);
 }
 
-void keep(Samples& samples, uint64_t call, uint64_t value) {
-    (call == 0 ? samples.first : samples.values[call - 1]) = value;
-    samples.calls = call;
+void keep(CallValues& per_call, uint64_t call, uint64_t value) {
+    (call == 0 ? per_call.first : per_call.values[call - 1]) = value;
+    per_call.calls = call;
 }
 
 // In a function of its own, so that the compiler moves nothing of the caller's into the region.

@@ -16,30 +16,30 @@ inline constexpr uint64_t kLoopRounds[] = {50, 500, 5'000, 500'000};
 inline constexpr uint64_t kFaultedPages[] = {1, 10, 100};
 
 // The first call is set apart, and is not among `calls`.
-struct Samples {
+struct CallValues {
     uint64_t first;
     uint64_t calls;
     uint64_t values[kMostCalls];
 };
 
 // What region_last gave, for each event on the command line.
-using Readings = Samples[kMostEvents];
+using Readings = CallValues[kMostEvents];
 
-// The samples that stand alone are in ticks of the CPU's clock.
+// The values that stand alone are in ticks of the CPU's clock.
 struct Results {
-    double nanoseconds_per_tick;  // by CLOCK_MONOTONIC_RAW
-    uint64_t start_up;            // the process's first begin
-    Samples clock, begin, end;    // `clock` has nothing between its two reads
+    double nanoseconds_per_tick;   // by CLOCK_MONOTONIC_RAW
+    uint64_t start_up;             // the process's first begin
+    CallValues clock, begin, end;  // `clock` has nothing between its two reads
     Readings empty;
     Readings loops[std::size(kLoopRounds)];
     Readings faults[std::size(kFaultedPages)];
     // Additions that each need the one before, and so take a cycle each.
     uint64_t chain_length;
     Readings chain;
-    Samples chain_marked, chain_unmarked;
+    CallValues chain_marked, chain_unmarked;
     // Multiplications that each need the one before. A quick run has neither these nor `chain_unmarked`.
     Readings products;
-    Samples products_marked;
+    CallValues products_marked;
 };
 
 }  // namespace perfregion::probe

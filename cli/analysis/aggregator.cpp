@@ -155,10 +155,10 @@ void Aggregator::add_nodes(const recorded::Process& process, std::span<const siz
                                     calls_below[i],
                                     sources,
                                     process.threads[node.thread].times.sees_off_cpu != 0};
-        const layout::Setback setback = process.threads[node.thread].setback;
-        add_to_region(profile_.regions[regions[i]], context, setback);
+        const layout::ThreadProblem problem = process.threads[node.thread].problem;
+        add_to_region(profile_.regions[regions[i]], context, problem);
         if (sums.empty()) continue;
-        add_to_region(profile_.sums[sums[i]], context, setback);
+        add_to_region(profile_.sums[sums[i]], context, problem);
         if (const auto chain = chains[i]) add_node(profile_.sums[sums[i]].per_chain[*chain], context);
     }
     if (!profile_.breakdown.per_thread && !profile_.breakdown.per_process) return;
@@ -182,11 +182,12 @@ void Aggregator::shrink_parts(std::vector<Region>& regions, std::vector<size_t> 
     }
 }
 
-void Aggregator::add_to_region(Region& region, const NodeInContext& context, layout::Setback setback) const {
+void Aggregator::add_to_region(Region& region, const NodeInContext& context,
+                               layout::ThreadProblem problem) const {
     add_node(region.tally, context);
     if (series_source_) {
         const auto& calls = context.node.series;
-        const bool interrupts = setback == layout::Setback::interrupted_marker;
+        const bool interrupts = problem == layout::ThreadProblem::interrupted_marker;
         if (calls) region.series.push_back({calls, series_source_, context.thread, interrupts});
         add_to(region.series_dropped, context.node.calls - (calls ? calls->size() : 0));
     }
@@ -195,7 +196,7 @@ void Aggregator::add_to_region(Region& region, const NodeInContext& context, lay
         add_node(tally_of(region.per_process, profile_.processes.size() - 1), context);
     if (!rank_) return;
     NodeInContext totals_only = context;
-    totals_only.with_samples = false;
+    totals_only.with_call_values = false;
     Tally tally;
     add_node(tally, totals_only);
     add_to_rank(region.per_rank, *rank_, tally);
@@ -223,7 +224,7 @@ void Aggregator::add_to_program(const recorded::Process& process, std::span<cons
     for (size_t i = 0; i < threads.size() && program_; ++i) {
         const recorded::ThreadPart& part = process.threads[i];
         // A signal handler's counts are within those of the thread that it interrupted.
-        if (part.setback == layout::Setback::interrupted_marker) continue;
+        if (part.problem == layout::ThreadProblem::interrupted_marker) continue;
         if (part.totals.size() < process.header.columns) return program_.reset();
 
         Tally& tally = program_->tally;

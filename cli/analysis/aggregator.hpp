@@ -38,7 +38,7 @@ private:
     static std::vector<size_t> add_paths(const recorded::Process& process, std::span<const size_t> names,
                                          std::span<const std::optional<size_t>> chains,
                                          std::vector<Region>& regions, RegionIndex& index);
-    void add_to_region(Region& region, const NodeInContext& context, layout::Setback setback) const;
+    void add_to_region(Region& region, const NodeInContext& context, layout::ThreadProblem problem) const;
     void add_process(const ProfiledProcess& process);
     void add_whole_call(const Tally& call);
     void shrink_parts(std::vector<Region>& regions, std::vector<size_t> touched) const;

@@ -6,7 +6,7 @@
 
 #include "cli/analysis/saturating.hpp"
 #include "cli/analysis/scaling.hpp"
-#include "common/events/generic.hpp"
+#include "events/generic.hpp"
 
 namespace perfregion {
 namespace {
@@ -47,7 +47,7 @@ Occurs occurrence_of(const ReportedEvent& event) {
     const bool is_bare_code =
         name.starts_with('r') && name.find_first_not_of("0123456789abcdef", 1) == name.npos;
     if (name.starts_with("L2-") || is_bare_code) return Occurs::in_long_programs;
-    CounterPlan counter{};
+    CounterSpec counter{};
     if (!encode_generic(name, counter)) return Occurs::perhaps_never;
     if (counter.type == PERF_TYPE_SOFTWARE) return Occurs::often_never;
     const bool is_common = counter.type == PERF_TYPE_HARDWARE ||

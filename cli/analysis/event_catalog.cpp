@@ -7,7 +7,7 @@
 #include "cli/analysis/figures.hpp"
 #include "cli/analysis/saturating.hpp"
 #include "cli/analysis/scaling.hpp"
-#include "common/events/simulated.hpp"
+#include "events/simulated.hpp"
 
 namespace perfregion {
 namespace {
@@ -130,7 +130,7 @@ size_t EventCatalog::add_from_outside(const std::string& name, Status status) {
 void EventCatalog::add_calibrations(const recorded::Process& process, std::span<const EventSource> sources) {
     std::vector<uint64_t> users(process.calibrations.size());
     for (const recorded::ThreadPart& thread : process.threads) {
-        if (thread.calibration && thread.setback != layout::Setback::interrupted_marker)
+        if (thread.calibration && thread.problem != layout::ThreadProblem::interrupted_marker)
             ++users[*thread.calibration];
     }
     for (size_t i = 0; i < users.size(); ++i) {

@@ -55,7 +55,7 @@ void set_per_call_figures(Count& count, const EventTally& sums) {
     if (sums.gaps.scaled || sums.gaps.core_type || sums.min > sums.max) return;
     count.min = at_least_zero(sums.min);
     count.max = at_least_zero(sums.max);
-    if (!sums.samples_lost) count.median = sums.distribution.percentile(0.5);
+    if (!sums.values_lost) count.median = sums.distribution.percentile(0.5);
 }
 
 // The calls and operations of all the runs that were to count the event.

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "cli/metrics/builtin.hpp"
-#include "common/events/event.hpp"
+#include "events/event.hpp"
 
 namespace perfregion {
 namespace {

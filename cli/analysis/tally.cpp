@@ -18,7 +18,8 @@ uint64_t outer_calls_of(const recorded::Node& node) {
     return stand_alone ? node.calls : node.calls - node.inner_calls;
 }
 
-void add_samples(EventTally& tally, const EventSource& source, const recorded::Node& node, uint64_t calls) {
+void add_call_values(EventTally& tally, const EventSource& source, const recorded::Node& node,
+                     uint64_t calls) {
     const recorded::Column& column = node.columns[source.column];
     if (column.min > column.max) return;
     tally.min = std::min(tally.min, converted(column.min, source.rate));
@@ -35,14 +36,15 @@ void add_samples(EventTally& tally, const EventSource& source, const recorded::N
         add(column.min, 1);
         return add(column.max, 1);
     }
-    uint64_t sampled = 0;
-    auto sample = std::ranges::lower_bound(node.samples, source.column, {}, &recorded::Sample::column);
-    for (; sample != node.samples.end() && sample->column == source.column; ++sample) {
-        add(saturated(sample->value), sample->calls);
-        sampled += sample->calls;
+    uint64_t seen = 0;
+    auto call_value =
+        std::ranges::lower_bound(node.call_values, source.column, {}, &recorded::CallValue::column);
+    for (; call_value != node.call_values.end() && call_value->column == source.column; ++call_value) {
+        add(saturated(call_value->value), call_value->calls);
+        seen += call_value->calls;
     }
-    const uint64_t shortfall = calls - std::min(calls, sampled);
-    if (shortfall >= (node.has_histogram ? kWrappedShortfall : 2)) tally.samples_lost = true;
+    const uint64_t shortfall = calls - std::min(calls, seen);
+    if (shortfall >= (node.has_histogram ? kWrappedShortfall : 2)) tally.values_lost = true;
 }
 
 // Skipped calls of a descendant cost the measured calls around them too. Calls that lay in this node's own
@@ -107,7 +109,7 @@ void add_event(EventTally& tally, const EventSource& source, const NodeInContext
     if (source.nature == layout::Nature::duration)
         tally.uncertainty += cost_of_recording_faults(context, nested);
     add_unknown_costs(tally, source, node);
-    if (context.with_samples) add_samples(tally, source, node, calls);
+    if (context.with_call_values) add_call_values(tally, source, node, calls);
 }
 
 bool has_any(const CallsByOrigin& calls) {
@@ -257,7 +259,7 @@ void add_sums(EventTally& sum, const EventTally& more) {
     sum.distribution.add(more.distribution);
     add_to(sum.children, more.children);
     sum.children_known = sum.children_known && more.children_known;
-    sum.samples_lost = sum.samples_lost || more.samples_lost;
+    sum.values_lost = sum.values_lost || more.values_lost;
     add_gaps(sum.gaps, more.gaps);
 }
 

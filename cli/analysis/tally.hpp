@@ -54,7 +54,7 @@ struct EventTally {
     Distribution distribution;
     uint64_t children = 0;  // the sum of their values
     bool children_known = true;
-    bool samples_lost = false;
+    bool values_lost = false;
     Gaps gaps;
     // Only in a profile of several runs. `raw`, `net`, `uncertainty` and `children` are then their means.
     std::vector<RunReading> runs;
@@ -96,7 +96,7 @@ struct NodeInContext {
     const CallsByOrigin& calls_below;  // of all its descendants
     std::span<const EventSource> sources;
     bool sees_off_cpu;
-    bool with_samples = true;  // or else the tally gets no figures for single calls
+    bool with_call_values = true;  // or else the tally gets no figures for single calls
 };
 
 // Those that carry counts in this column.

@@ -12,7 +12,7 @@
 namespace perfregion {
 namespace {
 
-using layout::Setback;
+using layout::ThreadProblem;
 
 Warning unbalanced_warning(const std::string& name, const WarningCollector::Unbalanced& faults) {
     std::string message = fmt::format("region \"{}\" has", name);
@@ -39,7 +39,7 @@ Warning unreturned_warning(const std::string& name, uint64_t calls) {
             name};
 }
 
-Warning sampled_warning(const Profile& profile, uint64_t skipped_calls) {
+Warning thinned_warning(const Profile& profile, uint64_t skipped_calls) {
     std::string how;
     if (profile.skip != 0)
         how = fmt::format("the first {} left out",
@@ -51,37 +51,37 @@ Warning sampled_warning(const Profile& profile, uint64_t skipped_calls) {
                                    how, skipped_calls)};
 }
 
-std::optional<Warning> setback_warning(Setback setback, WarningCollector::Occurrences seen) {
+std::optional<Warning> thread_warning(ThreadProblem problem, WarningCollector::Occurrences seen) {
     const auto warning = [&](const char* kind, const std::string& what) {
         return Warning{kind, counted_noun(seen.count, "thread") + " " + what};
     };
     const std::string error = seen.error != 0 ? fmt::format(" ({})", error_text(seen.error)) : "";
-    switch (setback) {
-    case Setback::no_descriptors:
+    switch (problem) {
+    case ThreadProblem::no_descriptors:
         return warning("no-counters",
                        "gave only calls and times, as counters would have taken file descriptors that "
                        "the program needs: raise `ulimit -n`, or ask for fewer events");
-    case Setback::open_failed:
+    case ThreadProblem::open_failed:
         return warning("no-counters",
                        "gave only calls and times, as the counters could not be opened" + error +
                            ": check `ulimit -n`, kernel.perf_event_paranoid and any seccomp filter");
-    case Setback::map_failed:
+    case ThreadProblem::map_failed:
         return warning("fallback",
                        "used read() in place of mapped pages, as the counters could not be mapped" + error +
                            ": raise `ulimit -l` or kernel.perf_event_mlock_kb");
-    case Setback::counters_shared:
+    case ThreadProblem::counters_shared:
         return warning("fallback",
                        "used read() in place of rdpmc, as other events needed the hardware: ask for "
                        "fewer events, or stop other profilers and the NMI watchdog");
-    case Setback::too_disturbed:
+    case ThreadProblem::too_disturbed:
         return warning("fallback",
                        "used read() in place of mapped pages, as interruptions came too often to measure "
                        "the markers' cost with those: run on a less busy machine");
-    case Setback::descriptors_closed:
+    case ThreadProblem::descriptors_closed:
         return warning("descriptors-closed",
                        "lost the counts of the calls that were open when the program closed "
                        "the counters' file descriptors: close descriptors outside regions");
-    case Setback::interrupted_marker:
+    case ThreadProblem::interrupted_marker:
         return warning("signal-handler",
                        "ran markers in a signal handler that interrupted a marker: those regions "
                        "are shown at the top level, and their markers stay in the counts of the regions they "
@@ -168,12 +168,13 @@ void WarningCollector::add(const recorded::Process& process) {
     add_to(out_of_space_.count, header.out_of_space);
     if (header.space_error != 0) out_of_space_.error = header.space_error;
 
-    std::set<std::pair<uint64_t, Setback>> seen;
+    std::set<std::pair<uint64_t, ThreadProblem>> seen;
     for (const recorded::ThreadPart& thread : process.threads) {
-        if (thread.setback == Setback::none || !seen.emplace(thread.serial, thread.setback).second) continue;
-        Occurrences& occurrences = setbacks_[thread.setback];
+        if (thread.problem == ThreadProblem::none || !seen.emplace(thread.serial, thread.problem).second)
+            continue;
+        Occurrences& occurrences = thread_problems_[thread.problem];
         ++occurrences.count;
-        if (thread.setback_error != 0) occurrences.error = thread.setback_error;
+        if (thread.problem_error != 0) occurrences.error = thread.problem_error;
     }
     for (const recorded::Node& node : process.nodes) {
         add_to(skipped_calls_, node.skipped_calls);
@@ -192,9 +193,9 @@ void WarningCollector::add(const recorded::Process& process) {
 std::vector<Warning> WarningCollector::finish(const Profile& profile) const {
     std::vector<Warning> warnings;
     add_event_warnings(profile.events, warnings);
-    if (skipped_calls_ != 0) warnings.push_back(sampled_warning(profile, skipped_calls_));
-    for (const auto& [setback, seen] : setbacks_) {
-        if (auto warning = setback_warning(setback, seen)) warnings.push_back(std::move(*warning));
+    if (skipped_calls_ != 0) warnings.push_back(thinned_warning(profile, skipped_calls_));
+    for (const auto& [problem, seen] : thread_problems_) {
+        if (auto warning = thread_warning(problem, seen)) warnings.push_back(std::move(*warning));
     }
     const auto dropped = [&](const char* kind, uint64_t count, std::string_view noun,
                              const std::string& why) {

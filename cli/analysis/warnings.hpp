@@ -26,7 +26,7 @@ public:
 
 private:
     std::map<std::pair<std::string, layout::Origin>, Unbalanced> unbalanced_;
-    std::map<layout::Setback, Occurrences> setbacks_;
+    std::map<layout::ThreadProblem, Occurrences> thread_problems_;
     uint64_t null_names_ = 0;
     uint64_t past_limits_ = 0;
     uint64_t past_call_sites_ = 0;

@@ -5,7 +5,7 @@
 
 #include "cli/calibrate/formats.hpp"
 #include "cli/calibrate/judge.hpp"
-#include "common/events/plan.hpp"
+#include "events/plan.hpp"
 
 namespace perfregion {
 namespace calibrate {
@@ -26,7 +26,7 @@ std::string obstacle_to(const Events& events, Mode mode) {
     Settings settings;
     settings.events = list;
     settings.mode = mode;
-    const auto plan = std::make_unique<Plan>();
+    const auto plan = std::make_unique<CounterPlan>();
     const Problem problem = make_plan(settings, *plan);
     for (const layout::EventRecord& event : std::span(plan->events, plan->event_count)) {
         if (event.column == layout::kNoColumn) return event.reason;

@@ -20,16 +20,16 @@ constexpr double kCycleShare = 0.1;
 constexpr double kTimeShare = 0.02;
 
 // Absent unless most calls were counted.
-std::optional<Quartiles> quartiles_of(const probe::Samples& samples, double scale = 1) {
+std::optional<Quartiles> quartiles_of(const probe::CallValues& per_call, double scale = 1) {
     std::vector<double> sorted;
-    for (const uint64_t value : std::span(samples.values, std::min(samples.calls, probe::kMostCalls))) {
+    for (const uint64_t value : std::span(per_call.values, std::min(per_call.calls, probe::kMostCalls))) {
         if (value != probe::kNotCounted) sorted.push_back(static_cast<double>(value) * scale);
     }
-    if (sorted.size() * 2 <= samples.calls) return std::nullopt;
+    if (sorted.size() * 2 <= per_call.calls) return std::nullopt;
     std::ranges::sort(sorted);
     const auto quartile = [&](size_t which) { return sorted[(sorted.size() - 1) * which / 4]; };
     Quartiles found{{}, sorted.size(), quartile(0), quartile(1), quartile(2), quartile(3), quartile(4)};
-    if (samples.first != probe::kNotCounted) found.first = static_cast<double>(samples.first) * scale;
+    if (per_call.first != probe::kNotCounted) found.first = static_cast<double>(per_call.first) * scale;
     return found;
 }
 
@@ -112,7 +112,7 @@ private:
         }
     }
 
-    double nanoseconds_of(const probe::Samples& ticks) const {
+    double nanoseconds_of(const probe::CallValues& ticks) const {
         return quartiles_of(ticks, results_.nanoseconds_per_tick).value().median;
     }
 

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "cli/diff/wording.hpp"
-#include "common/events/event.hpp"
+#include "events/event.hpp"
 
 namespace perfregion::diff {
 namespace {

@@ -5,17 +5,17 @@
 #include "cli/doctor/finding.hpp"
 #include "cli/doctor/machine.hpp"
 #include "cli/list/catalog.hpp"
-#include "common/events/core_types.hpp"
-#include "common/events/cpu_model.hpp"
-#include "common/events/generic.hpp"
-#include "common/events/pmu.hpp"
-#include "common/events/refusals.hpp"
-#include "common/events/trial.hpp"
+#include "events/core_types.hpp"
+#include "events/cpu_model.hpp"
+#include "events/generic.hpp"
+#include "events/pmu.hpp"
+#include "events/refusals.hpp"
+#include "events/trial.hpp"
 
 namespace perfregion {
 namespace {
 
-constexpr CounterPlan user_counter(uint64_t config) {
+constexpr CounterSpec user_counter(uint64_t config) {
     return {config, 0, 0, PERF_TYPE_HARDWARE, 0, false, true};
 }
 
@@ -61,7 +61,7 @@ Finding try_events() {
 Finding count_counters() {
     const CoreTypes cores;
     const bool has_branches = error_of_opening(user_counter(PERF_COUNT_HW_BRANCH_INSTRUCTIONS)) == 0;
-    const CounterPlan filler =
+    const CounterSpec filler =
         user_counter(has_branches ? PERF_COUNT_HW_BRANCH_INSTRUCTIONS : PERF_COUNT_HW_INSTRUCTIONS);
     std::string sizes;
     uint32_t held = 0;
@@ -86,7 +86,7 @@ Finding try_rdpmc() {
     Settings settings;
     settings.events = "instructions";
     settings.mode = Mode::rdpmc;
-    const auto plan = std::make_unique<Plan>();
+    const auto plan = std::make_unique<CounterPlan>();
     const Problem problem = make_plan(settings, *plan);
     if (problem.empty()) return {"rdpmc", Health::ok, "counters can be read without a system call"};
     if (!problem.view().ends_with(arch::kUserReadFix)) return {"rdpmc", Health::note, problem.c_str()};

@@ -3,7 +3,7 @@
 
 #include "cli/doctor/finding.hpp"
 #include "cli/doctor/machine.hpp"
-#include "common/events/trial.hpp"
+#include "events/trial.hpp"
 
 namespace perfregion {
 namespace {

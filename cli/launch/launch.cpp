@@ -19,7 +19,7 @@
 #include "cli/launch/supervisor.hpp"
 #include "cli/launch/unmatched.hpp"
 #include "cli/whole_process/whole_process.hpp"
-#include "common/events/plan.hpp"
+#include "events/plan.hpp"
 
 namespace perfregion {
 namespace {
@@ -48,7 +48,7 @@ bool counts_whole_process(const Program& program, const LaunchOptions& options) 
 }
 
 std::vector<LaunchWarning> warnings_for(const Program& program, const LaunchOptions& options,
-                                        const Plan& plan) {
+                                        const CounterPlan& plan) {
     std::vector<LaunchWarning> warnings;
     if (const auto& obstacle = program.obstacle; obstacle && obstacle->stops_counters) {
         warnings.push_back(
@@ -85,7 +85,7 @@ Environment environment_for(const Program& program, const std::string& library, 
 }
 
 std::optional<Simulation> simulation_for(const Settings& settings, const LaunchOptions& options,
-                                         const Program& program, const Plan& plan) {
+                                         const Program& program, const CounterPlan& plan) {
     if (settings.mode != Mode::simulate) {
         if (!options.flags.contains(variable::kCache)) return std::nullopt;
         throw LaunchError(kLauncherFailed, "--cache describes simulated caches; add --mode simulate");
@@ -102,7 +102,7 @@ Finished launch(const LaunchOptions& options) {
         throw LaunchError(kLauncherFailed, "no program to run; name one after the options");
     occupy_closed_streams();
     const Settings settings = adopt_settings(options.flags);
-    const auto plan = std::make_unique<Plan>();
+    const auto plan = std::make_unique<CounterPlan>();
     refuse_if(make_plan(settings, *plan));
     const std::string library = preloadable_library();
     const Program program = find_program(options.command.front());

@@ -35,7 +35,7 @@ void append_padded(std::string& bytes, const Record& record) {
 }
 
 // A process file without regions, so that the events and the mode are known where no marker is reached.
-int write_plan(const Run& run, const Plan& plan) {
+int write_plan(const Run& run, const CounterPlan& plan) {
     std::string records;
     for (const layout::EventRecord& event : std::span(plan.events, plan.event_count))
         append_padded(records, event);
@@ -63,7 +63,7 @@ int write_plan(const Run& run, const Plan& plan) {
 }  // namespace
 
 Recorder::Recorder(std::string_view output, std::optional<Rank> rank, const std::vector<std::string>& command,
-                   const Plan& plan, std::vector<LaunchWarning> warnings)
+                   const CounterPlan& plan, std::vector<LaunchWarning> warnings)
     : plan_(plan), warnings_(std::move(warnings)) {
     for (const std::string& argument : command) (command_ += argument) += '\0';
     // Of runs that start together, one that finds a later one there already begins again.

@@ -7,9 +7,9 @@
 
 #include "cli/launch/program.hpp"
 #include "common/base/sys.hpp"
-#include "common/events/plan.hpp"
 #include "common/recording/live.hpp"
 #include "common/recording/run.hpp"
+#include "events/plan.hpp"
 
 namespace perfregion {
 
@@ -17,7 +17,7 @@ class Recorder {
 public:
     // Claims the folder, or throws a LaunchError and leaves it as it was. A rank takes a seat in it.
     Recorder(std::string_view output, std::optional<Rank> rank, const std::vector<std::string>& command,
-             const Plan& plan, std::vector<LaunchWarning> warnings);
+             const CounterPlan& plan, std::vector<LaunchWarning> warnings);
     Recorder(const Recorder&) = delete;
     Recorder& operator=(const Recorder&) = delete;
     // Unless finished, brings the earlier recording back; but a job that others have joined stays.
@@ -47,7 +47,7 @@ private:
     Path asked_;
     std::string seat_;  // within the recording, starting with a slash
     std::string command_;
-    const Plan& plan_;
+    const CounterPlan& plan_;
     std::vector<LaunchWarning> warnings_;
     std::optional<sys::File> live_lock_;
     uint64_t displaced_ = 0;

@@ -24,17 +24,17 @@ Program find_valgrind() {
     throw LaunchError(kLauncherFailed, "mode simulate needs Valgrind: sudo apt install valgrind");
 }
 
-uint32_t wanted_counters(const Plan& plan) {
+uint32_t wanted_counters(const CounterPlan& plan) {
     uint32_t bits = 0;
     for (const GroupPlan& group : std::span(plan.groups, plan.group_count)) {
-        for (const CounterPlan& counter : std::span(group.counters, group.size)) bits |= 1U << counter.config;
+        for (const CounterSpec& counter : std::span(group.counters, group.size)) bits |= 1U << counter.config;
     }
     return bits;
 }
 
 }  // namespace
 
-Simulation::Simulation(const Program& program, const Plan& plan, const Geometry& geometry)
+Simulation::Simulation(const Program& program, const CounterPlan& plan, const Geometry& geometry)
     : geometry_(to_string(geometry)) {
     const std::filesystem::path folder = installed_libraries() / "perfregion";
     if (!std::filesystem::exists(folder)) {

@@ -7,14 +7,14 @@
 #include "cli/launch/environment.hpp"
 #include "cli/launch/geometry.hpp"
 #include "cli/launch/program.hpp"
-#include "common/events/plan.hpp"
+#include "events/plan.hpp"
 
 namespace perfregion {
 
 class Simulation {
 public:
     // Throws a LaunchError that says what to install, or why this program cannot be simulated.
-    Simulation(const Program& program, const Plan& plan, const Geometry& geometry);
+    Simulation(const Program& program, const CounterPlan& plan, const Geometry& geometry);
 
     const std::string& geometry() const { return geometry_; }
 

@@ -5,15 +5,15 @@
 #include <algorithm>
 #include <set>
 
-#include "common/events/core_types.hpp"
-#include "common/events/generic.hpp"
-#include "common/events/native.hpp"
-#include "common/events/pmu.hpp"
-#include "common/events/portable.hpp"
-#include "common/events/presets.hpp"
-#include "common/events/refusals.hpp"
-#include "common/events/sets.hpp"
-#include "common/events/trial.hpp"
+#include "events/core_types.hpp"
+#include "events/generic.hpp"
+#include "events/native.hpp"
+#include "events/pmu.hpp"
+#include "events/portable.hpp"
+#include "events/presets.hpp"
+#include "events/refusals.hpp"
+#include "events/sets.hpp"
+#include "events/trial.hpp"
 
 namespace perfregion {
 namespace {
@@ -23,7 +23,7 @@ void append_item(std::string& list, std::string_view item) {
     list += item;
 }
 
-std::string code_of(const CounterPlan& counter) {
+std::string code_of(const CounterSpec& counter) {
     std::string code = fmt::format("{}:{:#x}", counter.type, counter.config);
     if (counter.config1 != 0) code += fmt::format(" config1={:#x}", counter.config1);
     if (counter.config2 != 0) code += fmt::format(" config2={:#x}", counter.config2);

@@ -42,7 +42,7 @@ void mispredict_branches() {
     }
 }
 
-bool work_causes(const CounterPlan& counter, layout::Nature nature) {
+bool work_causes(const CounterSpec& counter, layout::Nature nature) {
     if (counter.exclude_user) return false;
     if (counter.type == PERF_TYPE_HARDWARE) return true;
     if (counter.type != PERF_TYPE_HW_CACHE)
@@ -73,7 +73,7 @@ Response count_work(const sys::File& counter, int rounds) {
 
 }  // namespace
 
-Response exercise(const CounterPlan& counter, layout::Nature nature) {
+Response exercise(const CounterSpec& counter, layout::Nature nature) {
     const sys::File file(open_counter(counter, -1));
     if (!file) return Response::untried;
     const Response first = count_work(file, 1);

@@ -1,6 +1,6 @@
 // Tries a hardware counter on real work, since one that opens need not count.
 #pragma once
-#include "common/events/plan.hpp"
+#include "events/plan.hpp"
 
 namespace perfregion {
 
@@ -12,6 +12,6 @@ enum class Response {
     counts,
 };
 
-Response exercise(const CounterPlan& counter, layout::Nature nature);
+Response exercise(const CounterSpec& counter, layout::Nature nature);
 
 }  // namespace perfregion

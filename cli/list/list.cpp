@@ -9,7 +9,7 @@
 
 #include "cli/list/catalog.hpp"
 #include "cli/render/hanging.hpp"
-#include "common/events/event.hpp"
+#include "events/event.hpp"
 
 namespace perfregion {
 namespace {

@@ -58,19 +58,19 @@ bool read_totals(const layout::NodeRecord& record, const layout::ProcessHeader& 
     return false;
 }
 
-void read_early_samples(const layout::NodeRecord& record, size_t size, recorded::Node& node) {
+void read_early_values(const layout::NodeRecord& record, size_t size, recorded::Node& node) {
     const size_t columns = node.columns.size();
     const size_t skip = totals_size(columns, node.groups.size());
-    if (size < sizeof record + skip + layout::kEarlySamples * columns * sizeof(int64_t)) return;
-    const auto* samples = layout::tail_of<const int64_t>(&record, skip);
-    const uint64_t count = std::min(
-        {load(record.early_samples), uint64_t{layout::kEarlySamples}, node.calls - node.inner_calls});
-    node.samples.reserve(count * columns);
+    if (size < sizeof record + skip + layout::kEarlyValues * columns * sizeof(int64_t)) return;
+    const auto* call_values = layout::tail_of<const int64_t>(&record, skip);
+    const uint64_t count =
+        std::min({load(record.early_values), uint64_t{layout::kEarlyValues}, node.calls - node.inner_calls});
+    node.call_values.reserve(count * columns);
     for (uint32_t column = 0; column < columns; ++column) {
         for (uint64_t call = 0; call < count; ++call) {
-            const int64_t value = load(samples[call * columns + column]);
+            const int64_t value = load(call_values[call * columns + column]);
             if (value != INT64_MIN)
-                node.samples.push_back({value < 0 ? 0 : static_cast<uint64_t>(value), 1, column});
+                node.call_values.push_back({value < 0 ? 0 : static_cast<uint64_t>(value), 1, column});
         }
     }
 }
@@ -88,7 +88,7 @@ void read_histogram(const layout::HistogramRecord& record, recorded::Node& node)
                 const uint32_t calls = load(buckets[i]);
                 if (calls == 0) continue;
                 const histogram::Range range = histogram::range_of(line + i);
-                node.samples.push_back({range.low + (range.high - range.low + 1) / 2, calls, column});
+                node.call_values.push_back({range.low + (range.high - range.low + 1) / 2, calls, column});
             }
         }
     }

@@ -54,8 +54,8 @@ struct ThreadPart {
     int32_t tid = 0;
     std::string name;
     std::optional<size_t> calibration;
-    layout::Setback setback = layout::Setback::none;
-    int32_t setback_error = 0;
+    layout::ThreadProblem problem = layout::ThreadProblem::none;
+    int32_t problem_error = 0;
     bool from_start = false;
     std::vector<uint64_t> totals;  // of the leading columns that are known
     std::vector<GroupTimes> groups;
@@ -70,7 +70,7 @@ struct Column {
 };
 
 // So many calls gave this corrected value: their own, or the middle of their bucket.
-struct Sample {
+struct CallValue {
     uint64_t value = 0;
     uint32_t calls = 0;
     uint32_t column = 0;
@@ -115,7 +115,7 @@ struct Node {
     layout::NodeDetails details{};
     std::vector<Column> columns;
     std::vector<GroupTimes> groups;
-    std::vector<Sample> samples;  // in the order of their columns
+    std::vector<CallValue> call_values;  // in the order of their columns
     bool has_histogram = false;
     std::shared_ptr<const CallLog> series;  // null if no call was kept
 };

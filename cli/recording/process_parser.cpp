@@ -256,8 +256,8 @@ private:
                                     record.tid,
                                     text_of(record.name),
                                     calibrations_.index_of(load(record.calibration)),
-                                    load(record.setback),
-                                    record.setback_error,
+                                    load(record.problem),
+                                    record.problem_error,
                                     record.from_start != 0,
                                     {totals, totals + totalled},
                                     {}};
@@ -291,12 +291,12 @@ private:
         depths_.push_back(depth);
         if (!read_totals(record, header_, node)) torn_ = true;
         node.details = part_of<layout::NodeDetails>(
-            extent, least_node_size(header_) + sizeof(int64_t) * layout::kEarlySamples * header_.columns);
+            extent, least_node_size(header_) + sizeof(int64_t) * layout::kEarlyValues * header_.columns);
 
         const uint64_t histogram = load(record.histogram);
         const auto index = histograms_.index_of(histogram);
         if (!index || histogram_taken_[*index]) {
-            read_early_samples(record, extent.size, node);
+            read_early_values(record, extent.size, node);
             return histogram == 0;
         }
         histogram_taken_[*index] = true;

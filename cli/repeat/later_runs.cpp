@@ -7,8 +7,8 @@
 #include "cli/analysis/ranks.hpp"
 #include "cli/recording/reader.hpp"
 #include "cli/repeat/merger.hpp"
-#include "common/events/event.hpp"
 #include "common/recording/folder.hpp"
+#include "events/event.hpp"
 
 namespace perfregion {
 namespace {

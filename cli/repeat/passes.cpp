@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "cli/launch/launch.hpp"
-#include "common/events/plan.hpp"
-#include "common/events/spelling.hpp"
+#include "events/plan.hpp"
+#include "events/spelling.hpp"
 
 namespace perfregion {
 
@@ -13,7 +13,7 @@ namespace perfregion {
 Foreseen foresee(const FlagValues& flags) {
     Settings settings = adopt_settings(flags);
     if (settings.mode == Mode::rdpmc) settings.mode = Mode::automatic;  // it has to work only in each pass
-    const auto plan = std::make_unique<Plan>();
+    const auto plan = std::make_unique<CounterPlan>();
     if (const Problem problem = make_plan(settings, *plan); !problem.empty())
         throw LaunchError(kLauncherFailed, problem.c_str());
 

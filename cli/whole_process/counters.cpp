@@ -8,7 +8,7 @@
 namespace perfregion {
 namespace {
 
-int open_for(pid_t process, const CounterPlan& counter, int leader) {
+int open_for(pid_t process, const CounterSpec& counter, int leader) {
     perf_event_attr attr = attributes_of(counter);
     // One at a time: reading an inherited group can fail while a thread starts or ends.
     attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
@@ -20,12 +20,12 @@ int open_for(pid_t process, const CounterPlan& counter, int leader) {
 
 }  // namespace
 
-ProcessCounters::ProcessCounters(const Plan& plan, pid_t process) {
+ProcessCounters::ProcessCounters(const CounterPlan& plan, pid_t process) {
     for (uint32_t index = 0; index < plan.group_count; ++index) {
         const GroupPlan& group = plan.groups[index];
         if (group.source == Source::rusage) continue;
         int leader = -1;
-        for (const CounterPlan& counter : std::span(group.counters, group.size)) {
+        for (const CounterSpec& counter : std::span(group.counters, group.size)) {
             const int descriptor = open_for(process, counter, leader);
             counters_.emplace_back(counter.column, index, descriptor);
             if (leader < 0 && descriptor >= 0) leader = descriptor;

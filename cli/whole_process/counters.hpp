@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "common/base/sys.hpp"
-#include "common/events/plan.hpp"
+#include "events/plan.hpp"
 
 namespace perfregion {
 
@@ -28,7 +28,7 @@ struct ProcessCounter {
 
 class ProcessCounters {
 public:
-    ProcessCounters(const Plan& plan, pid_t process);
+    ProcessCounters(const CounterPlan& plan, pid_t process);
 
     const std::list<ProcessCounter>& all() const { return counters_; }
     // Parallel to all(). A counter that is not open reads as never enabled.

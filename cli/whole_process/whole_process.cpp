@@ -8,8 +8,8 @@
 #include <span>
 
 #include "cli/analysis/scaling.hpp"
-#include "common/events/refusals.hpp"
 #include "common/recording/run.hpp"
+#include "events/refusals.hpp"
 
 namespace perfregion {
 namespace {
@@ -24,7 +24,7 @@ std::string text_of(std::optional<uint64_t> value) { return value ? std::to_stri
 
 }  // namespace
 
-WholeProcess::WholeProcess(const Plan& plan, pid_t process, std::optional<Duration> interval)
+WholeProcess::WholeProcess(const CounterPlan& plan, pid_t process, std::optional<Duration> interval)
     : plan_(plan),
       counters_(plan, process),
       interval_(interval),
@@ -50,8 +50,8 @@ void WholeProcess::merge_neighbours() {
     merged_ *= 2;
 }
 
-WholeProcess::Count WholeProcess::growth(const layout::EventRecord& event, const Sample& from,
-                                         const Sample& to) const {
+WholeProcess::Count WholeProcess::growth(const layout::EventRecord& event, const CallValue& from,
+                                         const CallValue& to) const {
     std::vector<recorded::GroupTimes> times(plan_.group_count);
     uint64_t value = 0;
     bool ever_enabled = false;
@@ -101,8 +101,8 @@ std::vector<ManifestLine> WholeProcess::finish() {
         if (count.reach < 1) lines.push_back({"whole_reach", fmt::format("{}", count.reach)});
     }
     for (size_t end = 1; interval_ && end < samples_.size(); ++end) {
-        const Sample& from = samples_[end - 1];
-        const Sample& to = samples_[end];
+        const CallValue& from = samples_[end - 1];
+        const CallValue& to = samples_[end];
         std::string line = fmt::format("{}\t{}", to.time.count(), (to.time - from.time).count());
         for (const layout::EventRecord& event : events)
             (line += '\t') += text_of(growth(event, from, to).value);

@@ -22,7 +22,7 @@ public:
     using Duration = std::chrono::nanoseconds;
 
     // `process` is our child, and is just about to exec.
-    WholeProcess(const Plan& plan, pid_t process, std::optional<Duration> interval);
+    WholeProcess(const CounterPlan& plan, pid_t process, std::optional<Duration> interval);
 
     // Reads the counters if an interval has ended, and returns the time until the next one ends.
     std::optional<Duration> tick();
@@ -31,7 +31,7 @@ public:
     std::vector<ManifestLine> finish();
 
 private:
-    struct Sample {
+    struct CallValue {
         Duration time{};
         std::vector<CounterReading> readings;
     };
@@ -45,15 +45,15 @@ private:
 
     Duration elapsed() const { return std::chrono::steady_clock::now() - start_; }
     void merge_neighbours();
-    Count growth(const layout::EventRecord& event, const Sample& from, const Sample& to) const;
+    Count growth(const layout::EventRecord& event, const CallValue& from, const CallValue& to) const;
     Count total(const layout::EventRecord& event) const;
 
-    const Plan& plan_;
+    const CounterPlan& plan_;
     ProcessCounters counters_;
     std::optional<Duration> interval_;
     uint64_t merged_ = 1;  // how many of the intervals asked for make one
     uint64_t earlier_switches_;
-    std::vector<Sample> samples_;  // running totals, from the start's zeros
+    std::vector<CallValue> samples_;  // running totals, from the start's zeros
     std::chrono::steady_clock::time_point start_;
 };
 

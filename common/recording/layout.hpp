@@ -137,7 +137,7 @@ struct EventRecord : Record {
 struct ColumnCalibration {
     uint64_t overhead;  // what an empty region reads
     uint64_t pair;      // what a begin and an end add to the region around them
-    uint64_t spread;    // between the quartiles of the samples of `overhead`
+    uint64_t spread;    // between the quartiles of the readings of `overhead`
 };
 
 struct CalibrationDetails {
@@ -162,11 +162,11 @@ struct CalibrationRecord : Record {
 };
 
 // Why a thread is not measured as the usual one is, from its start or from some moment on.
-enum class Setback : uint32_t {
+enum class ThreadProblem : uint32_t {
     none,
     no_descriptors,      // times only
-    open_failed,         // times only; see setback_error
-    map_failed,          // read() in place of rdpmc; see setback_error
+    open_failed,         // times only; see problem_error
+    map_failed,          // read() in place of rdpmc; see problem_error
     counters_shared,     // read() in place of rdpmc: someone else needed the hardware
     descriptors_closed,  // by the program; the calls then open were missed
     interrupted_marker,  // these are the regions of signal handlers that interrupted a marker
@@ -191,8 +191,8 @@ struct ThreadRecord : Record {
     uint64_t serial;
     uint64_t calibration;
     int32_t tid;
-    Setback setback;
-    int32_t setback_error;
+    ThreadProblem problem;
+    int32_t problem_error;
     uint32_t totalled_columns;  // 0 until the thread ends; 1 if only its time is known
     uint32_t from_start;        // 1 if the totals run from the process's start, 0 from the first marker
     uint32_t reserved;
@@ -243,7 +243,7 @@ struct GroupTotals {
 };
 
 // A node with no histogram keeps this many calls themselves, and gets one before it would need more.
-inline constexpr uint32_t kEarlySamples = 8;
+inline constexpr uint32_t kEarlyValues = 8;
 
 // Only the slow path writes these, just before it counts the call, so they have no banks.
 struct NodeDetails {
@@ -256,7 +256,7 @@ struct NodeDetails {
 };
 
 // One path on one thread. Followed by a ColumnTotals for each column, a GroupTotals for each group, and,
-// if the record is large enough, int64_t samples[kEarlySamples][columns] and NodeDetails.
+// if the record is large enough, int64_t values[kEarlyValues][columns] and NodeDetails.
 struct NodeRecord : Record {
     uint64_t begun;  // begun - calls are unfinished
     uint64_t calls;
@@ -266,8 +266,8 @@ struct NodeRecord : Record {
     uint64_t name;
     uint64_t callers;        // with --callers: nodes of one path differ in this
     uint64_t skipped_calls;  // left out by --skip or --every: in none of the other figures
-    uint64_t histogram;      // once set, it holds the early samples too
-    uint64_t early_samples;  // a sample of INT64_MIN was not counted
+    uint64_t histogram;      // once set, it holds the early values too
+    uint64_t early_values;   // a value of INT64_MIN was not counted
     uint64_t missed_calls;   // not inner, and had no counters: they added to the time column alone
     uint64_t inner_calls;    // recursive: their counts lie within an outer call's
     uint64_t stray_ends;     // ends of this name with nothing open; kept in a top-level node

@@ -35,9 +35,9 @@ Settings settings_from_environment(Problem& problem) {
     };
     read(variable::kMode, settings.mode, parse_mode);
     read(variable::kOps, settings.ops, parse_ops);
-    read(variable::kSkip, settings.sampling.skip, count(0, INT64_MAX));
-    read(variable::kEvery, settings.sampling.every, count(1, INT64_MAX));
-    settings.sampling.varies = settings.sampling.every != 1;
+    read(variable::kSkip, settings.thinning.skip, count(0, INT64_MAX));
+    read(variable::kEvery, settings.thinning.every, count(1, INT64_MAX));
+    settings.thinning.varies = settings.thinning.every != 1;
     read(variable::kCallers, settings.callers, count(0, kMaxCallers));
     read(variable::kSeries, settings.series, count(0, 1));
     read(variable::kSeriesLimit, settings.series_limit, count(1, kMaxSeriesLimit));

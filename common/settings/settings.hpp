@@ -51,7 +51,7 @@ struct OpsSource {
 };
 
 // Which calls of a path, on each thread, are measured.
-struct Sampling {
+struct Thinning {
     uint64_t skip;
     uint64_t every;
     bool varies;  // which call of `every` is measured
@@ -76,7 +76,7 @@ struct Settings {
     bool openmp = false;
     Adapters adapters;
     OpsSource ops;
-    Sampling sampling{0, 1, false};
+    Thinning thinning{0, 1, false};
     uint32_t callers = 0;
     bool series = false;
     uint64_t series_limit = 1024;  // MiB for each process

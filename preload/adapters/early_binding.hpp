@@ -6,7 +6,7 @@
 
 namespace perfregion {
 
-// These two go through run_unnoticed().
+// These two go through run_own_work().
 void bind_early(std::string_view name, uintptr_t function);
 void bind_slots_of(const Loaded& user);
 

@@ -8,7 +8,7 @@
 #include "preload/adapters/names.hpp"
 #include "preload/adapters/takeover.hpp"
 #include "preload/adapters/tool.hpp"
-#include "preload/life/process.hpp"
+#include "preload/process/process.hpp"
 
 namespace perfregion {
 namespace likwid {

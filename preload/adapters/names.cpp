@@ -5,7 +5,7 @@
 #include <atomic>
 
 #include "common/base/strings.hpp"
-#include "preload/life/thread_totals.hpp"
+#include "preload/threads/thread_totals.hpp"
 
 namespace perfregion {
 namespace {

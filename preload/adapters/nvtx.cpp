@@ -7,8 +7,8 @@
 #include "preload/adapters/marks.hpp"
 #include "preload/adapters/names.hpp"
 #include "preload/adapters/ranges.hpp"
-#include "preload/life/process.hpp"
-#include "preload/life/start.hpp"
+#include "preload/process/process.hpp"
+#include "preload/process/start.hpp"
 
 namespace perfregion {
 namespace nvtx {

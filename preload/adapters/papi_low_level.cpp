@@ -3,7 +3,7 @@
 #include <pthread.h>
 
 #include "common/base/strings.hpp"
-#include "preload/life/thread_totals.hpp"
+#include "preload/threads/thread_totals.hpp"
 
 namespace perfregion {
 namespace {

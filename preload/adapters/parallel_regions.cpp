@@ -6,10 +6,10 @@
 #include "common/arch/hooks/frames.hpp"
 #include "common/symbols/libraries.hpp"
 #include "preload/adapters/places.hpp"
-#include "preload/patching/notes.hpp"
+#include "preload/patching/own_work.hpp"
 #include "preload/patching/pages.hpp"
 #include "preload/patching/thunk.hpp"
-#include "preload/patching/unnoticed.hpp"
+#include "preload/process/notes.hpp"
 #include "preload/regions/tree.hpp"
 
 namespace perfregion {
@@ -96,7 +96,7 @@ const char* prepare_parallel_regions() {
 uintptr_t hooked_body(uintptr_t body, const char* prefix) {
     const Body* known = current_body(body, unloads);
     if (known == nullptr && body != 0) [[unlikely]]
-        run_unnoticed([&] { known = learn(body, prefix); });
+        run_own_work([&] { known = learn(body, prefix); });
     return known != nullptr ? known->thunk : body;
 }
 

@@ -6,7 +6,7 @@
 #include <atomic>
 #include <span>
 
-#include "preload/life/thread_totals.hpp"
+#include "preload/threads/thread_totals.hpp"
 
 namespace perfregion {
 namespace {

@@ -6,11 +6,11 @@
 #include "preload/adapters/early_binding.hpp"
 #include "preload/adapters/tool.hpp"
 #include "preload/bracket/thread.hpp"
-#include "preload/life/process.hpp"
-#include "preload/life/start.hpp"
 #include "preload/patching/got.hpp"
-#include "preload/patching/notes.hpp"
-#include "preload/patching/unnoticed.hpp"
+#include "preload/patching/own_work.hpp"
+#include "preload/process/notes.hpp"
+#include "preload/process/process.hpp"
+#include "preload/process/start.hpp"
 
 namespace perfregion {
 namespace {
@@ -41,7 +41,7 @@ void look_at(const link_map& object) {
         const auto is_defined = [&](std::string_view sign) { return symbols.find(sign) != nullptr; };
         if (std::ranges::any_of(tool->signs, is_defined) && start_library() &&
             tool->is_wanted(setup.settings))
-            run_unnoticed([&] { take_over(*tool, object, symbols); });
+            run_own_work([&] { take_over(*tool, object, symbols); });
     }
 }
 
@@ -81,7 +81,7 @@ void Takeover::replace(std::string_view name, uintptr_t ours) {
 void take_over_tool_at(void* address) {
     if (const link_map* object = object_at(address)) look_at(*object);
     if (!has_early_bindings()) return;
-    run_unnoticed([address] {
+    run_own_work([address] {
         if (const auto user = loaded_at(reinterpret_cast<uintptr_t>(address))) bind_slots_of(*user);
     });
 }

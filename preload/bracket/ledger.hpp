@@ -1,14 +1,14 @@
 // What the markers have cost a thread so far. A call's correction is how much that grew meanwhile.
 //
 // The fast path costs a constant, which is calibrated. The slow path does not, so it is a pause: it
-// samples the counters before and after its work, and only the ends outside those samples are calibrated.
+// reads the counters before and after its work, and only the ends outside those snapshots are calibrated.
 #pragma once
 #include <cstddef>
 #include <cstdint>
 
 #include "common/recording/layout.hpp"
 #include "preload/regions/cost.hpp"
-#include "preload/regions/origin.hpp"
+#include "preload/sites/hook.hpp"
 
 namespace perfregion {
 
@@ -51,14 +51,14 @@ struct Ledger {
     GroupSet unknown;  // those of them for which no better costs could be measured
     uint64_t unknown_columns;
 
-    // Samples.
+    // Snapshots.
     uint64_t* now;
     uint64_t* paused_at;
     uint64_t* resumed_at;
     uint64_t* spare;
 
     // A pause ends with the last thing that its marker does, so the next one adds it to `spent`.
-    enum class Taken : uint8_t { as_sample, raw, from_kernel };
+    enum class Taken : uint8_t { as_snapshot, raw, from_kernel };
     uint64_t* pause_end;  // null once it has
     Taken pause_end_taken;
     bool counters_changed;  // in the pause, so that only its time can be told
@@ -67,8 +67,8 @@ struct Ledger {
     uint32_t restarts;
     uint64_t detours;  // the sum of their tags
 
-    static constexpr size_t kSamples = 4;
-    void use_samples(uint64_t* memory, size_t words) {
+    static constexpr size_t kSnapshots = 4;
+    void use_snapshots(uint64_t* memory, size_t words) {
         now = memory;
         paused_at = memory + words;
         resumed_at = memory + 2 * words;

@@ -32,7 +32,7 @@ template <uint32_t N, class Step>
 
 using Stopped = View::Stopped;
 
-// A reader has two parts: how it takes its samples, and how it adds their difference to the totals.
+// A reader has two parts: how it takes its snapshots, and how it adds their difference to the totals.
 
 // Column i + 1 is the i-th counter of the only group.
 template <uint32_t N>
@@ -54,10 +54,10 @@ struct OneGroup {
         const uint64_t* spent_before = slot.call.spent_before(kWords);
         const Cost* costs = slot.costs;
         uint32_t* buckets = slot.buckets;
-        update.add_column(0, buckets, thread.raw_sample[raw::kTicks] - start[raw::kTicks],
+        update.add_column(0, buckets, thread.raw_snapshot[raw::kTicks] - start[raw::kTicks],
                           charge_pair(thread.ledger, costs, 0, spent_before[0]), keep);
         unrolled<N>(PERFREGION_STEP(i) {
-            const uint64_t growth = thread.raw_sample[raw::kCounters + i] - start[raw::kCounters + i];
+            const uint64_t growth = thread.raw_snapshot[raw::kCounters + i] - start[raw::kCounters + i];
             update.add_column(i + 1, buckets, growth & thread.view.terms[i + 1].mask,
                               charge_pair(thread.ledger, costs, i + 1, spent_before[i + 1]), keep);
         });
@@ -68,8 +68,8 @@ struct OneGroup {
     [[gnu::always_inline]] static void resume(Thread&) {}
 };
 
-// The view says how each column follows from the raw samples. `Software` is the number of events if they are
-// one group of software events, which is what a machine without a PMU counts. Otherwise it is 0.
+// The view says how each column follows from the raw snapshots. `Software` is the number of events if they
+// are one group of software events, which is what a machine without a PMU counts. Otherwise it is 0.
 template <uint32_t Software>
 struct ByTerms {
     static constexpr uint32_t kWords = OneGroup<Software>::kWords;
@@ -94,11 +94,11 @@ struct ByTerms {
         const uint64_t* spent_before = slot.call.spent_before(Software != 0 ? kWords : shape.words);
         const Cost* costs = slot.costs;
         uint32_t* buckets = slot.buckets;
-        const uint64_t ticks = thread.raw_sample[raw::kTicks] - start[raw::kTicks];
+        const uint64_t ticks = thread.raw_snapshot[raw::kTicks] - start[raw::kTicks];
         update.add_column(0, buckets, ticks, charge_pair(thread.ledger, costs, 0, spent_before[0]), keep);
         const auto add_column = [&](size_t c) __attribute__((always_inline)) {
             const View::Term& term = view.terms[c];
-            const uint64_t growth = (thread.raw_sample[term.word] - start[term.word]) & term.mask;
+            const uint64_t growth = (thread.raw_snapshot[term.word] - start[term.word]) & term.mask;
             update.add_column(c, buckets, scaled(growth, term.scale),
                               charge_pair(thread.ledger, costs, c, spent_before[c]), keep);
         };
@@ -117,7 +117,7 @@ struct ByTerms {
     [[gnu::always_inline]] static void resume(Thread&) {}
 };
 
-struct BySamples {
+struct BySnapshots {
     [[gnu::always_inline]] static void note_spent(Thread& thread, Call& call) {
         perfregion::note_spent(thread, marker_costs(thread), call);
     }
@@ -176,7 +176,7 @@ struct ClockReader {
     [[gnu::always_inline]] static Stopped stop(Thread& thread) {
         arch::await_loads();
         arch::fence();
-        arch::store_ticks(thread.raw_sample[raw::kTicks]);
+        arch::store_ticks(thread.raw_snapshot[raw::kTicks]);
         arch::await_ticks();
         return Stopped::done;
     }
@@ -193,13 +193,13 @@ struct PageReader {
         return thread.view.start<N, kHasRing>(call.start());
     }
     [[gnu::always_inline]] static Stopped stop(Thread& thread) {
-        return thread.view.stop<N, kHasRing>(thread.raw_sample);
+        return thread.view.stop<N, kHasRing>(thread.raw_snapshot);
     }
 };
 
 struct SystemCallReader {
     static constexpr Gate kGate = kGeneralGate;
-    using Sums = BySamples;
+    using Sums = BySnapshots;
 
     [[gnu::always_inline]] static bool start(Thread& thread, Call& call) {
         thread.counters.start(call.start());
@@ -331,19 +331,19 @@ const Reader& system_call_reader(bool series) { return reader<SystemCallReader>(
     if (Thread* thread = admit(false)) return thread->reader->end_on(name, ops, *thread);
 }
 
-void begin_sampled(const char* name) {
+void begin_thinned(const char* name) {
     Thread* thread = admit(true);
     if (thread == nullptr) return;
     const uint64_t key = thread->key_of(name);
     const Child& entry = thread->tree.top->children.probe(key);
     if (entry.key != key) return begin_slowly(name, *thread);
-    if (entry.slot->take_turn(thread->tree.settings().sampling))
+    if (entry.slot->take_turn(thread->tree.settings().thinning))
         return thread->reader->begin_on(name, *thread);
     push(*thread, *entry.slot, name, PERFREGION_CALLER_STACK);
     thread->open_gate();
 }
 
-void end_sampled(const char* name, uint64_t ops) {
+void end_thinned(const char* name, uint64_t ops) {
     if (Thread* thread = admit(false)) return end_unless_skipped(name, ops, *thread);
 }
 

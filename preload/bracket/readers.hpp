@@ -19,7 +19,7 @@ const Reader& system_call_reader(bool series);
 void begin_anywhere(const char* name);
 void end_anywhere(const char* name, uint64_t ops);
 // Likewise, under --skip or --every.
-void begin_sampled(const char* name);
-void end_sampled(const char* name, uint64_t ops);
+void begin_thinned(const char* name);
+void end_thinned(const char* name, uint64_t ops);
 
 }  // namespace perfregion

@@ -47,7 +47,7 @@ void charge_pause(Thread& thread, uint64_t* end, uint64_t* charged) {
     Ledger& ledger = thread.ledger;
     const Shape& shape = *thread.shape;
     if (ledger.pause_end_taken == Ledger::Taken::raw) thread.view.expand(end, end);
-    if (ledger.pause_end_taken == Ledger::Taken::from_kernel) adopt_sample(thread, end);
+    if (ledger.pause_end_taken == Ledger::Taken::from_kernel) adopt_snapshot(thread, end);
     shape.growth(ledger.paused_at, end, charged);
     const uint64_t not_in_markers = ledger.not_in_markers;
     if (std::exchange(ledger.counters_changed, false) || !thread.counters.working()) {
@@ -67,8 +67,8 @@ uint64_t cost_of_begin(const Slot& slot, uint32_t column) {
 
 }  // namespace
 
-void adopt_sample(Thread& thread, uint64_t* sample) {
-    thread.view.adopt(sample);
+void adopt_snapshot(Thread& thread, uint64_t* snapshot) {
+    thread.view.adopt(snapshot);
     if (!thread.counters.tell_time_on_cpu()) ++thread.ledger.incidents.untimed;
 }
 

@@ -9,6 +9,6 @@ namespace perfregion {
 void settle(Thread& thread);
 
 // View::adopt(), with its consequences for the ledger.
-void adopt_sample(Thread& thread, uint64_t* sample);
+void adopt_snapshot(Thread& thread, uint64_t* snapshot);
 
 }  // namespace perfregion

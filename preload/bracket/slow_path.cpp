@@ -47,17 +47,17 @@ bool refit(Thread& thread) {
     return usable;
 }
 
-// The reader's raw sample becomes the ledger's `now`.
-void expand_raw_sample(Thread& thread) {
+// The reader's raw snapshot becomes the ledger's `now`.
+void expand_raw_snapshot(Thread& thread) {
     settle(thread);
-    if (thread.view.is_complete()) return thread.view.expand(thread.raw_sample, thread.ledger.now);
-    thread.view.expand_with_kernel(thread.raw_sample, thread.ledger.now);
+    if (thread.view.is_complete()) return thread.view.expand(thread.raw_snapshot, thread.ledger.now);
+    thread.view.expand_with_kernel(thread.raw_snapshot, thread.ledger.now);
 }
 
 [[gnu::noinline]] void take_detour(Thread& thread, Detour detour) {
     thread.view.ask_at_stop(thread.ledger.now);
     settle(thread);
-    adopt_sample(thread, thread.ledger.now);
+    adopt_snapshot(thread, thread.ledger.now);
     checkpoint(thread);
     refit(thread);
     charge_detour(thread, detour);
@@ -72,7 +72,7 @@ bool make_ready_to_start(Thread& thread, Call& call) {
     call.missed = !thread.counters.working() || (by_page && thread.view.is_frozen());
     ledger.pausing = &call;
     ledger.pause_end = call.start();
-    ledger.pause_end_taken = by_page ? Ledger::Taken::raw : Ledger::Taken::as_sample;
+    ledger.pause_end_taken = by_page ? Ledger::Taken::raw : Ledger::Taken::as_snapshot;
     return usable;
 }
 
@@ -126,7 +126,7 @@ bool make_ready_to_start(Thread& thread, Call& call) {
     close_region(thread.tree, name,
                  {.ops = ops,
                   .stack = stack,
-                  .sample = ledger.now,
+                  .snapshot = ledger.now,
                   .spent = ledger.spent,
                   .incidents = ledger.incidents,
                   .unknown_columns = ledger.unknown_columns,
@@ -137,12 +137,12 @@ bool make_ready_to_start(Thread& thread, Call& call) {
     thread.open_gate();
 }
 
-[[gnu::noinline]] void take_readers_sample(Thread& thread) {
+[[gnu::noinline]] void take_readers_snapshot(Thread& thread) {
     Ledger& ledger = thread.ledger;
     if (thread.counters.by_page()) {
-        expand_raw_sample(thread);
+        expand_raw_snapshot(thread);
     } else if (thread.reader->gate == kTunedGate) {
-        ledger.now[word::kTime] = thread.raw_sample[raw::kTicks];
+        ledger.now[word::kTime] = thread.raw_snapshot[raw::kTicks];
         settle(thread);
     } else {
         settle(thread);
@@ -160,8 +160,8 @@ void pause(Thread& thread) {
         thread.counters.stop(thread.ledger.now);
         return settle(thread);
     }
-    if (thread.view.stop<View::kAnySize, true>(thread.raw_sample) == View::Stopped::done)
-        return expand_raw_sample(thread);
+    if (thread.view.stop<View::kAnySize, true>(thread.raw_snapshot) == View::Stopped::done)
+        return expand_raw_snapshot(thread);
     take_detour(thread, Detour::stale_slow_begin);
 }
 
@@ -180,7 +180,7 @@ void resume(Thread& thread) {
     if (counters.by_page()) refit(thread);
     std::swap(ledger.now, ledger.paused_at);
     ledger.pause_end = ledger.resumed_at;
-    ledger.pause_end_taken = counters.by_page() ? Ledger::Taken::raw : Ledger::Taken::as_sample;
+    ledger.pause_end_taken = counters.by_page() ? Ledger::Taken::raw : Ledger::Taken::as_snapshot;
     if (!counters.by_page()) return counters.start(ledger.pause_end);
     if (thread.view.start<View::kAnySize, true>(ledger.pause_end)) return;
     ledger.pause_end_taken = Ledger::Taken::from_kernel;
@@ -198,7 +198,7 @@ void restart(Call& call, Thread& thread) {
 }
 
 void end_slowly(const char* name, uint64_t ops, Thread& thread) {
-    take_readers_sample(thread);
+    take_readers_snapshot(thread);
     return close(name, ops, thread, PERFREGION_CALLER_STACK);
 }
 

@@ -12,12 +12,12 @@ namespace perfregion {
 void begin_slowly(const char* name, Thread& thread);
 // The reader's start() failed.
 void restart(Call& call, Thread& thread);
-// The reader has its sample.
+// The reader has its snapshot.
 void end_slowly(const char* name, uint64_t ops, Thread& thread);
 // Its view was out of date.
 void end_by_detour(const char* name, uint64_t ops, Thread& thread, Detour detour);
 
-// Starts a pause, with a sample in the ledger's `now`.
+// Starts a pause, with a snapshot in the ledger's `now`.
 void pause(Thread& thread);
 // These end it. After the first, the reader's start() must follow.
 void pause_until_start(Thread& thread, Origin origin, Call& call);

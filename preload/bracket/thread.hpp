@@ -37,7 +37,7 @@ struct Thread {
     const Reader* reader;  // null until the first marker
     uint64_t salt;         // in the keys of the regions' children, so that changing it forgets them all
 
-    uint64_t raw_sample[raw::kMaxWords];  // at an end
+    uint64_t raw_snapshot[raw::kMaxWords];  // at an end
     View view;
 
     Tree tree;
@@ -83,24 +83,8 @@ struct Thread {
     }
 };
 
-#define PERFREGION_THREAD_LOCAL [[gnu::tls_model("initial-exec")]] constinit thread_local
-
 // Never null: a thread starts at one whose gates are shut.
 PERFREGION_THREAD_LOCAL extern Thread* current_thread;
-PERFREGION_THREAD_LOCAL extern Muting thread_muting;
-
-class Muted {
-public:
-    explicit Muted(Muting muting = Muting::all) : before_(thread_muting) {
-        thread_muting = std::max(before_, muting);
-    }
-    Muted(const Muted&) = delete;
-    Muted& operator=(const Muted&) = delete;
-    ~Muted() { thread_muting = before_; }
-
-private:
-    Muting before_;
-};
 
 // See inherited_names().
 PERFREGION_THREAD_LOCAL extern uint64_t names_open_at_fork;

@@ -30,30 +30,30 @@ struct Outcome {
 };
 
 template <class Trial, class... Arguments>
-[[gnu::noinline]] Outcome conduct(uint64_t columns, Calibration& result, const Rehearsal& rehearsal,
+[[gnu::noinline]] Outcome conduct(uint64_t columns, Calibration& result, const ScratchTree& scratch,
                                   Arguments... arguments) {
-    Trial trial(rehearsal, arguments...);
+    Trial trial(scratch, arguments...);
     const uint64_t started = clock::nanoseconds(CLOCK_MONOTONIC);
     for (uint32_t round = 0; wants_another_round(round, clock::nanoseconds(CLOCK_MONOTONIC) - started);
          ++round)
         trial.run_round(kEmptiesInRound);
     if (!trial.insist()) return {0, true};
     uint64_t known = 0;
-    for (uint32_t c = 0; c < rehearsal.thread().shape->columns; ++c) {
+    for (uint32_t c = 0; c < scratch.thread().shape->columns; ++c) {
         if ((columns >> c & 1) != 0 && trial.conclude(c, result)) known |= 1UL << c;
     }
     return {known, false};
 }
 
 // A column is known if it is for every origin that the run has.
-Outcome conduct_all(uint64_t columns, const Settings& settings, const Rehearsal& rehearsal,
+Outcome conduct_all(uint64_t columns, const Settings& settings, const ScratchTree& scratch,
                     Calibration& result) {
-    const bool skips = settings.sampling.leaves_some_out();
-    Outcome outcome = conduct<MarkerTrial>(columns, result, rehearsal, skips);
+    const bool skips = settings.thinning.leaves_some_out();
+    Outcome outcome = conduct<MarkerTrial>(columns, result, scratch, skips);
     if (outcome.known_columns != 0 && (!settings.functions.empty() || settings.openmp))
-        outcome = conduct<HookTrial>(outcome.known_columns, result, rehearsal, Origin::function, skips);
+        outcome = conduct<HookTrial>(outcome.known_columns, result, scratch, Origin::function, skips);
     if (outcome.known_columns != 0 && !settings.laps.empty())
-        outcome = conduct<HookTrial>(outcome.known_columns, result, rehearsal, Origin::lap, skips);
+        outcome = conduct<HookTrial>(outcome.known_columns, result, scratch, Origin::lap, skips);
     return outcome;
 }
 
@@ -68,8 +68,8 @@ void forget_column(Calibration& result, uint32_t column) {
 }  // namespace
 
 bool calibrate(Thread& thread, const Settings& settings, uint32_t core_type, Calibration& result) {
-    const Rehearsal rehearsal(thread, core_type, settings.sampling.varies);
-    if (!rehearsal) return true;
+    const ScratchTree scratch(thread, core_type, settings.thinning.varies);
+    if (!scratch) return true;
     const Shape& shape = *thread.shape;
     // Under multiplexing, each turn has the hardware to itself while it is calibrated.
     const bool takes_turns =
@@ -80,7 +80,7 @@ bool calibrate(Thread& thread, const Settings& settings, uint32_t core_type, Cal
         if ((columns & ~result.known_columns) == 0) continue;
         if (takes_turns) thread.counters.count_only(turn);
         // All of the turn's columns anew: while one was not counted, the markers may have gone another way.
-        const Outcome outcome = conduct_all(columns, settings, rehearsal, result);
+        const Outcome outcome = conduct_all(columns, settings, scratch, result);
         too_disturbed = outcome.too_disturbed;
         result.known_columns = (result.known_columns & ~columns) | outcome.known_columns;
     }
@@ -93,9 +93,9 @@ bool calibrate(Thread& thread, const Settings& settings, uint32_t core_type, Cal
 }
 
 uint64_t ticks_for_a_pair(Thread& thread, const clock::Clock& clock) {
-    const Rehearsal rehearsal(thread, 0, false);
+    const ScratchTree scratch(thread, 0, false);
     uint64_t least = UINT64_MAX;
-    for (int attempt = 0; rehearsal && attempt < 6; ++attempt) {
+    for (int attempt = 0; scratch && attempt < 6; ++attempt) {
         const uint64_t before = clock.ticks();
         run_empty_region();
         least = std::min(least, clock.ticks() - before);

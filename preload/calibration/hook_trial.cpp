@@ -53,8 +53,8 @@ uintptr_t address_of(Function function) { return reinterpret_cast<uintptr_t>(fun
 
 }  // namespace
 
-HookTrial::HookTrial(const Rehearsal& rehearsal, Origin origin, bool with_skipping)
-    : rehearsal_(rehearsal), origin_(origin), hook_(hooks[origin == Origin::function ? 0 : 1]) {
+HookTrial::HookTrial(const ScratchTree& scratch, Origin origin, bool with_skipping)
+    : scratch_(scratch), origin_(origin), hook_(hooks[origin == Origin::function ? 0 : 1]) {
     hook_.name = "t";
     hook_.key = unused_key();
     hook_.origin = origin;
@@ -62,11 +62,11 @@ HookTrial::HookTrial(const Rehearsal& rehearsal, Origin origin, bool with_skippi
     hook_.heard_up_to = Muting::all;
     perfregion_trial_hook = &hook_;
     run_round(1);
-    empty_.watch(rehearsal.slot(as_name(hook_), "o"));
+    empty_.watch(scratch.slot(as_name(hook_), "o"));
     for (Readings* readings : {&plain_once_, &once_, &plain_fast_, &fast_, &uncached_, &skipped_}) {
-        readings->watch(rehearsal.slot("w"));
+        readings->watch(scratch.slot("w"));
     }
-    if (with_skipping) to_skip_ = rehearsal.slot(as_name(hook_), "w");
+    if (with_skipping) to_skip_ = scratch.slot(as_name(hook_), "w");
 }
 
 // The bare `ret` stands for the jump back into a real function, so that the function's own `ret` counts.
@@ -81,18 +81,18 @@ void HookTrial::with_empty_function(Work work) {
 
 bool HookTrial::insist() {
     if (!empty_.has_undisturbed())
-        with_empty_function([&] { insist_on(rehearsal_, in_bracket(), call_twice, empty_); });
-    return empty_.has_undisturbed() || !rehearsal_.thread().counters.by_page();
+        with_empty_function([&] { insist_on(scratch_, in_bracket(), call_twice, empty_); });
+    return empty_.has_undisturbed() || !scratch_.thread().counters.by_page();
 }
 
 void HookTrial::run_round(uint32_t empties) {
     with_empty_function([&] {
-        for (uint32_t i = 0; i < empties; ++i) observe(rehearsal_, in_bracket(), call_twice, empty_);
+        for (uint32_t i = 0; i < empties; ++i) observe(scratch_, in_bracket(), call_twice, empty_);
     });
 
     const auto run = [&](Function function, int calls, Readings& readings) {
         observe(
-            rehearsal_, {}, [=] { around(function, calls); }, readings);
+            scratch_, {}, [=] { around(function, calls); }, readings);
     };
     // A call that ends on the slow path: the first lap in a region does, and so does a function that settles.
     const bool is_lap = origin_ == Origin::lap;

@@ -2,13 +2,13 @@
 #pragma once
 #include "preload/calibration/calibration.hpp"
 #include "preload/calibration/readings.hpp"
-#include "preload/calibration/rehearsal.hpp"
+#include "preload/calibration/scratch_tree.hpp"
 
 namespace perfregion {
 
 class HookTrial {
 public:
-    HookTrial(const Rehearsal& rehearsal, Origin origin, bool with_skipping);
+    HookTrial(const ScratchTree& scratch, Origin origin, bool with_skipping);
     void run_round(uint32_t empties);
     // Returns false if the bracket was always disturbed.
     bool insist();
@@ -19,7 +19,7 @@ private:
     template <class Work>
     void with_empty_function(Work work);
 
-    const Rehearsal& rehearsal_;
+    const ScratchTree& scratch_;
     Origin origin_;
     Hook& hook_;
     Slot* to_skip_ = nullptr;

@@ -68,22 +68,22 @@ constexpr uint32_t kRoundsWithDetours = 5;
 
 void run_empty_region() { empty(); }
 
-MarkerTrial::MarkerTrial(const Rehearsal& rehearsal, bool with_skipping)
-    : rehearsal_(rehearsal), thread_(rehearsal.thread()) {
+MarkerTrial::MarkerTrial(const ScratchTree& scratch, bool with_skipping)
+    : scratch_(scratch), thread_(scratch.thread()) {
     run_round(1);
-    empty_.watch(rehearsal.slot("e"));
-    nested_.watch(rehearsal.slot("n"));
-    crossed_first_.watch(rehearsal.slot("a"));
-    crossed_second_.watch(rehearsal.slot("b", "a"));
-    slow_.watch(rehearsal.slot("s"));
-    skipped_.watch(rehearsal.slot("n"));
-    prompt_.watch(rehearsal.slot("p"));
-    readings_of(Detour::stale_end).watch(rehearsal.slot("p"));
-    readings_of(Detour::interrupted_end).watch(rehearsal.slot("p"));
-    readings_of(Detour::stale_fast_begin).watch(rehearsal.slot("f"));
-    readings_of(Detour::stale_slow_begin).watch(rehearsal.slot("q"));
-    readings_of(Detour::start_by_read).watch(rehearsal.slot("e"));
-    if (with_skipping) to_skip_ = rehearsal.slot("e", "n");
+    empty_.watch(scratch.slot("e"));
+    nested_.watch(scratch.slot("n"));
+    crossed_first_.watch(scratch.slot("a"));
+    crossed_second_.watch(scratch.slot("b", "a"));
+    slow_.watch(scratch.slot("s"));
+    skipped_.watch(scratch.slot("n"));
+    prompt_.watch(scratch.slot("p"));
+    readings_of(Detour::stale_end).watch(scratch.slot("p"));
+    readings_of(Detour::interrupted_end).watch(scratch.slot("p"));
+    readings_of(Detour::stale_fast_begin).watch(scratch.slot("f"));
+    readings_of(Detour::stale_slow_begin).watch(scratch.slot("q"));
+    readings_of(Detour::start_by_read).watch(scratch.slot("e"));
+    if (with_skipping) to_skip_ = scratch.slot("e", "n");
 }
 
 template <class Visit>
@@ -112,34 +112,34 @@ void MarkerTrial::for_each_view_bracket(Visit visit) {
 void MarkerTrial::run_detours() {
     volatile uint32_t& lock = thread_.view.group.leader_lock;
     observe(
-        rehearsal_, {tag_of(Detour::stale_fast_begin)}, [&] { poking_before_begin(lock); },
+        scratch_, {tag_of(Detour::stale_fast_begin)}, [&] { poking_before_begin(lock); },
         readings_of(Detour::stale_fast_begin));
     observe(
-        rehearsal_, {tag_of(Detour::stale_slow_begin)}, [&] { poking_before_slow_begin(lock); },
+        scratch_, {tag_of(Detour::stale_slow_begin)}, [&] { poking_before_slow_begin(lock); },
         readings_of(Detour::stale_slow_begin));
     for_each_view_bracket([&](Expected expected, auto scenario, Readings& readings) {
-        observe(rehearsal_, expected, scenario, readings);
+        observe(scratch_, expected, scenario, readings);
     });
 }
 
 void MarkerTrial::run_round(uint32_t empties) {
-    for (uint32_t i = 0; i < empties; ++i) observe(rehearsal_, in_bracket(), empty, empty_);
-    observe(rehearsal_, {}, nested, nested_);
-    observe(rehearsal_, {}, crossed, crossed_first_, crossed_second_);
-    observe(rehearsal_, {}, nested_slowly, slow_);
+    for (uint32_t i = 0; i < empties; ++i) observe(scratch_, in_bracket(), empty, empty_);
+    observe(scratch_, {}, nested, nested_);
+    observe(scratch_, {}, crossed, crossed_first_, crossed_second_);
+    observe(scratch_, {}, nested_slowly, slow_);
     if (to_skip_ != nullptr) {
         to_skip_->to_skip = 1;
-        observe(rehearsal_, {}, nested, skipped_);
+        observe(scratch_, {}, nested, skipped_);
     }
     if (thread_.counters.by_page() && rounds_++ <= kRoundsWithDetours) run_detours();
 }
 
 bool MarkerTrial::insist() {
-    insist_on(rehearsal_, in_bracket(), empty, empty_);
+    insist_on(scratch_, in_bracket(), empty, empty_);
     if (!thread_.counters.by_page()) return true;
     bool calm = empty_.has_undisturbed();
     for_each_view_bracket([&](Expected expected, auto scenario, Readings& readings) {
-        if (calm) insist_on(rehearsal_, expected, scenario, readings);
+        if (calm) insist_on(scratch_, expected, scenario, readings);
         calm = calm && readings.has_undisturbed();
     });
     return calm;

@@ -2,7 +2,7 @@
 #pragma once
 #include "preload/calibration/calibration.hpp"
 #include "preload/calibration/readings.hpp"
-#include "preload/calibration/rehearsal.hpp"
+#include "preload/calibration/scratch_tree.hpp"
 
 namespace perfregion {
 
@@ -10,7 +10,7 @@ void run_empty_region();
 
 class MarkerTrial {
 public:
-    MarkerTrial(const Rehearsal& rehearsal, bool with_skipping);
+    MarkerTrial(const ScratchTree& scratch, bool with_skipping);
     void run_round(uint32_t empties);
     // Returns false if some bracket was always disturbed.
     bool insist();
@@ -25,7 +25,7 @@ private:
     void conclude_detours(Differences& in, uint32_t column, Costs& costs) const;
     Readings& readings_of(Detour detour) { return detours_[static_cast<uint32_t>(detour)]; }
 
-    const Rehearsal& rehearsal_;
+    const ScratchTree& scratch_;
     Thread& thread_;
     uint32_t rounds_ = 0;
     uint32_t unrelated_ = 0;

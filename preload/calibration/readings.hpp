@@ -2,7 +2,7 @@
 #pragma once
 #include <algorithm>
 
-#include "preload/calibration/rehearsal.hpp"
+#include "preload/calibration/scratch_tree.hpp"
 #include "preload/regions/last.hpp"
 
 namespace perfregion {
@@ -18,13 +18,13 @@ public:
     bool has_undisturbed() const { return undisturbed_; }
 
     // A call on another core type says nothing of this one, and one that was partly there is disturbed.
-    void add_last_call(const Rehearsal& rehearsal, bool disturbed) {
+    void add_last_call(const ScratchTree& scratch, bool disturbed) {
         if (slot_ == nullptr || slot_->node == nullptr || count_ == kMostReadings) return;
-        const Shape& shape = *rehearsal.thread().shape;
+        const Shape& shape = *scratch.thread().shape;
         const GroupSet ran =
             shape.ran([&](uint32_t group) { return totals::last_times(*slot_->node, shape, group); });
-        const bool ran_elsewhere = (ran & rehearsal.groups_elsewhere()) != 0;
-        if (ran_elsewhere && (ran & rehearsal.groups_here()) == 0) return;
+        const bool ran_elsewhere = (ran & scratch.groups_elsewhere()) != 0;
+        if (ran_elsewhere && (ran & scratch.groups_here()) == 0) return;
         Reading& reading = readings_[count_++];
         reading.disturbed = disturbed || ran_elsewhere;
         undisturbed_ = undisturbed_ || !reading.disturbed;
@@ -78,22 +78,22 @@ constexpr Expected in_bracket(uint64_t detours = 0) {
 
 // Runs a scenario, and adds the last call of each region to its readings.
 template <class Scenario, class... Results>
-void observe(const Rehearsal& rehearsal, Expected expected, Scenario scenario, Results&... results) {
-    const Ledger& ledger = rehearsal.thread().ledger;
+void observe(const ScratchTree& scratch, Expected expected, Scenario scenario, Results&... results) {
+    const Ledger& ledger = scratch.thread().ledger;
     const uint64_t before = ledger.detours;
     scenario();
     const bool disturbed = ((ledger.detours - before) & ~expected.harmless) != expected.detours;
-    (results.add_last_call(rehearsal, disturbed), ...);
+    (results.add_last_call(scratch, disturbed), ...);
 }
 
 // An overhead that is too high would make every count too low. So under frequent context switches this
 // tries again, each time at another distance from them.
 template <class Scenario>
-void insist_on(const Rehearsal& rehearsal, Expected expected, Scenario scenario, Readings& readings) {
+void insist_on(const ScratchTree& scratch, Expected expected, Scenario scenario, Readings& readings) {
     constexpr uint32_t kAttempts = 32;
     for (uint32_t attempt = 0; attempt < kAttempts && !readings.has_undisturbed(); ++attempt) {
         for (uint32_t delay = attempt * 7 % 61; delay != 0; --delay) asm volatile("");
-        observe(rehearsal, expected, scenario, readings);
+        observe(scratch, expected, scenario, readings);
     }
 }
 

@@ -4,7 +4,7 @@
 #include "preload/callers/loader.hpp"
 #include "preload/callers/modules.hpp"
 #include "preload/callers/unwinder.hpp"
-#include "preload/life/process.hpp"
+#include "preload/process/process.hpp"
 
 // The linker's bounds of this library.
 // NOLINTNEXTLINE(bugprone-reserved-identifier)

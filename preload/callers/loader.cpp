@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <atomic>
 
-#include "preload/bracket/thread.hpp"
 #include "preload/support/lock.hpp"
+#include "preload/support/muting.hpp"
 
 namespace perfregion {
 namespace {

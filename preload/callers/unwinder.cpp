@@ -25,8 +25,8 @@ size_t unwind_beyond(uintptr_t, std::span<uintptr_t>) { return 0; }
 #include <csignal>
 
 #include "common/base/sys.hpp"
-#include "preload/bracket/thread.hpp"
 #include "preload/callers/imports.hpp"
+#include "preload/support/muting.hpp"
 
 // The header's names are macros for symbols that name the architecture.
 #define PERFREGION_QUOTED(symbol) #symbol

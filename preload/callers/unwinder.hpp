@@ -4,7 +4,7 @@
 #include <span>
 
 #include "common/base/text.hpp"
-#include "preload/hooks/sites.hpp"
+#include "preload/sites/sites.hpp"
 
 namespace perfregion {
 

@@ -1,4 +1,4 @@
-// One thread's counters, and how to sample them with system calls. view.hpp has the way without.
+// One thread's counters, and how to read them with system calls. view.hpp has the way without.
 #pragma once
 #include <cstdint>
 
@@ -17,17 +17,17 @@ struct OffCpu {
 class Counters {
 public:
     enum class State : uint8_t {
-        absent,  // only the time is sampled
+        absent,  // only the time is read
         working,
         closed,  // by the program
     };
 
     struct Opened {
-        layout::Setback setback;
+        layout::ThreadProblem problem;
         int error;
     };
 
-    // `spare` is one sample's memory.
+    // `spare` is one snapshot's memory.
     void prepare(const Shape& shape, const clock::Clock& clock, uint64_t* spare);
     // These hold the set-up lock.
     Opened open(bool use_pages);
@@ -35,11 +35,11 @@ public:
     // Shares free-running counters, which then are only read().
     void borrow(const Counters& owner);
 
-    // The samples at a bracket's ends. In ioctl mode stop() also turns counting off, and start() on.
-    void start(uint64_t* sample);
-    void stop(uint64_t* sample);
+    // The snapshots at a bracket's ends. In ioctl mode stop() also turns counting off, and start() on.
+    void start(uint64_t* snapshot);
+    void stop(uint64_t* snapshot);
 
-    // False if the program had them switched off, with prctl, from one sample to the other. A View tells
+    // False if the program had them switched off, with prctl, from one snapshot to the other. A View tells
     // that by itself.
     [[gnu::always_inline]] bool were_on(const uint64_t* from, const uint64_t* to) const {
         uint64_t enabled = by_page_ || shape_->timer_groups == 0 ? 1 : 0;
@@ -47,7 +47,7 @@ public:
         return enabled != 0;
     }
 
-    // Between two samples, less `excused`. An event's time enabled grows only on a CPU.
+    // Between two snapshots, less `excused`. An event's time enabled grows only on a CPU.
     [[gnu::always_inline]] OffCpu off_cpu(const uint64_t* from, const uint64_t* to,
                                           OffCpu excused = {}) const {
         if (shape_->timer_groups == 0) return {};
@@ -88,14 +88,14 @@ private:
     int open_group(uint32_t group);
     int map_pages();
     bool verify(uint32_t group);
-    void read_verified(uint32_t group, uint64_t* sample);
-    void read_without_descriptor(uint32_t group, uint64_t* sample);
-    void read_closed_group(uint64_t* sample);
-    void read_group(uint32_t group, uint64_t* sample);
-    void read_groups(const uint8_t* order, uint64_t* sample);
+    void read_verified(uint32_t group, uint64_t* snapshot);
+    void read_without_descriptor(uint32_t group, uint64_t* snapshot);
+    void read_closed_group(uint64_t* snapshot);
+    void read_group(uint32_t group, uint64_t* snapshot);
+    void read_groups(const uint8_t* order, uint64_t* snapshot);
     void switch_groups(const uint8_t* order, bool on);
-    void switch_on(uint64_t* sample);
-    void switch_off(uint64_t* sample);
+    void switch_on(uint64_t* snapshot);
+    void switch_off(uint64_t* snapshot);
 
     const Shape* shape_;
     const clock::Clock* clock_;

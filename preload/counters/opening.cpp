@@ -9,7 +9,7 @@
 
 namespace perfregion {
 
-using layout::Setback;
+using layout::ThreadProblem;
 
 void Counters::prepare(const Shape& shape, const clock::Clock& clock, uint64_t* spare) {
     shape_ = &shape;
@@ -34,7 +34,7 @@ int Counters::open_group(uint32_t group) {
 }
 
 int Counters::map_pages() {
-    const Plan& plan = *shape_->plan;
+    const CounterPlan& plan = *shape_->plan;
     int error = pages_.reserve(*shape_);
     for (uint32_t g = 0; g < plan.hardware_groups; ++g) {
         for (uint32_t i = 0; i < plan.groups[g].size && error == 0; ++i)
@@ -58,16 +58,17 @@ int Counters::map_pages() {
 }
 
 Counters::Opened Counters::open(bool use_pages) {
-    const Plan& plan = *shape_->plan;
+    const CounterPlan& plan = *shape_->plan;
     unsigned wanted = 0;
     for (uint32_t g = 0; g < shape_->groups; ++g) {
         if (has_descriptors(plan.groups[g].source)) wanted += plan.groups[g].size;
     }
-    if (wanted != 0 && !descriptors::have_room_for(wanted)) return {Setback::no_descriptors, EMFILE};
+    if (wanted != 0 && !descriptors::have_room_for(wanted)) return {ThreadProblem::no_descriptors, EMFILE};
     for (uint32_t g = 0; g < shape_->groups; ++g) {
         if (const int error = open_group(g)) {
             close();
-            return {error == EMFILE || error == ENFILE ? Setback::no_descriptors : Setback::open_failed,
+            return {error == EMFILE || error == ENFILE ? ThreadProblem::no_descriptors
+                                                       : ThreadProblem::open_failed,
                     error};
         }
     }
@@ -78,7 +79,7 @@ Counters::Opened Counters::open(bool use_pages) {
     std::fill_n(at_rest_, shape_->words, 0);
     count_only(kAllTurns);
     set_by_page(true);
-    return {map_error != 0 ? Setback::map_failed : Setback::none, map_error};
+    return {map_error != 0 ? ThreadProblem::map_failed : ThreadProblem::none, map_error};
 }
 
 void Counters::close() {

@@ -20,9 +20,9 @@ long open_alone(const perf_event_attr& attributes) {
 }
 
 template <class Visit>
-void for_each_fault_counter(const Plan& plan, Visit visit) {
+void for_each_fault_counter(const CounterPlan& plan, Visit visit) {
     for (const GroupPlan& group : std::span(plan.groups, plan.group_count)) {
-        for (const CounterPlan& counter : std::span(group.counters, group.size)) {
+        for (const CounterSpec& counter : std::span(group.counters, group.size)) {
             if (growth_of(counter) == Growth::with_faults) visit(counter);
         }
     }
@@ -66,8 +66,8 @@ int Pages::reserve(const Shape& shape) {
 int Pages::open_ring(const Shape& shape) {
     ring_limit_ = INT64_MAX;
     ring_counts_exactly_ = true;
-    std::optional<CounterPlan> faults;
-    for_each_fault_counter(*shape.plan, [&](const CounterPlan& counter) {
+    std::optional<CounterSpec> faults;
+    for_each_fault_counter(*shape.plan, [&](const CounterSpec& counter) {
         if (faults || counter.config != PERF_COUNT_SW_PAGE_FAULTS) ring_counts_exactly_ = false;
         if (!faults) faults = counter;
         faults->exclude_user &= counter.exclude_user;

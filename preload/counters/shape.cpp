@@ -2,7 +2,7 @@
 
 namespace perfregion {
 
-void Shape::describe(const Plan& from) {
+void Shape::describe(const CounterPlan& from) {
     plan = &from;
     columns = from.columns;
     groups = from.group_count;

@@ -1,12 +1,12 @@
-// A sample is all that is read at one end of a bracket, as 64-bit words: the time, then each group just
+// A snapshot is all that is read at one end of a bracket, as 64-bit words: the time, then each group just
 // as read() returns it, so that nothing is copied inside the bracket.
 #pragma once
 #include <algorithm>
 #include <cstdint>
 
 #include "common/arch/arch.hpp"
-#include "common/events/event.hpp"
-#include "common/events/plan.hpp"
+#include "events/event.hpp"
+#include "events/plan.hpp"
 
 namespace perfregion {
 
@@ -30,7 +30,7 @@ struct Shape {
     static constexpr uint32_t kMaxWords =
         word::kFirstGroup + layout::kMaxGroups * (word::kValues + kMaxGroupSize);
 
-    const Plan* plan;
+    const CounterPlan* plan;
     uint32_t words;
     uint32_t columns;
     uint32_t groups;
@@ -51,11 +51,11 @@ struct Shape {
     uint8_t at_start[layout::kMaxGroups];
     uint8_t at_stop[layout::kMaxGroups];
 
-    void describe(const Plan& from);
+    void describe(const CounterPlan& from);
 
     uint64_t columns_in(GroupSet set) const;
 
-    // What each column grew by between two samples. Core types add up.
+    // What each column grew by between two snapshots. Core types add up.
     [[gnu::always_inline]] void growth(const uint64_t* from, const uint64_t* to, uint64_t* by_column) const {
         by_column[layout::kTimeColumn] = to[word::kTime] - from[word::kTime];
         for (uint32_t c = 1; c < columns; ++c) *static_cast<volatile uint64_t*>(&by_column[c]) = 0;

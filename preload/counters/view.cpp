@@ -8,7 +8,7 @@ namespace {
 
 constexpr uint32_t kNoGroup = UINT32_MAX;
 
-// Calls visit(counter, word) for each counter of the groups in `set`, with its word in a sample.
+// Calls visit(counter, word) for each counter of the groups in `set`, with its word in a snapshot.
 template <class Visit>
 void for_each_counter(const Shape& shape, GroupSet set, Visit visit) {
     for (uint32_t g = 0; g < shape.groups; ++g) {
@@ -22,12 +22,12 @@ GroupSet software_of(const Shape& shape) { return (kNoHardware - 1) & ~shape.har
 
 }  // namespace
 
-void View::prepare(Counters& counters, uint64_t* samples) {
+void View::prepare(Counters& counters, uint64_t* snapshots) {
     const uint32_t words = counters.shape().words;
     counters_ = &counters;
-    base_ = samples;
-    answer_ = samples + words;
-    scratch_ = samples + 2 * words;
+    base_ = snapshots;
+    answer_ = snapshots + words;
+    scratch_ = snapshots + 2 * words;
 }
 
 void View::reset() {
@@ -50,22 +50,23 @@ uint64_t View::nanoseconds_until(uint64_t ticks) const {
     return scaled(excess(ticks, base_[word::kTime]), terms[layout::kTimeColumn].scale);
 }
 
-void View::expand(const uint64_t* raw_sample, uint64_t* sample) {
+void View::expand(const uint64_t* raw_snapshot, uint64_t* snapshot) {
     const Shape& shape = counters_->shape();
     uint64_t read[raw::kMaxWords];
-    read[raw::kTicks] = raw_sample[raw::kTicks];
-    for (uint32_t w = raw::kHead; w < raw::kCounters + size_; ++w)
-        read[w] = *static_cast<const volatile uint64_t*>(&raw_sample[w]);
+    read[raw::kTicks] = raw_snapshot[raw::kTicks];
+    read[raw::kHead] = raw_snapshot[raw::kHead];
+    for (uint32_t w = raw::kCounters; w < raw::kCounters + size_; ++w)
+        read[w] = *static_cast<const volatile uint64_t*>(&raw_snapshot[w]);
     latest_ticks_ = std::max(latest_ticks_, read[raw::kTicks]);
     const uint64_t elapsed = nanoseconds_until(read[raw::kTicks]);
     const uint64_t software_growth[] = {elapsed, (read[raw::kHead] - base_head_) / Pages::kRecordBytes};
 
-    sample[word::kTime] = read[raw::kTicks];
-    sample[word::kSwitches] = base_[word::kSwitches];
+    snapshot[word::kTime] = read[raw::kTicks];
+    snapshot[word::kSwitches] = base_[word::kSwitches];
     for (uint32_t g = 0; g < shape.groups; ++g) {
         const GroupPlan& plan = shape.plan->groups[g];
         const uint64_t* from = base_ + shape.group_at[g];
-        uint64_t* to = sample + shape.group_at[g];
+        uint64_t* to = snapshot + shape.group_at[g];
         const bool runs = (running_ >> g & 1) != 0;
         to[word::kEnabled] = from[word::kEnabled] + elapsed;
         to[word::kRunning] = from[word::kRunning] + (runs ? elapsed : 0);
@@ -82,66 +83,66 @@ void View::expand(const uint64_t* raw_sample, uint64_t* sample) {
     }
 }
 
-void View::ask_at_stop(uint64_t* sample) {
+void View::ask_at_stop(uint64_t* snapshot) {
     asked_head_ = *head_;
-    sample[word::kSwitches] = counters_->pages().switch_page()->lock;
-    counters_->stop(sample);
+    snapshot[word::kSwitches] = counters_->pages().switch_page()->lock;
+    counters_->stop(snapshot);
 }
 
-void View::ask_at_start(uint64_t* sample) {
+void View::ask_at_start(uint64_t* snapshot) {
     group.invalidate();
-    sample[word::kSwitches] = counters_->pages().switch_page()->lock;
-    counters_->start(sample);
+    snapshot[word::kSwitches] = counters_->pages().switch_page()->lock;
+    counters_->start(snapshot);
 }
 
 // The kernel's clock and ours drift apart, and are read at slightly different moments. So its times count
-// only where ours cannot tell, and never take back what an earlier sample has said.
-void View::adopt(uint64_t* sample) {
+// only where ours cannot tell, and never take back what an earlier snapshot has said.
+void View::adopt(uint64_t* snapshot) {
     const Shape& shape = counters_->shape();
     const bool was_interrupted = was_interrupted_;
     was_interrupted_ = false;
     must_ask_again_ |= was_interrupted;
-    const bool switched = was_interrupted || sample[word::kSwitches] != answer_[word::kSwitches];
-    const uint64_t by_kernel = shape.nanoseconds_on_cpu(answer_, sample);
+    const bool switched = was_interrupted || snapshot[word::kSwitches] != answer_[word::kSwitches];
+    const uint64_t by_kernel = shape.nanoseconds_on_cpu(answer_, snapshot);
     const uint64_t known = nanoseconds_until(latest_ticks_);
-    const uint64_t most = std::max(known, nanoseconds_until(sample[word::kTime]));
+    const uint64_t most = std::max(known, nanoseconds_until(snapshot[word::kTime]));
     const bool is_timed = counters_->tell_time_on_cpu();
     const uint64_t on_cpu = switched && is_timed ? std::clamp(by_kernel, known, most) : most;
     is_frozen_ = is_timed && by_kernel == 0;
 
     for (uint32_t g = 0; g < shape.groups; ++g) {
-        const layout::GroupTotal times = shape.times(answer_, sample, g);
+        const layout::GroupTotal times = shape.times(answer_, snapshot, g);
         const uint64_t waited = std::min(excess(times.enabled, times.running), on_cpu - known);
         const uint64_t ran =
             (running_ >> g & 1) != 0 ? on_cpu - waited : std::min(times.running, on_cpu - known);
         const uint32_t at = shape.group_at[g];
         answer_[at + word::kEnabled] =
-            std::exchange(sample[at + word::kEnabled], base_[at + word::kEnabled] + on_cpu);
+            std::exchange(snapshot[at + word::kEnabled], base_[at + word::kEnabled] + on_cpu);
         answer_[at + word::kRunning] =
-            std::exchange(sample[at + word::kRunning], base_[at + word::kRunning] + ran);
+            std::exchange(snapshot[at + word::kRunning], base_[at + word::kRunning] + ran);
     }
-    for_each_counter(shape, software_of(shape), [&](const CounterPlan& counter, uint32_t at) {
-        if (growth_of(counter) == Growth::with_time) sample[at] = base_[at] + on_cpu;
+    for_each_counter(shape, software_of(shape), [&](const CounterSpec& counter, uint32_t at) {
+        if (growth_of(counter) == Growth::with_time) snapshot[at] = base_[at] + on_cpu;
     });
     answer_[word::kSwitches] =
-        std::exchange(sample[word::kSwitches], base_[word::kSwitches] + (switched ? 1 : 0));
-    std::copy_n(sample, shape.words, base_);
+        std::exchange(snapshot[word::kSwitches], base_[word::kSwitches] + (switched ? 1 : 0));
+    std::copy_n(snapshot, shape.words, base_);
     latest_ticks_ = base_[word::kTime];
     base_head_ = asked_head_;
     has_new_answer_ = true;
     group.invalidate();
 }
 
-void View::expand_with_kernel(const uint64_t* raw_sample, uint64_t* sample) {
+void View::expand_with_kernel(const uint64_t* raw_snapshot, uint64_t* snapshot) {
     const Shape& shape = counters_->shape();
     const uint64_t latest = latest_ticks_;
-    expand(raw_sample, scratch_);
+    expand(raw_snapshot, scratch_);
     latest_ticks_ = latest;
-    ask_at_stop(sample);
-    sample[word::kTime] = scratch_[word::kTime];
+    ask_at_stop(snapshot);
+    snapshot[word::kTime] = scratch_[word::kTime];
     for_each_counter(shape, running_ & shape.hardware,
-                     [&](const CounterPlan&, uint32_t at) { sample[at] = scratch_[at]; });
-    adopt(sample);
+                     [&](const CounterSpec&, uint32_t at) { snapshot[at] = scratch_[at]; });
+    adopt(snapshot);
 }
 
 bool View::is_current() const {
@@ -158,7 +159,7 @@ bool View::changed_since_asked() const {
     return counters_->pages().switch_page()->lock != answer_[word::kSwitches] || *head_ != base_head_;
 }
 
-// Afterwards nothing has happened since the base that a raw sample would not tell.
+// Afterwards nothing has happened since the base that a raw snapshot would not tell.
 void View::catch_up() {
     counters_->top_up_ring();
     // A second answer also tells whether the events are switched off.
@@ -199,7 +200,7 @@ void View::set_terms() {
     counted_ = shape.columns_in(running_) | 1U << layout::kTimeColumn;
     std::fill_n(terms, shape.columns, Term{});
     terms[layout::kTimeColumn].scale = clock_scale;
-    for_each_counter(shape, software_of(shape), [&](const CounterPlan& counter, uint32_t) {
+    for_each_counter(shape, software_of(shape), [&](const CounterSpec& counter, uint32_t) {
         const Growth growth = growth_of(counter);
         Term& term = terms[counter.column];
         if (growth == Growth::with_time) term = {UINT64_MAX, clock_scale, raw::kTicks};
@@ -218,7 +219,7 @@ void View::set_terms() {
 // Every marker reads as many counters, whichever group runs, so that its cost is one constant.
 bool View::look_at_hardware(uint32_t running_group) {
     const Shape& shape = counters_->shape();
-    const Plan& plan = *shape.plan;
+    const CounterPlan& plan = *shape.plan;
     const Pages& pages = counters_->pages();
     if (running_group != kNoGroup) {
         const uint32_t members = plan.groups[running_group].size;

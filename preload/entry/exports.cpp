@@ -9,12 +9,12 @@
 #include "preload/adapters/takeover.hpp"
 #include "preload/bracket/readers.hpp"
 #include "preload/hooks/backtrace.hpp"
-#include "preload/life/fork.hpp"
-#include "preload/life/read_last.hpp"
-#include "preload/life/start.hpp"
-#include "preload/life/threads.hpp"
 #include "preload/patching/install.hpp"
 #include "preload/patching/loaded.hpp"
+#include "preload/process/start.hpp"
+#include "preload/threads/fork.hpp"
+#include "preload/threads/read_last.hpp"
+#include "preload/threads/threads.hpp"
 
 #define PERFREGION_EXPORT [[gnu::visibility("default")]]
 

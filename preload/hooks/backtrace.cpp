@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "preload/hooks/sites.hpp"
+#include "preload/sites/sites.hpp"
 #include "preload/support/memory.hpp"
 
 namespace perfregion {

@@ -8,8 +8,8 @@
 #include "common/arch/hooks/frames.hpp"
 #include "preload/bracket/slow_path.hpp"
 #include "preload/bracket/steps.hpp"
-#include "preload/hooks/sites.hpp"
 #include "preload/regions/nesting.hpp"
+#include "preload/sites/sites.hpp"
 
 extern "C" void perfregion_hook_pass();
 
@@ -135,7 +135,7 @@ Call& open_hooked(Thread& thread, const Hook& hook, EntryFrame& frame) {
     Slot& slot = *entry.slot;
     route(frame, hook, entry.site);
     push(thread, slot, as_name(hook), stack);
-    if (!slot.take_turn(thread.tree.settings().sampling)) return thread.open_gate(), nullptr;
+    if (!slot.take_turn(thread.tree.settings().thinning)) return thread.open_gate(), nullptr;
     slot.call.ops = ops_at_entry(hook, frame);
     ++slot.node->begun;
     note_spent(thread, slot.costs, slot.call);

@@ -8,12 +8,12 @@
 #include "common/base/strings.hpp"
 #include "common/symbols/unmatched.hpp"
 #include "preload/bracket/thread.hpp"
-#include "preload/life/process.hpp"
 #include "preload/patching/inventory.hpp"
-#include "preload/patching/notes.hpp"
+#include "preload/patching/own_work.hpp"
 #include "preload/patching/pages.hpp"
-#include "preload/patching/unnoticed.hpp"
 #include "preload/patching/wishes.hpp"
+#include "preload/process/notes.hpp"
+#include "preload/process/process.hpp"
 
 namespace perfregion {
 namespace {
@@ -63,7 +63,7 @@ void tell_of_unmatched() {
 
 void at_exit(int, void*) {
     if (setup.began_run == sys::call(SYS_getpid) && !std::ranges::all_of(wishes, &Wish::has_matched))
-        run_unnoticed([] { tell_of_unmatched(); });
+        run_own_work([] { tell_of_unmatched(); });
 }
 
 // A program built with -pg may export its own.
@@ -85,7 +85,7 @@ void install_hooks(const Settings& settings) {
                      Problem("libraries loaded later by dlopen are not hooked, since the program has its "
                              "own __gmon_start__: build it without -pg"));
     }
-    run_unnoticed([] { hook_unmarked(); });
+    run_own_work([] { hook_unmarked(); });
     if (setup.began_run != 0) on_exit(at_exit, nullptr);
 }
 
@@ -100,7 +100,7 @@ bool hooks_are_wanted() {
 
 void hook_new_objects() {
     const Muted muted;
-    if (!wishes.empty() && loader_has_news()) run_unnoticed([] { hook_unmarked(); });
+    if (!wishes.empty() && loader_has_news()) run_own_work([] { hook_unmarked(); });
 }
 
 }  // namespace perfregion

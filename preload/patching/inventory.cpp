@@ -3,8 +3,8 @@
 #include <new>
 
 #include "common/base/strings.hpp"
-#include "preload/hooks/hooks.hpp"
 #include "preload/patching/pages.hpp"
+#include "preload/sites/hooks.hpp"
 
 namespace perfregion {
 namespace {

@@ -1,7 +1,7 @@
 // The hooks and thunks of each patched object. An object that is loaded again gets its old hooks back.
 #pragma once
 #include "preload/patching/loaded.hpp"
-#include "preload/regions/origin.hpp"
+#include "preload/sites/hook.hpp"
 
 namespace perfregion {
 

@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 
 #include "common/arch/hooks/patch_native.hpp"
-#include "common/events/simulated.hpp"
+#include "events/simulated.hpp"
 #include "preload/support/memory.hpp"
 
 namespace perfregion {

@@ -1,9 +1,9 @@
 #include "preload/patching/targets.hpp"
 
 #include "common/arch/hooks/patch_native.hpp"
-#include "preload/hooks/hooks.hpp"
 #include "preload/patching/got.hpp"
 #include "preload/patching/inventory.hpp"
+#include "preload/sites/hooks.hpp"
 
 namespace perfregion {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 #include "common/patching/patchable.hpp"
 #include "preload/patching/loaded.hpp"
-#include "preload/regions/origin.hpp"
+#include "preload/sites/hook.hpp"
 
 namespace perfregion {
 

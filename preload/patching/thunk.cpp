@@ -1,8 +1,8 @@
 #include "preload/patching/thunk.hpp"
 
 #include "common/arch/hooks/patch_native.hpp"
-#include "preload/hooks/hooks.hpp"
 #include "preload/patching/pages.hpp"
+#include "preload/sites/hooks.hpp"
 
 namespace perfregion {
 

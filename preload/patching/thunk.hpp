@@ -1,13 +1,13 @@
 // A hook that is reached by its own address, and patches nothing.
 #pragma once
-#include "preload/regions/origin.hpp"
+#include "preload/sites/hook.hpp"
 
 namespace perfregion {
 
 inline constexpr const char* kNoThunk =
     "there are too many hooks, or the system gives this process no memory for code";
 
-// What to call in place of `wanted.original`, or 0. It lasts for ever. Call it through run_unnoticed().
+// What to call in place of `wanted.original`, or 0. It lasts for ever. Call it through run_own_work().
 uintptr_t new_thunk(const Hook& wanted);
 
 }  // namespace perfregion

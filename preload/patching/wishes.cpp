@@ -7,8 +7,8 @@
 
 #include "common/arch/hooks/frames.hpp"
 #include "common/base/strings.hpp"
-#include "preload/patching/notes.hpp"
 #include "preload/patching/targets.hpp"
+#include "preload/process/notes.hpp"
 
 namespace perfregion {
 namespace {

@@ -3,7 +3,7 @@
 #include "common/settings/settings.hpp"
 #include "common/symbols/pattern.hpp"
 #include "preload/patching/loaded.hpp"
-#include "preload/regions/origin.hpp"
+#include "preload/sites/hook.hpp"
 
 namespace perfregion {
 

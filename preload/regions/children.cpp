@@ -4,7 +4,7 @@
 #include <span>
 #include <utility>
 
-#include "preload/regions/tree.hpp"
+#include "common/base/hash.hpp"
 
 namespace perfregion {
 

@@ -6,7 +6,7 @@
 
 namespace perfregion {
 
-// For one column and one origin. Differences of samples, so they may wrap below zero.
+// For one column and one origin. Differences of snapshots, so they may wrap below zero.
 struct Cost {
     uint64_t overhead;    // what an empty region reads
     uint64_t pair;        // a fast begin and a fast end, as the region around them sees it

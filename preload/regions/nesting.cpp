@@ -33,7 +33,7 @@ bool keep_baseline(Tree& tree, Call& call) {
 }
 
 bool is_missed(Call& call, const Stop& stop) {
-    return call.missed || !stop.counters->working() || !stop.counters->were_on(call.start(), stop.sample);
+    return call.missed || !stop.counters->working() || !stop.counters->were_on(call.start(), stop.snapshot);
 }
 
 layout::NodeDetails details_of(Call& call, const Stop& stop, bool missed) {
@@ -46,7 +46,7 @@ layout::NodeDetails details_of(Call& call, const Stop& stop, bool missed) {
         details.off_cpu_unknown_calls = 1;
         return details;
     }
-    const OffCpu off = stop.counters->off_cpu(call.start(), stop.sample,
+    const OffCpu off = stop.counters->off_cpu(call.start(), stop.snapshot,
                                               {now.in_pauses.switches - before.in_pauses.switches,
                                                now.in_pauses.nanoseconds - before.in_pauses.nanoseconds});
     details.off_cpu_calls = off.switches != 0 ? 1 : 0;
@@ -68,7 +68,7 @@ void finish(Tree& tree, Call& call, const Stop& stop, Extent extent) {
     totals::add(*owner.node, owner.buckets, tree.shape(),
                 {.ops = ops,
                  .start = measured ? call.start() : nullptr,
-                 .stop = stop.sample,
+                 .stop = stop.snapshot,
                  .spent_before = call.spent_before(tree.shape().words),
                  .spent = stop.spent,
                  .costs = owner.costs,
@@ -83,7 +83,7 @@ void finish(Tree& tree, Call& call, const Stop& stop, Extent extent) {
         tree.series.append(owner.offset, call.start()[word::kTime], ops, {values, tree.shape().columns});
     }
     if (call.crossed && extent == Extent::whole) ++owner.node->crossed;
-    if (owner.buckets == nullptr && owner.node->early_samples == layout::kEarlySamples)
+    if (owner.buckets == nullptr && owner.node->early_values == layout::kEarlyValues)
         tree.give_histogram(owner);
 }
 
@@ -238,7 +238,7 @@ Call& open_region(Tree& tree, const Start& start) {
     slot->open_as = kSettled;
     tree.top = slot;
     renew(slot->call, *slot, start);
-    if (slot->take_turn(tree.settings().sampling)) ++slot->node->begun;
+    if (slot->take_turn(tree.settings().thinning)) ++slot->node->begun;
     return slot->call;
 }
 

@@ -25,7 +25,7 @@ inline constexpr uint64_t kOpsOfBegin = UINT64_MAX;
 struct Stop {
     uint64_t ops;
     uintptr_t stack;
-    const uint64_t* sample;
+    const uint64_t* snapshot;
     const uint64_t* spent;
     Incidents incidents;
     uint64_t unknown_columns;  // whose markers' cost is not known

@@ -12,12 +12,12 @@ size_t totals_bytes(const Shape& shape) {
     return shape.columns * sizeof(ColumnTotals) + shape.groups * sizeof(GroupTotals);
 }
 
-int64_t* early_sample(NodeRecord& node, const Shape& shape, uint64_t number) {
+int64_t* early_value(NodeRecord& node, const Shape& shape, uint64_t number) {
     return layout::tail_of<int64_t>(&node, totals_bytes(shape)) + number * shape.columns;
 }
 
 layout::NodeDetails& details_of(NodeRecord& node, const Shape& shape) {
-    return *reinterpret_cast<layout::NodeDetails*>(early_sample(node, shape, layout::kEarlySamples));
+    return *reinterpret_cast<layout::NodeDetails*>(early_value(node, shape, layout::kEarlyValues));
 }
 
 // Where a baseline has the time off the CPU.
@@ -37,9 +37,9 @@ void add_columns(NodeRecord& node, uint32_t* buckets, const Shape& shape, const 
     const uint32_t measured = call.start == nullptr ? 0 : call.missed ? 1 : shape.columns;
     const uint64_t counted =
         measured != 0 ? shape.counted(call.start, call.stop) & ~call.details.uncorrected_columns : 0;
-    const bool sampled = measured != 0 && !call.inner;
-    int64_t* early = sampled && buckets == nullptr && node.early_samples < layout::kEarlySamples
-                         ? early_sample(node, shape, node.early_samples)
+    const bool has_own_value = measured != 0 && !call.inner;
+    int64_t* early = has_own_value && buckets == nullptr && node.early_values < layout::kEarlyValues
+                         ? early_value(node, shape, node.early_values)
                          : nullptr;
 
     for (uint32_t c = 0; c < shape.columns; ++c) {
@@ -47,7 +47,7 @@ void add_columns(NodeRecord& node, uint32_t* buckets, const Shape& shape, const 
         int64_t value = kNotCounted;
         if (c < measured) {
             uint64_t cost = call.spent[c] - call.spent_before[c] + call.costs[c].overhead;
-            if (sampled) value = static_cast<int64_t>(raw[c] - cost);
+            if (has_own_value) value = static_cast<int64_t>(raw[c] - cost);
             if (call.baseline != nullptr) {
                 raw[c] -= totals.raw[bank] - call.baseline[c * kWordsForColumn];
                 cost -= static_cast<uint64_t>(totals.cost[bank]) - call.baseline[c * kWordsForColumn + 1];
@@ -62,7 +62,7 @@ void add_columns(NodeRecord& node, uint32_t* buckets, const Shape& shape, const 
         values[c] = (counted >> c & 1) != 0 ? value : kNotCounted;
     }
     std::atomic_thread_fence(std::memory_order_release);
-    if (early != nullptr) ++node.early_samples;
+    if (early != nullptr) ++node.early_values;
 }
 
 // For a group whose times the fast path leaves alone. Its banks must stay equal.
@@ -142,7 +142,7 @@ void save_baseline(NodeRecord& node, const Shape& shape, uint64_t* baseline) {
 }
 
 size_t tail_bytes(const Shape& shape) {
-    return totals_bytes(shape) + size_t{layout::kEarlySamples} * shape.columns * sizeof(int64_t) +
+    return totals_bytes(shape) + size_t{layout::kEarlyValues} * shape.columns * sizeof(int64_t) +
            sizeof(layout::NodeDetails);
 }
 
@@ -170,14 +170,14 @@ void clear(NodeRecord& node, uint32_t* buckets, const Shape& shape) {
     // The fast path may not keep the groups' times, and then expects both banks to be equal.
     std::fill_n(groups_of(node, shape), shape.groups, GroupTotals{});
     details_of(node, shape) = {};
-    node.early_samples = node.missed_calls = node.inner_calls = node.skipped_calls = 0;
+    node.early_values = node.missed_calls = node.inner_calls = node.skipped_calls = 0;
     if (buckets != nullptr) std::fill_n(buckets, size_t{shape.columns} * histogram::kBuckets, 0);
 }
 
-void move_early_samples(NodeRecord& node, const Shape& shape, uint32_t* buckets) {
-    for (uint64_t number = 0; number < node.early_samples; ++number) {
+void move_early_values(NodeRecord& node, const Shape& shape, uint32_t* buckets) {
+    for (uint64_t number = 0; number < node.early_values; ++number) {
         for (uint32_t c = 0; c < shape.columns; ++c)
-            count_in(buckets, c, early_sample(node, shape, number)[c]);
+            count_in(buckets, c, early_value(node, shape, number)[c]);
     }
 }
 

@@ -107,7 +107,7 @@ struct Finished {
     uint32_t groups_with_times;  // see Counters
     const uint64_t* baseline;    // if set, the call replaces what was added since, which lies within it
     bool missed;                 // only its time is known
-    bool inner;                  // within another call of its region, so no sample of its own
+    bool inner;                  // within another call of its region, so no value of its own
 };
 
 // Gives the call's corrected value in each column, or kNotCounted.
@@ -147,6 +147,6 @@ size_t tail_bytes(const Shape& shape);
 void initialise(NodeRecord& node, const Shape& shape);
 // Drops all its calls, none of which is open.
 void clear(NodeRecord& node, uint32_t* buckets, const Shape& shape);
-void move_early_samples(NodeRecord& node, const Shape& shape, uint32_t* buckets);
+void move_early_values(NodeRecord& node, const Shape& shape, uint32_t* buckets);
 
 }  // namespace perfregion::totals

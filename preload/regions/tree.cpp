@@ -11,12 +11,10 @@
 
 namespace perfregion {
 
-Hook hooks[kMaxHooks];
-
 namespace {
 
 // A histogram is 2 KB a column. A process's first nodes get one at once, so that their second call is
-// already fast; later ones must earn it by filling their early samples.
+// already fast; later ones must earn it by filling their early values.
 constexpr uint64_t kNodesWithHistogramAtOnce = 1024;
 
 struct NameKey {
@@ -119,7 +117,7 @@ Slot* Tree::child(Slot& parent, Name& name, Callers* callers) {
     slot->name = &name;
     slot->callers = callers;
     slot->costs = settings_.costs[static_cast<uint32_t>(name.origin)];
-    slot->to_skip = settings_.sampling.skip;
+    slot->to_skip = settings_.thinning.skip;
     slot->outlives_frame = name.origin == Origin::function ? 0 : UINTPTR_MAX;
     slot->namesake = namesake == root_ ? nullptr : namesake;
     slot->depth = parent.depth + 1;
@@ -152,7 +150,7 @@ bool Tree::give_histogram(Slot& slot) {
         new_record<layout::HistogramRecord>(size_t{shape().columns} * histogram::kBuckets * sizeof(uint32_t));
     if (stored.record == nullptr) return false;
     slot.buckets = layout::tail_of<uint32_t>(stored.record);
-    totals::move_early_samples(*slot.node, shape(), slot.buckets);
+    totals::move_early_values(*slot.node, shape(), slot.buckets);
     publish(*stored.record, layout::Kind::histogram);
     std::atomic_thread_fence(std::memory_order_release);
     slot.node->histogram = stored.offset;

@@ -5,21 +5,20 @@
 #include <span>
 #include <string_view>
 
+#include "common/base/hash.hpp"
 #include "common/recording/layout.hpp"
 #include "preload/counters/shape.hpp"
 #include "preload/regions/children.hpp"
 #include "preload/regions/cost.hpp"
-#include "preload/regions/origin.hpp"
 #include "preload/regions/series.hpp"
 #include "preload/regions/table.hpp"
+#include "preload/sites/hook.hpp"
 #include "preload/storage/store.hpp"
 #include "preload/support/memory.hpp"
 
 namespace perfregion {
 
 struct Slot;
-
-inline constexpr uint64_t kHashFactor = 0x9e3779b97f4a7c15;
 
 // Where in the program a marker was called. Stacks grow down.
 struct Place {
@@ -41,8 +40,8 @@ struct Call {
     bool missed;   // the counters did not work throughout
     bool crossed;  // it outlived the region that it began in
 
-    // The sample at its start, then for each column the thread's marker cost before it. Until the call is
-    // settled, the sample may be a raw one, and the cost is less the overhead.
+    // The snapshot at its start, then for each column the thread's marker cost before it. Until the call is
+    // settled, the snapshot may be a raw one, and the cost is less the overhead.
     uint64_t* start() { return reinterpret_cast<uint64_t*>(this + 1); }
     uint64_t* spent_before(uint32_t words) { return start() + words; }
 };
@@ -103,19 +102,19 @@ struct Slot {
     bool has_children;
     uint64_t reentries;
     Call* inner;  // the first of those re-entries
-    Call call;    // last: its sample follows
+    Call call;    // last: its snapshot follows
 
     bool frame_has_gone(uintptr_t stack) const { return (call.place.stack | outlives_frame) <= stack; }
 
     // Whether the call that begins is one to measure.
-    [[gnu::always_inline]] bool take_turn(const Sampling& sampling) {
+    [[gnu::always_inline]] bool take_turn(const Thinning& thinning) {
         call.skipped = to_skip != 0;
         if (call.skipped) {
             --to_skip;
             ++node->skipped_calls;
             return false;
         }
-        if (sampling.varies) choose_next_call(sampling.every);
+        if (thinning.varies) choose_next_call(thinning.every);
         return true;
     }
 
@@ -147,7 +146,7 @@ struct TreeSettings {
     Store* store;  // null: the records are private
     uint64_t thread_offset;
     const Cost* costs[kOrigins];
-    Sampling sampling;
+    Thinning thinning;
     uint32_t callers;
     bool series;
 };
@@ -216,12 +215,5 @@ private:
     Table<Callers> callers_;
     Table<Slot> slots_;
 };
-
-inline constexpr uint64_t kHashStart = 0xcbf29ce484222325;
-inline uint64_t hash_step(uint64_t hash, uint64_t unit) { return (hash ^ unit) * kHashFactor; }
-inline uint64_t hash_text(uint64_t hash, std::string_view text) {
-    for (const char c : text) hash = hash_step(hash, static_cast<unsigned char>(c));
-    return hash;
-}
 
 }  // namespace perfregion

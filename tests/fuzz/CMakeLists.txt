@@ -7,7 +7,7 @@ find_package(nlohmann_json REQUIRED)
 # An instrumented copy of what the targets reach, with one translation unit for each folder.
 set(sources targets.cpp ${PROJECT_SOURCE_DIR}/common/recording/run.cpp)
 foreach(folder cli/analysis cli/diff cli/html cli/metrics cli/recording cli/render cli/saved cli/series
-    cli/symbolize common/events common/settings common/symbols)
+    cli/symbolize events common/settings common/symbols)
   file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
   list(REMOVE_ITEM files ${PROJECT_SOURCE_DIR}/cli/diff/diff.cpp)
   string(MAKE_C_IDENTIFIER ${folder} group)

@@ -13,7 +13,7 @@
 #include "cli/recording/process_parser.hpp"
 #include "cli/render/render.hpp"
 #include "cli/saved/saved_file.hpp"
-#include "common/events/event.hpp"
+#include "events/event.hpp"
 
 namespace perfregion::fuzz {
 namespace {

@@ -25,7 +25,7 @@ TEST_CASE("figures match the calls, however threads and processes share them") {
         ProcessBuilder processes[2];  // with the same pid
         std::vector<int64_t> all;
         const uint64_t threads = 1 + random() % 4;
-        const uint64_t most_calls = trial % 2 == 0 ? layout::kEarlySamples : 60;
+        const uint64_t most_calls = trial % 2 == 0 ? layout::kEarlyValues : 60;
         for (uint64_t i = 0; i < threads; ++i) {
             std::vector<int64_t> calls(1 + random() % most_calls);
             for (int64_t& value : calls) value = 2 * static_cast<int64_t>(random() % 50000);
@@ -142,7 +142,7 @@ TEST_CASE_METHOD(OneRegion, "recursive calls add to the calls alone") {
 
 TEST_CASE_METHOD(OneRegion, "the median of three calls needs no sample") {
     process.add_calls(node, {2835, 3277, 2925});
-    process.node(node).early_samples = 0;
+    process.node(node).early_values = 0;
     CHECK(count_in(profile_of({&process}), "x").median == 2925);
 }
 
@@ -190,7 +190,8 @@ TEST_CASE_METHOD(OneRegion, "a name gets one warning, whatever its threads and p
 
 TEST_CASE_METHOD(OneRegion, "setbacks and dropped calls are told once, with their number") {
     for (int tid = 8; tid < 11; ++tid) {
-        process.at<layout::ThreadRecord>(process.add_thread(tid)).setback = layout::Setback::no_descriptors;
+        process.at<layout::ThreadRecord>(process.add_thread(tid)).problem =
+            layout::ThreadProblem::no_descriptors;
     }
     process.header().past_limits = 12;
     const Profile profile = profile_of({&process, &process});

@@ -1,4 +1,4 @@
-#include "common/events/core_types.hpp"
+#include "events/core_types.hpp"
 
 #include <cstdlib>
 
@@ -22,8 +22,8 @@ struct Sysfs : Scratch {
     }
 };
 
-constexpr CounterPlan kInstructions{1, 0, 0, PERF_TYPE_HARDWARE, 0, false, true};
-constexpr CounterPlan kRaw{0xc0, 0, 0, PERF_TYPE_RAW, 0, false, true};
+constexpr CounterSpec kInstructions{1, 0, 0, PERF_TYPE_HARDWARE, 0, false, true};
+constexpr CounterSpec kRaw{0xc0, 0, 0, PERF_TYPE_RAW, 0, false, true};
 
 }  // namespace
 

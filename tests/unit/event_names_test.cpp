@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/base/nearest.hpp"
-#include "common/events/event.hpp"
+#include "events/event.hpp"
 #include "tests/unit/catch.hpp"
 
 using namespace perfregion;

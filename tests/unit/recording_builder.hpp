@@ -66,7 +66,7 @@ private:
     static constexpr size_t kColumnBytes = kColumns * sizeof(layout::ColumnTotals);
     static constexpr size_t kTotalsBytes = kColumnBytes + kGroups * sizeof(layout::GroupTotals);
     static constexpr size_t kNodeBytes =
-        sizeof(layout::NodeRecord) + kTotalsBytes + sizeof(int64_t) * layout::kEarlySamples * kColumns;
+        sizeof(layout::NodeRecord) + kTotalsBytes + sizeof(int64_t) * layout::kEarlyValues * kColumns;
     static constexpr size_t kThreadBytes =
         sizeof(layout::ThreadRecord) + kColumns * sizeof(uint64_t) + kGroups * sizeof(layout::GroupTotal);
     static constexpr size_t kCalibrationBytes =
@@ -170,23 +170,24 @@ inline uint64_t ProcessBuilder::add_callers(const std::vector<uint64_t>& address
 }
 
 inline void ProcessBuilder::add_sample(uint64_t offset, int64_t value, uint32_t columns) {
-    if (node(offset).early_samples < layout::kEarlySamples) {
-        int64_t* sample =
-            layout::tail_of<int64_t>(&node(offset), kTotalsBytes) + kColumns * node(offset).early_samples++;
+    if (node(offset).early_values < layout::kEarlyValues) {
+        int64_t* call_value =
+            layout::tail_of<int64_t>(&node(offset), kTotalsBytes) + kColumns * node(offset).early_values++;
         for (uint32_t column = 0; column < kColumns; ++column)
-            sample[column] = column < columns ? value : INT64_MIN;
+            call_value[column] = column < columns ? value : INT64_MIN;
         return;
     }
-    const auto count = [&](uint32_t column, int64_t sample) {
+    const auto count = [&](uint32_t column, int64_t call_value) {
         auto* buckets = layout::tail_of<uint32_t>(&at<layout::HistogramRecord>(node(offset).histogram));
-        if (sample != INT64_MIN) ++buckets[column * histogram::kBuckets + histogram::bucket_of(sample)];
+        if (call_value != INT64_MIN)
+            ++buckets[column * histogram::kBuckets + histogram::bucket_of(call_value)];
     };
     if (node(offset).histogram == 0) {
         const uint64_t record =
             add_record(layout::Kind::histogram,
                        sizeof(layout::HistogramRecord) + sizeof(uint32_t) * kColumns * histogram::kBuckets);
         node(offset).histogram = record;
-        for (uint32_t i = 0; i < layout::kEarlySamples * kColumns; ++i)
+        for (uint32_t i = 0; i < layout::kEarlyValues * kColumns; ++i)
             count(i % kColumns, layout::tail_of<int64_t>(&node(offset), kTotalsBytes)[i]);
     }
     for (uint32_t column = 0; column < columns; ++column) count(column, value);

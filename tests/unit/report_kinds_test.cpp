@@ -1,4 +1,4 @@
-// Reports of hooked, sampled and split regions, and of programs that were counted from outside.
+// Reports of hooked, seen and split regions, and of programs that were counted from outside.
 #include <nlohmann/json.hpp>
 #include <sstream>
 

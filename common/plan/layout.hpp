@@ -1,0 +1,110 @@
+// A plan: all that the library needs to hook the functions of one file. The planner makes it outside the
+// program. It is one block of bytes: a FilePlan, and what that refers to. Addresses are the file's own.
+#pragma once
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "common/recording/layout.hpp"
+
+namespace perfregion::plan {
+
+// Changes with this file and with request.hpp, so that a library refuses another release's planner.
+inline constexpr uint64_t kMagic = 0x31304e414c505250;  // "PRPLAN01"
+
+// Items that lie `offset` bytes into the block, aligned.
+template <class Item>
+struct List {
+    uint32_t offset;
+    uint32_t size;
+};
+using Bytes = List<uint8_t>;
+using Chars = List<char>;
+
+// How an address is written into code. Relative ones count from the address of the bytes that they change.
+enum class Encoding : uint32_t {
+    absolute64,
+    relative32,  // x86-64. The target allows for the rest of the instruction
+    branch26,    // arm64's b
+};
+
+// Code is planned before it has a place, so each address in it is filled in later.
+struct Fixup {
+    uint64_t target;
+    uint32_t at;  // in the code
+    Encoding encoding;
+};
+
+// What must be in memory, or else this is not the file that was planned for.
+struct Expected {
+    uint64_t address;
+    Bytes bytes;
+};
+
+// How to read an integer from a register whose other bits may be anything.
+struct IntegerType {
+    uint8_t bits;  // 0: unknown
+    bool is_signed;
+    bool by_reference;  // the register holds its address, as in Fortran
+};
+
+struct Hook {
+    Chars name;  // of its region
+    layout::Origin origin;
+    IntegerType ops_type;
+};
+
+enum class Method : uint32_t {
+    entry,     // `patch` is written over its first bytes
+    symbol,    // its dynamic symbols, and the slots that are bound to it, get another address
+    resolver,  // likewise, but `start` is an IFUNC's resolver, which tells what they were bound to
+};
+
+struct Function {
+    Expected start;  // no bytes but for Method::entry
+    Method method;
+    List<Hook> hooks;  // innermost first: a call reaches the last one first
+    // Method::entry only.
+    Bytes patch;
+    Fixup patch_fixup;  // its target is added to the address of the last hook's thunk
+    Bytes displaced;    // runs the function as it was
+    List<Fixup> displaced_fixups;
+};
+
+struct Warning {
+    Chars kind;
+    Chars message;
+};
+
+enum class Match : uint8_t {
+    none,
+    found,
+    literally,  // it looks like a glob, but a function has this very name: it is no glob in later files
+};
+
+// The name of an OpenMP region, without its prefix.
+struct Place {
+    uint64_t address;
+    Chars name;
+};
+
+struct alignas(8) FilePlan {
+    uint64_t magic;
+    uint32_t size;            // of the whole block: a multiple of 8
+    uint32_t is_final;        // 1 if asking again would give the same, so that it may be cached
+    List<Expected> identity;  // its notes, with the build id
+    List<Function> functions;
+    List<Match> matches;      // one for each pattern
+    List<Place> places;       // by address
+    uint32_t has_all_places;  // 1 if the file has no name for any other address
+    List<Warning> warnings;
+    Bytes data;  // the answer to a request that is not about a file
+
+    template <class Item>
+    std::span<const Item> operator[](List<Item> list) const {
+        return {reinterpret_cast<const Item*>(reinterpret_cast<const char*>(this) + list.offset), list.size};
+    }
+    std::string_view text(Chars chars) const { return {(*this)[chars].data(), chars.size}; }
+};
+
+}  // namespace perfregion::plan

@@ -1,0 +1,170 @@
+#include "events/event.hpp"
+
+#include "common/base/nearest.hpp"
+#include "events/cpu_model.hpp"
+#include "events/generic.hpp"
+#include "events/native.hpp"
+#include "events/pmu_terms.hpp"
+#include "events/portable.hpp"
+#include "events/presets.hpp"
+#include "events/sets.hpp"
+
+namespace perfregion {
+namespace {
+
+constexpr size_t kLongestName = sizeof layout::EventRecord::name - 1;
+
+// Removes :u, :k and their combinations from the end; after `pmu/.../` the colon is optional. With none,
+// only user mode counts.
+std::string_view take_modifiers(std::string_view name, CounterSpec& counter) {
+    bool user = false;
+    bool kernel = false;
+    for (size_t mark = 0; (mark = name.find_last_of(":/")) != std::string_view::npos;) {
+        const std::string_view letters = after_chars(name, mark + 1);
+        if (letters.empty() || letters.find_first_not_of("ukUK") != std::string_view::npos) break;
+        for (const char letter : letters) (lower_case(letter) == 'u' ? user : kernel) = true;
+        name = first_chars(name, name[mark] == '/' ? mark + 1 : mark);
+    }
+    counter.exclude_user = kernel && !user;
+    counter.exclude_kernel = !kernel;
+    return name;
+}
+
+// PAPI's `=delta` is what every event is here. Returns whether its opposite, `=instant`, was there.
+bool take_papi_kind(std::string_view& name) {
+    const size_t mark = name.rfind('=');
+    const std::string_view kind = mark != std::string_view::npos ? after_chars(name, mark + 1) : "";
+    if (kind == "delta" || kind == "instant") name = first_chars(name, mark);
+    return kind == "instant";
+}
+
+// These happen in the kernel, so in user mode they would read 0.
+bool needs_kernel_mode(const CounterSpec& counter) {
+    if (counter.type == PERF_TYPE_TRACEPOINT || is_context_switches(counter)) return true;
+    return counter.type == PERF_TYPE_SOFTWARE && (counter.config == PERF_COUNT_SW_CPU_MIGRATIONS ||
+                                                  counter.config == PERF_COUNT_SW_CGROUP_SWITCHES);
+}
+
+Problem unknown_event(std::string_view written, std::string_view name, NativeResult result) {
+    if (const size_t at = name.find("::"); at != std::string_view::npos) name = after_chars(name, at + 2);
+    EventName dotted;
+    for (const char c : name) dotted.append(c == ':' ? '.' : c);
+    NearestName nearest(dotted.view());
+    std::string_view attributes = dotted.view();
+    const auto offer = [&](std::string_view known, std::string_view = {}) { nearest.offer(known); };
+    if (result == NativeResult::bad_attribute) for_each_native_name(take_field(attributes, '.'), offer);
+    if (nearest.best().empty()) {
+        for_each_generic_name(offer, true);
+        offer("time");
+        for_each_portable_name(offer);
+        for_each_preset_name(offer);
+        for_each_set_name(offer);
+        for_each_core_pmu([&](const Pmu& pmu) { pmu.for_each_event(offer); });
+        for_each_native_name({}, offer);
+    }
+
+    Problem problem("unknown event ", in_quotes(written));
+    if (result == NativeResult::bad_attribute)
+        problem.append(" (a unit mask or modifier is wrong or missing)");
+    problem.append("; did you mean '", nearest.best(), "'?");
+    if (std::ranges::any_of(written, is_space)) problem.append(" Separate events with commas.");
+    if (result == NativeResult::no_library) problem.append(" Native names need libpfm.so.4: install libpfm4");
+    return problem;
+}
+
+Problem parse_native(std::string_view written, std::string_view name, Event& event) {
+    const NativeResult result = encode_native(EventName(name).c_str(), event);
+    if (result != NativeResult::encoded) {
+        const EventName other = qualified_other_event(name);
+        return other.empty() ? unknown_event(written, name, result) : parse_pmu_event(other.view(), event);
+    }
+    const uint32_t type = event.counter.type;
+    // libpfm has its own names for the generic events.
+    if (type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE || type == PERF_TYPE_SOFTWARE) {
+        if (const EventName generic = generic_name_of(event.counter); !generic.empty())
+            event.canonical = generic;
+    } else {
+        event.native = true;
+    }
+    return {};
+}
+
+// `name` has no modifiers for the mode.
+Problem encode_name(std::string_view written, std::string_view name, Event& event) {
+    if (name.find('/') != std::string_view::npos) return parse_pmu_event(name, event);
+    std::string_view unknown_modifier = name;
+    std::string_view stem = take_field(unknown_modifier, ':');
+    if (const std::string_view ours = event_of_preset(stem); !ours.empty()) stem = ours;
+    if (encode_generic(stem, event.counter)) {
+        event.canonical = generic_name_of(event.counter);
+    } else if (!encode_portable(stem, event) && !refuse_preset(stem, event)) {
+        const EventName listed = qualified_core_event(name);
+        return listed.empty() ? parse_native(written, name, event) : parse_pmu_event(listed.view(), event);
+    }
+    if (unknown_modifier.empty()) return {};
+    return Problem("unknown modifier in ", in_quotes(written),
+                   "; use :u for user mode, :k for kernel mode or :uk for both");
+}
+
+// Intel gives these the event code 0 and unit masks from 0x80.
+bool is_top_down_metric(const CounterSpec& counter) {
+    const bool is_raw = counter.type == PERF_TYPE_RAW || counter.type >= PERF_TYPE_MAX;
+    return is_raw && (counter.config & 0x80ff) == 0x8000 && is_intel(cpu_id());
+}
+
+bool sounds_like_cycles(std::string_view name) {
+    return std::ranges::any_of(
+        std::initializer_list<std::string_view>{"cycle", "clk", "stall"},
+        [&](std::string_view word) { return name.find(word) != std::string_view::npos; });
+}
+
+}  // namespace
+
+std::string_view take_event_name(std::string_view& list) {
+    size_t end = 0;
+    for (; end < list.size() && list[end] != ','; ++end) {
+        if (list[end] != '/') continue;
+        if (const size_t closing = list.find('/', end + 1); closing != std::string_view::npos) end = closing;
+    }
+    const std::string_view name = first_chars(list, end);
+    list = after_chars(list, end + 1);
+    return trimmed(name);
+}
+
+Problem parse_event(std::string_view written, Event& event) {
+    if (written.size() > kLongestName) {
+        return Problem("the event name ", in_quotes(written), " is longer than ", kLongestName,
+                       " characters; separate events with commas");
+    }
+    EventName compact;
+    for (const char c : written) {
+        if (!is_space(c)) compact.append(c);
+    }
+    CounterSpec& counter = event.counter;
+    std::string_view name = compact.view();
+    const bool is_instant = take_papi_kind(name);
+    name = take_modifiers(name, counter);
+    if (const Problem problem = encode_name(written, name, event); !problem.empty()) return problem;
+    if (!event.on_cores.empty()) counter = event.on_cores.all().front().counter;
+    if (is_instant) {
+        event.canonical.append("=instant");
+        event.refusal =
+            Problem("a region counts what changed in it, not the value at its end; leave =instant out");
+        event.needs_a_pmu = false;
+    } else if (is_top_down_metric(counter)) {
+        event.refusal = Problem(
+            "a top-down metric is an 8-bit share of `slots`, which must lead its group, and each read resets "
+            "it, so it cannot be counted for a region; use -e stalls, or perf stat --topdown");
+    }
+
+    if (needs_kernel_mode(counter)) counter.exclude_user = counter.exclude_kernel = false;
+    event.nature = nature_of(counter);
+    const bool is_vendors = event.native || !event.on_cores.empty() || event.needs_a_pmu;
+    if (is_vendors && sounds_like_cycles(event.canonical.view())) event.nature = layout::Nature::cycles;
+    event.canonical.append(':', counter.exclude_user ? "" : "u", counter.exclude_kernel ? "" : "k");
+    if (event.canonical.overflowed())
+        return Problem("the event ", in_quotes(written), " is too long; leave out some terms");
+    return {};
+}
+
+}  // namespace perfregion

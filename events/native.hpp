@@ -1,0 +1,17 @@
+// The names that a CPU's vendor gives its events, from libpfm4, which is loaded privately on first use.
+#pragma once
+#include "events/event.hpp"
+#include "events/name_visitor.hpp"
+
+namespace perfregion {
+
+enum class NativeResult { encoded, no_library, unknown_name, bad_attribute };
+
+// Sets the counter, starting from its exclusions, and the canonical name in perf's spelling, without
+// modifiers for the mode.
+NativeResult encode_native(const char* name, Event& event);
+
+// Visits this CPU's events as `event.umask`: all of them, or the unit masks of `only`.
+void for_each_native_name(std::string_view only, NameVisitor visit);
+
+}  // namespace perfregion

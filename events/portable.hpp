@@ -1,0 +1,13 @@
+// Vendor-neutral names for events that perf has no generic name for.
+#pragma once
+#include "events/event.hpp"
+#include "events/name_visitor.hpp"
+
+namespace perfregion {
+
+// False for any other name. On a CPU without a mapping the event is named, and has a refusal.
+bool encode_portable(std::string_view name, Event& event);
+
+void for_each_portable_name(NameVisitor visit);
+
+}  // namespace perfregion

@@ -1,0 +1,35 @@
+// The events of --mode simulate. simulator/README.md has the protocol; the two share no code.
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "common/arch/arch.hpp"
+#include "events/plan.hpp"
+
+namespace perfregion::simulator {
+
+inline constexpr std::string_view kDefaultEvents =
+    "instructions,L1-dcache-load-misses,LLC-load-misses,branch-misses";
+inline constexpr const char* kNoTime =
+    "under simulation, time would be the simulator's and not the program's";
+
+// The simulator's number for an event, by its canonical name.
+std::optional<uint32_t> counter_for(std::string_view canonical);
+// For an event that has none.
+const char* why_not(const layout::EventRecord& event, const CounterSpec& counter);
+
+inline constexpr uint64_t kHello = 0x50520000;
+inline constexpr uint64_t kNameMuteFlag = kHello + 1;
+inline constexpr uint64_t kRead = kHello + 2;
+inline constexpr uint64_t kDiscardTranslations = 0x1002;  // Valgrind's own
+inline constexpr uint64_t kProtocol = 1;
+
+// Gives 0, and does nothing, outside Valgrind.
+[[gnu::always_inline]] inline uint64_t request(uint64_t code, uint64_t a = 0, uint64_t b = 0,
+                                               uint64_t c = 0) {
+    const uint64_t arguments[6] = {code, a, b, c};
+    return arch::valgrind_request(arguments);
+}
+
+}  // namespace perfregion::simulator

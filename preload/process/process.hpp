@@ -1,0 +1,48 @@
+// What the threads of a process share.
+#pragma once
+#include "common/recording/run.hpp"
+#include "events/plan.hpp"
+#include "preload/counters/clock.hpp"
+#include "preload/counters/shape.hpp"
+#include "preload/storage/store.hpp"
+#include "preload/support/lock.hpp"
+
+namespace perfregion {
+
+struct ThreadState;
+
+// Decided when the program starts. A forked child keeps it.
+struct Setup {
+    Settings settings;  // its text lasts only until the program changes its environment
+    CounterPlan plan;
+    Shape shape;
+    Run run;
+    Problem problem;  // with the settings
+    int began_run;    // the pid of this process, if it did
+    clock::Clock clock;
+    uint64_t start_ticks;
+    uint64_t start_nanoseconds;
+    bool use_pages;
+    bool gave_up;  // there is nowhere to record
+    unsigned thread_exit_key;
+};
+
+// A forked child finds it zeroed.
+struct Process {
+    Lock setup_lock;     // for all that follows, for opening counters, and for the set-up stack
+    Lock patching_lock;  // see patching/own_work.hpp
+    int pid;
+    Store store;
+    ThreadState* threads;  // a ring
+    uint64_t threads_seen;
+    uint64_t begins_without_descriptors;  // dropped before the recording could be created
+};
+
+extern Setup setup;
+// Null until the library has started, and if it cannot.
+extern Process* process;
+
+// Creates this process's file. On failure it has told the user why.
+bool begin_recording(layout::Mode mode);
+
+}  // namespace perfregion

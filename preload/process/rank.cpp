@@ -1,0 +1,50 @@
+#include "preload/process/rank.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "common/recording/job.hpp"
+#include "common/recording/manifest.hpp"
+#include "preload/process/process.hpp"
+
+namespace perfregion {
+namespace {
+
+constinit std::optional<Rank> own_rank;
+
+void send_totals_at_exit(int, void*) {
+    if (process == nullptr || process->pid != sys::call(SYS_getpid) || process->store.header() == nullptr)
+        return;
+    auto* record = layout::tail_of<layout::RankRecord>(process->store.header());
+    if (record->kind == layout::Kind::rank && record->in_flux != 0 && process->store.write_back())
+        record->in_flux = 0;
+}
+
+}  // namespace
+
+void find_rank() {
+    // All that a rank starts belongs to it, whatever its variables say.
+    own_rank = setup.run.rank && !setup.run.rank->presumed ? setup.run.rank : rank_from_environment();
+    if (!own_rank) own_rank = setup.run.rank;
+    if (!own_rank) return;
+    if (!own_rank->presumed) take_seat_if_remote(setup.run, *own_rank);
+    // Registered before the handler that ends the totals, so it runs after that.
+    on_exit(send_totals_at_exit, nullptr);
+}
+
+bool record_rank(bool in_live_folder) {
+    if (!own_rank) return true;
+    layout::RankRecord* record = process->store.allocate<layout::RankRecord>().record;
+    if (record == nullptr) return false;
+    record->job = own_rank->job;
+    record->number = own_rank->number;
+    record->job_size = own_rank->size;
+    record->presumed = own_rank->presumed ? 1 : 0;
+    record->in_flux = in_live_folder ? 0 : 1;
+    const auto host = this_host();
+    std::ranges::copy(host.view(), record->host);
+    publish(*record, layout::Kind::rank);
+    return true;
+}
+
+}  // namespace perfregion

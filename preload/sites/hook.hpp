@@ -1,0 +1,45 @@
+// Where a region comes from: a marker's text, or a hooked function.
+#pragma once
+#include <cstdint>
+
+#include "common/recording/layout.hpp"
+#include "preload/support/muting.hpp"
+
+namespace perfregion {
+
+using layout::Origin;
+inline constexpr uint32_t kOrigins = 3;
+
+// How to read an integer from a register whose other bits may be anything.
+struct IntegerType {
+    uint8_t bits;  // 0: unknown
+    bool is_signed;
+};
+
+// A Hook's address stands for its name wherever a marker passes its text.
+struct Hook {
+    uintptr_t original;  // runs the function as it was
+    const char* name;    // lasts for ever. Hooks of one name and origin are one region
+    uint64_t key;        // differs between hooks in the bits that no address has
+    Origin origin;
+    IntegerType ops_type;  // of the argument or result that --ops names
+    bool counts_one;       // --ops does not apply
+    uint8_t lap_number;
+    Muting heard_up_to;  // usually none
+    // If set, changes the register arguments of a call that is not measured.
+    void (*edit)(uint64_t* arguments);
+};
+
+inline constexpr uint32_t kMaxLaps = 32;
+inline constexpr uint32_t kMaxHooks = 65534;
+// Not wiped by fork: the child's code is patched too.
+extern Hook hooks[kMaxHooks];
+
+inline const Hook* as_hook(const char* name) {
+    const uintptr_t offset = reinterpret_cast<uintptr_t>(name) - reinterpret_cast<uintptr_t>(hooks);
+    return offset < sizeof hooks ? reinterpret_cast<const Hook*>(name) : nullptr;
+}
+
+inline const char* as_name(const Hook& hook) { return reinterpret_cast<const char*>(&hook); }
+
+}  // namespace perfregion

@@ -1,0 +1,22 @@
+// What the code that patches functions needs from the code that measures them.
+#pragma once
+#include <cstdint>
+
+#include "preload/sites/hook.hpp"
+
+namespace perfregion {
+
+// Null past kMaxHooks, or past kMaxLaps names for laps. The caller sets `original`, and `ops_type` if it
+// knows it. Not thread-safe. A function with both kinds of hook reaches the lap's first, whose `original`
+// is the thunk of the other.
+Hook* new_hook(Origin origin, const char* name);
+
+// Where a thunk jumps, with its Hook pushed on x86-64, and in x17 on arm64. Calibration assumes these shapes:
+//
+//             x86-64                             arm64
+//   entry     jmp thunk                          b thunk
+//   thunk     push [hook]; jmp [hook_entry]      ldr x17, hook; ldr x16, hook_entry; br x16
+//   original  displaced code; jmp [rest]         displaced instruction; b rest
+extern "C" void perfregion_hook_entry();
+
+}  // namespace perfregion

@@ -1,0 +1,37 @@
+// A hooked function returns to a stub that stands for one place that calls it. Sites never change, and a
+// call has no state of its own, so nothing is lost or leaked when a call is left by longjmp, resumed on
+// another thread or stack, or returns in a forked child as well.
+#pragma once
+#include <cstdint>
+
+#include "common/arch/hooks/stubs.h"
+#include "preload/sites/hook.hpp"
+
+namespace perfregion {
+
+// The stubs and their unwind rules read the first two members.
+struct Site {
+    uintptr_t return_address;
+    uint64_t depth;  // 1, and one more for each hooked call that this one replaced by a tail call
+    const Hook* hook;
+    uintptr_t stub;
+    const Site* next;
+};
+static_assert(sizeof(Site) == PERFREGION_SITE_SIZE);
+
+extern "C" Site perfregion_sites[PERFREGION_FUNCTION_STUBS + PERFREGION_LAP_STUBS];
+extern "C" const char perfregion_stubs[];
+
+// The site whose stub has this address in it, or null. A stack trace should leave such frames out.
+inline const Site* site_of_stub(uintptr_t address) {
+    const uintptr_t index = (address - reinterpret_cast<uintptr_t>(perfregion_stubs)) / PERFREGION_STUB_SIZE;
+    return index < PERFREGION_FUNCTION_STUBS + PERFREGION_LAP_STUBS ? &perfregion_sites[index] : nullptr;
+}
+
+// Whether this call comes, by tail calls alone, from a call of the same hook.
+bool is_tail_recursion(const Hook& hook, uintptr_t return_address);
+
+// Finds or makes the site. Null if the stubs are used up, or the tail calls too many. Takes no lock.
+const Site* site_for(const Hook& hook, uintptr_t return_address);
+
+}  // namespace perfregion

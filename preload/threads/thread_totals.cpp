@@ -1,0 +1,159 @@
+#include "preload/threads/thread_totals.hpp"
+
+#include <sys/prctl.h>
+
+#include <algorithm>
+
+#include "common/base/files.hpp"
+#include "preload/bracket/settling.hpp"
+#include "preload/bracket/slow_path.hpp"
+#include "preload/process/process.hpp"
+#include "preload/regions/nesting.hpp"
+
+namespace perfregion {
+
+namespace {
+
+size_t counts_bytes() {
+    return setup.shape.columns * sizeof(uint64_t) + setup.shape.groups * sizeof(layout::GroupTotal);
+}
+
+// Of any thread of this process. 0 if it has gone.
+uint64_t cpu_nanoseconds_of(const Thread& thread) {
+    constexpr uint32_t kThreadsRunTime = 6;  // the kernel's tag for such a clock, below the inverted id
+    timespec time{};
+    sys::call(SYS_clock_gettime,
+              static_cast<clockid_t>(~static_cast<uint32_t>(thread.tid) << 3 | kThreadsRunTime), &time);
+    return static_cast<uint64_t>(time.tv_sec) * 1000000000 + static_cast<uint64_t>(time.tv_nsec);
+}
+
+// A signal handler's state runs on the CPU time of the one that it interrupted.
+void record_times(ThreadState& thread) {
+    layout::ThreadTimes& times = times_of(thread);
+    if (thread.level == 0)
+        times.cpu_nanoseconds = excess(cpu_nanoseconds_of(thread), thread.own_cpu_nanoseconds);
+    times.marker_ticks = excess(thread.ledger.spent[layout::kTimeColumn], thread.ledger.not_in_markers);
+}
+
+// Before the first marker there is only the thread's total to keep right.
+template <class Work>
+void run_before_first_marker(Thread& thread, Work work) {
+    uint64_t* before = thread.ledger.now;
+    uint64_t* after = thread.ledger.spare;
+    thread.counters.stop(before);
+    work();
+    thread.counters.stop(after);
+    uint64_t growth[layout::kMaxColumns];
+    setup.shape.growth(before, after, growth);
+    for (uint32_t c = 0; c < setup.shape.columns; ++c) thread.ledger.spent[c] += growth[c];
+    thread.ledger.not_in_markers += growth[layout::kTimeColumn];
+}
+
+template <class Work>
+void run_in_pause(Thread& thread, Work work) {
+    Ledger& ledger = thread.ledger;
+    pause(thread);
+    work();
+    thread.view.interrupt();
+    ledger.pause_is_in_no_marker = true;
+    resume(thread);
+}
+
+}  // namespace
+
+size_t totals_bytes() { return counts_bytes() + sizeof(layout::ThreadTimes); }
+
+layout::ThreadTimes& times_of(ThreadState& thread) {
+    return *layout::tail_of<layout::ThreadTimes>(thread.record, counts_bytes());
+}
+
+void begin_totals(ThreadState& thread) {
+    if (thread.from_start) thread.own_cpu_nanoseconds = cpu_nanoseconds_of(thread);
+    thread.counters.stop(thread.first_snapshot);
+    thread.whole_life_counted = thread.counters.working() && !thread.counters.toggled();
+}
+
+void LeftOutOfTotals::shift_first_snapshot(uint64_t sign) {
+    uint64_t* snapshot = thread_.ledger.now;
+    thread_.own_cpu_nanoseconds += sign * cpu_nanoseconds_of(thread_);
+    thread_.counters.stop(snapshot);
+    for (uint32_t w = 0; w < setup.shape.words; ++w) thread_.first_snapshot[w] += sign * snapshot[w];
+}
+
+void checkpoint(Thread& marking) {
+    auto& thread = static_cast<ThreadState&>(marking);
+    const uint64_t now = thread.ledger.now[word::kTime];
+    if (now < thread.next_checkpoint || thread.choosing_reader) return;
+    constexpr uint64_t kShortest = 5'000'000;
+    constexpr uint64_t kLongest = 250'000'000;
+    const uint64_t age = setup.clock.to_nanoseconds(excess(now, setup.start_ticks));
+    thread.next_checkpoint = now + setup.clock.to_ticks(std::clamp(age, kShortest, kLongest));
+    setup.clock.measure_rate();
+    record_times(thread);
+}
+
+void run_uncounted(void (*work)(void*), void* argument) {
+    Thread& marking = *current_thread;
+    const Reader* reader = marking.reader;
+    if (!marking.alive || (reader != nullptr && !arch::take_flag(marking.gates[reader->gate])))
+        return work(argument);
+    auto& thread = static_cast<ThreadState&>(marking);
+    const auto with_counters_off = [&] {
+        thread.own_cpu_nanoseconds -= cpu_nanoseconds_of(thread);
+        thread.counters.count_only(Counters::kNothing);
+        work(argument);
+        thread.counters.count_only(Counters::kAllTurns);
+        thread.own_cpu_nanoseconds += cpu_nanoseconds_of(thread);
+    };
+    if (reader == nullptr) return run_before_first_marker(thread, with_counters_off);
+    run_in_pause(thread, with_counters_off);
+    thread.open_gate();
+}
+
+void record_name(ThreadState& thread) {
+    auto& name = thread.record->name;
+    if (&thread == current_thread || thread.level != 0) return void(sys::call(SYS_prctl, PR_GET_NAME, name));
+    char buffer[sizeof name];
+    const std::string_view line =
+        read_small_file(Text<64>("/proc/self/task/", thread.tid, "/comm").c_str(), buffer);
+    if (!line.empty()) std::fill(std::copy(line.begin(), line.end() - 1, name), std::end(name), '\0');
+}
+
+void end_totals(ThreadState& thread) {
+    if (thread.record == nullptr) return;
+    record_name(thread);
+    const Shape& shape = setup.shape;
+    uint64_t snapshot[Shape::kMaxWords]{};
+    bool counted = thread.whole_life_counted;
+    if (&thread == current_thread && arch::take_flag(thread.gates[thread.reader->gate])) {
+        settle(thread);
+        correct_paths(thread.tree);
+        if (counted) thread.counters.stop(snapshot);
+        counted = counted && thread.counters.working();
+        thread.open_gate();
+    } else {
+        Counters reader{};
+        reader.prepare(shape, setup.clock, nullptr);
+        reader.borrow(thread.counters);
+        reader.stop(snapshot);
+        // The other sources would tell of the calling thread.
+        counted = counted && reader.working() &&
+                  std::all_of(setup.plan.groups, setup.plan.groups + shape.groups,
+                              [](const GroupPlan& group) { return has_descriptors(group.source); });
+    }
+    if (!counted) snapshot[word::kTime] = setup.clock.ticks();
+
+    record_times(thread);
+    auto* totals = layout::tail_of<uint64_t>(thread.record);
+    shape.growth(thread.first_snapshot, snapshot, totals);
+    for (uint32_t c = 0; c < shape.columns; ++c) {
+        const auto own = static_cast<int64_t>(totals[c] - thread.ledger.spent[c]);
+        totals[c] = static_cast<uint64_t>(std::max<int64_t>(own, 0));
+    }
+    auto* times = reinterpret_cast<layout::GroupTotal*>(totals + shape.columns);
+    for (uint32_t g = 0; g < shape.groups; ++g) times[g] = shape.times(thread.first_snapshot, snapshot, g);
+    std::atomic_thread_fence(std::memory_order_release);
+    thread.record->totalled_columns = counted ? shape.columns : 1;
+}
+
+}  // namespace perfregion

@@ -1,0 +1,35 @@
+// A thread's whole count, from the counters that its regions use. All of this holds the set-up lock.
+#pragma once
+#include "preload/threads/thread_state.hpp"
+
+namespace perfregion {
+
+size_t totals_bytes();
+layout::ThreadTimes& times_of(ThreadState& thread);
+void begin_totals(ThreadState& thread);
+// For the calling thread, or at exit for one that is still running.
+void end_totals(ThreadState& thread);
+void record_name(ThreadState& thread);
+
+// Runs long work of ours in the midst of the program's, and takes it out of the open regions and the total.
+// It takes no lock.
+void run_uncounted(void (*work)(void*), void* argument);
+template <class Work>
+void run_uncounted(Work work) {
+    run_uncounted([](void* callable) { (*static_cast<Work*>(callable))(); }, &work);
+}
+
+// What the thread does while this lives is not the program's.
+class LeftOutOfTotals {
+public:
+    explicit LeftOutOfTotals(ThreadState& thread) : thread_(thread) { shift_first_snapshot(UINT64_MAX); }
+    LeftOutOfTotals(const LeftOutOfTotals&) = delete;
+    LeftOutOfTotals& operator=(const LeftOutOfTotals&) = delete;
+    ~LeftOutOfTotals() { shift_first_snapshot(1); }
+
+private:
+    void shift_first_snapshot(uint64_t sign);
+    ThreadState& thread_;
+};
+
+}  // namespace perfregion
