@@ -60,6 +60,7 @@ Simulation::Simulation(const Program& program, const CounterPlan& plan, const Ge
                 "--quiet",
                 "--vgdb=no",
                 "--trace-children=yes",
+                "--trace-children-skip=*/perfregion-planner",
                 "--fair-sched=try",
                 "--sigill-diagnostics=no",
                 "--max-threads=2048",
