@@ -12,6 +12,7 @@
 #include "preload/patching/install.hpp"
 #include "preload/patching/loaded.hpp"
 #include "preload/process/start.hpp"
+#include "preload/support/seccomp.hpp"
 #include "preload/threads/fork.hpp"
 #include "preload/threads/read_last.hpp"
 #include "preload/threads/threads.hpp"
@@ -71,6 +72,7 @@ PERFREGION_EXPORT int dlclose(void* handle) noexcept {
 // Switching a thread's software events off changes none of their pages, so the markers must be told.
 PERFREGION_EXPORT int prctl(int option, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d) {
     const int result = reinterpret_cast<int (*)(int, ...)>(next_prctl.find())(option, a, b, c, d);
+    if (option == PR_SET_SECCOMP && result == 0) perfregion::saw_seccomp_filter = true;
     const bool switches_events =
         option == PR_TASK_PERF_EVENTS_DISABLE || option == PR_TASK_PERF_EVENTS_ENABLE;
     if (switches_events && perfregion::current_thread->alive) perfregion::current_thread->view.interrupt();
