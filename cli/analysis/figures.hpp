@@ -22,7 +22,7 @@ struct Count {
     std::optional<double> per_call, per_op;
     std::optional<double> share;  // of the program's total
     double calls = 0, ops = 0;    // that it is a count of: passes may differ in them
-    // With --repeat: each run's value, their mean before rounding, and their call_value standard deviation.
+    // With --repeat: each run's value, their mean before rounding, and their sample standard deviation.
     std::vector<std::optional<uint64_t>> runs;
     std::optional<double> mean, spread;
 };

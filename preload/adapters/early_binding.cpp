@@ -33,7 +33,7 @@ void bind_early(std::string_view name, uintptr_t function) {
 
 void bind_slots_of(const Loaded& user) {
     const patching::Dynamic dynamic = user.dynamic();
-    Editor editor(user);
+    OldEditor editor(user);
     dynamic.for_each_relocation([&](const Elf64_Rela& relocation) {
         if (ELF64_R_TYPE(relocation.r_info) != native::kJumpSlot) return;
         const auto& slot = *reinterpret_cast<const uintptr_t*>(user.bias + relocation.r_offset);

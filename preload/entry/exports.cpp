@@ -9,6 +9,7 @@
 #include "preload/adapters/takeover.hpp"
 #include "preload/bracket/readers.hpp"
 #include "preload/hooks/backtrace.hpp"
+#include "preload/objects/loaded.hpp"
 #include "preload/patching/install.hpp"
 #include "preload/patching/loaded.hpp"
 #include "preload/process/start.hpp"
@@ -64,6 +65,10 @@ PERFREGION_EXPORT int dlclose(void* handle) noexcept {
     // Before, since another thread may load something there at once; after, for the destructors' markers.
     perfregion::forget_literals();
     const int result = reinterpret_cast<int (*)(void*)>(next_dlclose.find())(handle);
+    {
+        const perfregion::Muted muted(perfregion::Muting::hooks);
+        perfregion::refresh_objects();
+    }
     perfregion::forget_literals();
     perfregion::forget_parallel_regions();
     return result;
@@ -93,6 +98,10 @@ PERFREGION_EXPORT void __gmon_start__() {
     void* in_object = __builtin_return_address(0);
     if (perfregion::thread_muting == perfregion::Muting::all)
         return perfregion::note_private_object(reinterpret_cast<uintptr_t>(in_object));
+    {
+        const perfregion::Muted muted(perfregion::Muting::hooks);
+        perfregion::refresh_objects();
+    }
     if (perfregion::hooks_are_wanted() && perfregion::start_library()) perfregion::hook_new_objects();
     perfregion::take_over_tool_at(in_object);
 }

@@ -1,6 +1,5 @@
 #include "preload/process/start.hpp"
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -13,6 +12,7 @@
 #include "events/simulated.hpp"
 #include "preload/callers/callers.hpp"
 #include "preload/hooks/calls.hpp"
+#include "preload/objects/loaded.hpp"
 #include "preload/patching/install.hpp"
 #include "preload/process/process.hpp"
 #include "preload/process/rank.hpp"
@@ -56,10 +56,9 @@ bool join_run(const Settings& settings) {
 
 // Tells it where we are, so that its models do not see us.
 bool greet_simulator() {
-    dl_find_object library{};
-    _dl_find_object(&setup, &library);
-    return simulator::request(simulator::kHello, reinterpret_cast<uintptr_t>(library.dlfo_map_start),
-                              reinterpret_cast<uintptr_t>(library.dlfo_map_end)) == simulator::kProtocol;
+    const LoadedObject* library = object_at(&setup);
+    return library != nullptr &&
+           simulator::request(simulator::kHello, library->start, library->end) == simulator::kProtocol;
 }
 
 // A static program can load us through NVTX. We then have a libc of our own, whose thread keys collide with
@@ -71,6 +70,7 @@ bool shares_libc_with_program() {
 
 void set_up() {
     if (!shares_libc_with_program()) return;
+    refresh_objects();
     first_standard_error = StandardError::now();
     const Settings& settings = setup.settings = settings_from_environment(setup.problem);
     take_hooked_ops_from(settings.ops);

@@ -9,7 +9,7 @@ namespace {
 bool rebind(const Loaded& user, bool is_definer, const symbols::List<std::string_view>& names,
             const Redirection& redirection) {
     const patching::Dynamic dynamic = user.dynamic();
-    Editor editor(user);
+    OldEditor editor(user);
     bool written = true;
     dynamic.for_each_relocation([&](const Elf64_Rela& relocation) {
         const uint32_t type = ELF64_R_TYPE(relocation.r_info);
@@ -31,7 +31,7 @@ bool rebind(const Loaded& user, bool is_definer, const symbols::List<std::string
 bool move_symbols(const Loaded& definer, const Redirection& redirection,
                   symbols::List<std::string_view>& names) {
     const patching::Dynamic dynamic = definer.dynamic();
-    Editor editor(definer);
+    OldEditor editor(definer);
     for (const Elf64_Sym& symbol : dynamic.symbols()) {
         if (symbol.st_value != redirection.symbol_value || symbol.st_shndx == SHN_UNDEF ||
             ELF64_ST_TYPE(symbol.st_info) == STT_TLS)

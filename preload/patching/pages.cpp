@@ -26,17 +26,6 @@ bool protect(symbols::Range pages, int protection) {
 
 }  // namespace
 
-const char* keep_text(std::string_view prefix, std::string_view text) {
-    static std::span<uint8_t> room;
-    const size_t size = prefix.size() + text.size() + 1;
-    if (room.size() < size) room = map_at(0, round_up(size, 65536));
-    if (room.empty()) return nullptr;
-    auto* copy = reinterpret_cast<char*>(room.data());
-    std::ranges::copy(text, std::ranges::copy(prefix, copy).out);
-    room = room.subspan(size);
-    return copy;
-}
-
 std::span<uint8_t> map_anywhere(size_t size) { return map_at(0, round_up(size, page_size())); }
 
 std::span<uint8_t> map_near(const Loaded& object, size_t size) {
@@ -66,7 +55,7 @@ bool seal(std::span<uint8_t> code) {
 void unmap(std::span<uint8_t> code) { sys::call(SYS_munmap, code.data(), code.size()); }
 
 // Without PROT_BTI, since a patched entry is no landing pad.
-Editor::~Editor() {
+OldEditor::~OldEditor() {
     for (const Opened& opened : std::span(opened_, count_)) {
         protect(opened.pages, opened.protection);
         // Valgrind may have translated the code as it was.
@@ -74,7 +63,7 @@ Editor::~Editor() {
     }
 }
 
-bool Editor::open(uintptr_t address) {
+bool OldEditor::open(uintptr_t address) {
     for (const Opened& opened : std::span(opened_, count_)) {
         if (opened.pages.contains(address)) return true;
     }
@@ -96,7 +85,7 @@ bool Editor::open(uintptr_t address) {
     return true;
 }
 
-bool Editor::write(uintptr_t address, std::span<const uint8_t> bytes) {
+bool OldEditor::write(uintptr_t address, std::span<const uint8_t> bytes) {
     if (!open(address) || !open(address + bytes.size() - 1)) return false;
     if (const size_t offset = address % 8; offset + bytes.size() <= 8) {
         auto* place = reinterpret_cast<uint64_t*>(address - offset);

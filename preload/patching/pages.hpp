@@ -3,11 +3,9 @@
 #include <string_view>
 
 #include "preload/patching/loaded.hpp"
+#include "preload/support/lasting.hpp"
 
 namespace perfregion {
-
-// A copy that lasts for ever, or null.
-const char* keep_text(std::string_view prefix, std::string_view text);
 
 // Writable memory that lasts for ever. Empty on failure.
 std::span<uint8_t> map_anywhere(size_t size);
@@ -18,12 +16,12 @@ bool seal(std::span<uint8_t> code);
 void unmap(std::span<uint8_t> code);
 
 // Opens an object's read-only segments as they are written to, and closes them at its end.
-class Editor {
+class OldEditor {
 public:
-    explicit Editor(const Loaded& object) : object_(object) {}
-    Editor(const Editor&) = delete;
-    Editor& operator=(const Editor&) = delete;
-    ~Editor();
+    explicit OldEditor(const Loaded& object) : object_(object) {}
+    OldEditor(const OldEditor&) = delete;
+    OldEditor& operator=(const OldEditor&) = delete;
+    ~OldEditor();
 
     // Up to 8 bytes, in one store where they lie in one word. Fails if the system forbids it.
     bool write(uintptr_t address, std::span<const uint8_t> bytes);

@@ -84,7 +84,7 @@ void check_in_memory(const Loaded& loaded, const symbols::Object& object, std::s
 }
 
 void patch_entries(const Loaded& loaded, std::span<Target> all) {
-    Editor editor(loaded);
+    OldEditor editor(loaded);
     for_each_function(all, [&](std::span<Target> targets) {
         if (targets[0].method != Method::entry) return;
         uint8_t patch[native::kPatchSize];
@@ -108,7 +108,7 @@ void patch_targets(const Loaded& loaded, const symbols::Object& object, std::spa
     const std::span<uint8_t> memory = map_near(loaded, measure.size());
     if (memory.empty()) return refuse_all(targets, kOutOfReach);
     const uint8_t mark = 1;
-    if (!Editor(loaded).write(loaded.mark_address(), {&mark, 1}))
+    if (!OldEditor(loaded).write(loaded.mark_address(), {&mark, 1}))
         return unmap(memory), refuse_all(targets, kForbidden);
     keep_thunks(loaded, memory);
 
