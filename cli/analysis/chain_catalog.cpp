@@ -15,7 +15,7 @@ std::vector<std::optional<size_t>> ChainCatalog::add(const recorded::Process& pr
     for (const recorded::Node& node : process.nodes) {
         chains.emplace_back();
         if (!node.callers) continue;
-        const bool has_site = process.names[node.name].origin == layout::Origin::marker;
+        const bool has_site = !traits_of(process.names[node.name].origin).is_hooked;
         const auto [entry, is_new] = known.try_emplace({*node.callers, has_site});
         if (is_new) entry->second = add_chain(process, process.callers[*node.callers], has_site);
         chains.back() = entry->second;

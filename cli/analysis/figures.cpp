@@ -173,8 +173,7 @@ std::optional<uint64_t> threads_of(const Tally& tally) {
 }
 
 std::string_view origin_of(const Region& region) {
-    constexpr std::array kNames{"marker", "function", "lap"};
-    return region.tally.whole_process ? "process" : kNames.at(static_cast<size_t>(region.origin));
+    return region.tally.whole_process ? "process" : traits_of(region.origin).name;
 }
 
 std::string_view name_of(Status status) {

@@ -69,7 +69,7 @@ void MarkerCostCollector::add(const recorded::Process& process) {
         const double skipped =
             tick * static_cast<double>(ticks.skipped_pair) * static_cast<double>(node.skipped_calls);
         calibrated[node.thread] += measured + skipped;
-        Spent& spent = by_name_[{name.origin == layout::Origin::function, name.text}];
+        Spent& spent = by_name_[{traits_of(name.origin).is_hooked, name.text}];
         spent.measured += measured;
         spent.skipped += skipped;
     }

@@ -179,7 +179,7 @@ void WarningCollector::add(const recorded::Process& process) {
     for (const recorded::Node& node : process.nodes) {
         add_to(skipped_calls_, node.skipped_calls);
         const recorded::Name& name = process.names[node.name];
-        if (name.origin == layout::Origin::lap) continue;
+        if (traits_of(name.origin).ends_at_next_begin) continue;
         // Regions that a signal or an exec left open are no fault of the markers.
         const uint64_t never_ended = header.exited != 0 ? node.unfinished : 0;
         if (node.stray_ends == 0 && node.crossed == 0 && never_ended == 0) continue;
@@ -217,7 +217,7 @@ std::vector<Warning> WarningCollector::finish(const Profile& profile) const {
             "in signal handlers that were nested too deeply: block other signals in the handler");
     for (const auto& [region, faults] : unbalanced_) {
         const auto& [name, origin] = region;
-        if (origin == layout::Origin::marker) {
+        if (!traits_of(origin).is_hooked) {
             warnings.push_back(unbalanced_warning(name, faults));
         } else if (faults.never_ended != 0) {
             warnings.push_back(unreturned_warning(name, faults.never_ended));

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "cli/recording/call_log.hpp"
-#include "common/recording/layout.hpp"
+#include "common/recording/origins.hpp"
 
 namespace perfregion::recorded {
 
@@ -25,7 +25,7 @@ struct Event {
     uint32_t groups_of_its_core_types = 0;  // 0 in older recordings
 };
 
-inline constexpr size_t kOrigins = static_cast<size_t>(layout::Origin::lap) + 1;
+using layout::kOrigins;
 
 struct Calibration {
     layout::Mode mode = layout::Mode::read;

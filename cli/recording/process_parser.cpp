@@ -200,7 +200,7 @@ private:
         const uint64_t length = load(record.length);
         if (length > extent.size - sizeof record || length > layout::kMaxNameBytes) return false;
         const layout::Origin origin = load(record.origin);
-        if (origin > layout::Origin::lap) return false;
+        if (index_of(origin) >= layout::kOrigins) return false;
         process_.names.push_back({{layout::tail_of<const char>(&record), length}, origin});
         names_.add(extent.offset);
         return true;

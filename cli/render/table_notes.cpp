@@ -54,7 +54,7 @@ void add_figure(Affected& affected, const Profile& profile, const Region& region
                 const Count& count, bool is_leading) {
     affected.events.insert(event);
     const ReportedEvent& described = profile.events[event];
-    const bool is_hooked = region.origin == layout::Origin::function;
+    const bool is_hooked = traits_of(region.origin).is_hooked;
     if (count.status == Status::estimated) {
         affected.by_multiplexing = true;
     } else {

@@ -45,7 +45,7 @@ struct Expected {
 struct IntegerType {
     uint8_t bits;  // 0: unknown
     bool is_signed;
-    bool by_reference;  // the register holds its address, as in Fortran
+    bool by_reference;  // the register holds its address, as in Fortran. `bits` is then known
 };
 
 struct Hook {

@@ -199,7 +199,7 @@ struct ThreadRecord : Record {
     char name[16];
 };
 
-// A lap's last call is unfinished, and laps overlap the regions around them, with nothing amiss.
+// See origins.hpp.
 enum class Origin : uint8_t { marker, function, lap };
 
 // Followed by `length` bytes.

@@ -14,7 +14,7 @@ constexpr uint32_t kMaxRestarts = 2;
 
 const Cost* costs_of(const Thread& thread, const char* name) {
     const Hook* hook = as_hook(name);
-    return thread.ledger.costs.of[static_cast<uint32_t>(hook != nullptr ? hook->origin : Origin::marker)];
+    return thread.ledger.costs.of[index_of(hook != nullptr ? hook->origin : Origin::marker)];
 }
 
 void charge_detour(Thread& thread, Detour detour) {
@@ -167,7 +167,7 @@ void pause(Thread& thread) {
 
 void pause_until_start(Thread& thread, Origin origin, Call& call) {
     Ledger& ledger = thread.ledger;
-    charge(thread, ledger.costs.of[static_cast<uint32_t>(origin)], &Cost::slow_begin);
+    charge(thread, ledger.costs.of[index_of(origin)], &Cost::slow_begin);
     std::swap(ledger.now, ledger.paused_at);
     ledger.restarts = 0;
     make_ready_to_start(thread, call);

@@ -7,7 +7,7 @@
 namespace perfregion {
 
 inline const Cost* marker_costs(const Thread& thread) {
-    return thread.ledger.costs.of[static_cast<uint32_t>(Origin::marker)];
+    return thread.ledger.costs.of[index_of(Origin::marker)];
 }
 
 [[gnu::always_inline]] inline void charge(Thread& thread, const Cost* costs, uint64_t Cost::*part) {

@@ -45,15 +45,24 @@ template <class Trial, class... Arguments>
     return {known, false};
 }
 
+bool is_asked_for(Origin origin, const Settings& settings) {
+    switch (origin) {
+    case Origin::marker: return true;
+    case Origin::function: return !settings.functions.empty() || settings.openmp;
+    case Origin::lap: return !settings.laps.empty();
+    }
+    return false;
+}
+
 // A column is known if it is for every origin that the run has.
 Outcome conduct_all(uint64_t columns, const Settings& settings, const ScratchTree& scratch,
                     Calibration& result) {
     const bool skips = settings.thinning.leaves_some_out();
     Outcome outcome = conduct<MarkerTrial>(columns, result, scratch, skips);
-    if (outcome.known_columns != 0 && (!settings.functions.empty() || settings.openmp))
-        outcome = conduct<HookTrial>(outcome.known_columns, result, scratch, Origin::function, skips);
-    if (outcome.known_columns != 0 && !settings.laps.empty())
-        outcome = conduct<HookTrial>(outcome.known_columns, result, scratch, Origin::lap, skips);
+    for (const layout::OriginTraits& traits : layout::kOriginTraits) {
+        if (outcome.known_columns != 0 && traits.is_hooked && is_asked_for(traits.origin, settings))
+            outcome = conduct<HookTrial>(outcome.known_columns, result, scratch, traits.origin, skips);
+    }
     return outcome;
 }
 

@@ -54,7 +54,7 @@ uintptr_t address_of(Function function) { return reinterpret_cast<uintptr_t>(fun
 }  // namespace
 
 HookTrial::HookTrial(const ScratchTree& scratch, Origin origin, bool with_skipping)
-    : scratch_(scratch), origin_(origin), hook_(hooks[origin == Origin::function ? 0 : 1]) {
+    : scratch_(scratch), origin_(origin), hook_(hooks[index_of(origin)]) {
     hook_.name = "t";
     hook_.key = unused_key();
     hook_.origin = origin;
@@ -95,7 +95,7 @@ void HookTrial::run_round(uint32_t empties) {
             scratch_, {}, [=] { around(function, calls); }, readings);
     };
     // A call that ends on the slow path: the first lap in a region does, and so does a function that settles.
-    const bool is_lap = origin_ == Origin::lap;
+    const bool is_lap = traits_of(origin_).ends_at_next_begin;
     hook_.original = address_of(is_lap ? perfregion_trial_resume_empty : perfregion_trial_resume_settling);
     run(is_lap ? perfregion_trial_empty : perfregion_trial_settling, 1, plain_once_);
     hook_.key = unused_key();
@@ -114,10 +114,11 @@ void HookTrial::run_round(uint32_t empties) {
 
 bool HookTrial::conclude(uint32_t column, Calibration& result) const {
     Differences in(column);
-    Cost& cost = result.costs.of[static_cast<uint32_t>(origin_)][column];
+    Cost& cost = result.costs.of[index_of(origin_)][column];
     const uint64_t plain = in.typical(plain_once_);
     const uint64_t fast_begin_and_slow_end = in.beyond(once_, plain);
-    const uint64_t base = in.typical(plain_fast_) + (origin_ == Origin::lap ? fast_begin_and_slow_end : 0);
+    const uint64_t base =
+        in.typical(plain_fast_) + (traits_of(origin_).ends_at_next_begin ? fast_begin_and_slow_end : 0);
     cost.overhead = in.beyond(empty_, 0);
     cost.pair = in.beyond(fast_, base);
     cost.skipped_pair = to_skip_ != nullptr ? in.beyond(skipped_, base) : 0;
@@ -125,7 +126,7 @@ bool HookTrial::conclude(uint32_t column, Calibration& result) const {
     cost.fast_begin = std::min(cost.pair / 3, fast_begin_and_slow_end);
     cost.slow_end = fast_begin_and_slow_end - cost.fast_begin;
     cost.slow_begin = in.typical(uncached_) - plain - cost.slow_end;
-    result.spreads[static_cast<uint32_t>(origin_)][column] = {in.spread(empty_), in.spread(fast_)};
+    result.spreads[index_of(origin_)][column] = {in.spread(empty_), in.spread(fast_)};
     return in.all_known();
 }
 

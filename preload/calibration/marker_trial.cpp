@@ -147,7 +147,7 @@ bool MarkerTrial::insist() {
 
 // These may be negative: a detour also leaves out some of the usual way.
 void MarkerTrial::conclude_detours(Differences& in, uint32_t column, Costs& costs) const {
-    const Cost& cost = costs.of[static_cast<uint32_t>(Origin::marker)][column];
+    const Cost& cost = costs.of[index_of(Origin::marker)][column];
     const auto set = [&](Detour detour, uint64_t without) {
         const auto index = static_cast<uint32_t>(detour);
         return costs.detours[index][column] = in.typical(detours_[index]) - without;
@@ -161,7 +161,7 @@ void MarkerTrial::conclude_detours(Differences& in, uint32_t column, Costs& cost
 }
 
 bool MarkerTrial::conclude(uint32_t column, Calibration& result) const {
-    constexpr auto kOrigin = static_cast<uint32_t>(Origin::marker);
+    constexpr auto kOrigin = index_of(Origin::marker);
     Differences in(column);
     Cost& cost = result.costs.of[kOrigin][column];
     cost.overhead = in.beyond(empty_, 0);

@@ -13,11 +13,10 @@ public:
         const uint32_t words = thread.shape->words;
         thread.tree = {};
         thread.ledger = {};
-        const auto& costs = thread.ledger.costs.of;
         const bool planted = thread.tree.plant({thread.shape,
                                                 nullptr,
                                                 0,
-                                                {costs[0], costs[1], costs[2]},
+                                                thread.ledger.costs.of,
                                                 {0, 1, varies},
                                                 0,
                                                 thread.reader->keeps_series});

@@ -9,6 +9,7 @@
 #include "preload/bracket/slow_path.hpp"
 #include "preload/bracket/steps.hpp"
 #include "preload/regions/nesting.hpp"
+#include "preload/regions/totals.hpp"
 #include "preload/sites/sites.hpp"
 
 extern "C" void perfregion_hook_pass();
@@ -36,17 +37,30 @@ uintptr_t stack_of(const Frame& frame) {
     return hook.counts_one ? 1 : (word << unused >> unused) & (negative - 1);
 }
 
+// An integer that is passed by reference may end where its page does, so only the aligned words that it lies
+// in are read. There is no branch: every hook must cost what calibration's does.
+[[gnu::always_inline]] inline uint64_t value_of(const uint64_t& argument, IntegerType type) {
+    using Word [[gnu::may_alias]] = uint64_t;
+    const uint64_t follows = totals::opaque(-static_cast<uint64_t>(type.by_reference & (argument != 0)));
+    const uintptr_t first = (argument & follows) | (reinterpret_cast<uintptr_t>(&argument) & ~follows);
+    const uintptr_t last = first + ((type.bits / 8U - 1) & 7 & follows);
+    const unsigned shift = first % 8 * 8;
+    const uint64_t low = *reinterpret_cast<const Word*>(first & ~7UL);
+    const uint64_t high = *reinterpret_cast<const Word*>(last & ~7UL);
+    return low >> shift | high << 1 << (63 - shift);
+}
+
 [[gnu::always_inline]] inline uint64_t ops_at_entry(const Hook& hook, const EntryFrame& frame) {
     if (ops_source.from != OpsSource::argument) return ops_source.from == OpsSource::one ? 1 : 0;
     const uint32_t index = ops_source.argument_index;
     const auto* on_stack = reinterpret_cast<const uint64_t*>(stack_of(frame));
-    return as_ops(index < arch::kRegisterArguments ? frame.registers.arguments[index]
-                                                   : on_stack[index - arch::kRegisterArguments],
-                  hook);
+    const uint64_t& argument = index < arch::kRegisterArguments ? frame.registers.arguments[index]
+                                                                : on_stack[index - arch::kRegisterArguments];
+    return as_ops(value_of(argument, hook.ops_type), hook);
 }
 
 bool return_matters(const Hook& hook) {
-    return hook.origin == Origin::function || ops_source.from == OpsSource::result;
+    return traits_of(hook.origin).ends_with_frame || ops_source.from == OpsSource::result;
 }
 
 const char* cache_key(const Hook& hook, const EntryFrame& frame) {
@@ -84,10 +98,10 @@ Call& open_hooked(Thread& thread, const Hook& hook, EntryFrame& frame) {
     if (return_matters(hook) && !is_tail_recursion(hook, return_address)) {
         site = site_for(hook, return_address);
         if (site == nullptr) tally(tree.header().past_call_sites);
-    } else if (hook.origin == Origin::function) {
+    } else if (traits_of(hook.origin).ends_with_frame) {
         add_inner_call(tree, start, thread.counters);
     }
-    if (site == nullptr && hook.origin == Origin::function) return *tree.spare_call;
+    if (site == nullptr && traits_of(hook.origin).ends_with_frame) return *tree.spare_call;
 
     start.place.stack = stack_of(frame, site);
     const uint64_t dropped = tree.dropped_open;
@@ -161,7 +175,8 @@ void take_hooked_ops_from(OpsSource source) { ops_source = source; }
 extern "C" void perfregion_hook_enter(EntryFrame& frame) {
     const Hook& hook = *reinterpret_cast<const Hook*>(frame.callee);
     Thread* thread = thread_muting <= hook.heard_up_to ? admit(true) : nullptr;
-    if (thread != nullptr && hook.origin == Origin::lap) thread = end_lap(*thread, hook, frame);
+    if (thread != nullptr && traits_of(hook.origin).ends_at_next_begin)
+        thread = end_lap(*thread, hook, frame);
     if (thread == nullptr) [[unlikely]]
         return pass_unmeasured(frame, hook);
     if (Call* call = open_call(*thread, hook, frame)) return thread->reader->start(*call, *thread);
@@ -175,7 +190,8 @@ extern "C" void perfregion_hook_leave(const arch::ExitFrame& frame) {
     if (thread == nullptr) [[unlikely]]
         return;
     const uint64_t ops = ops_source.from == OpsSource::result ? as_ops(frame.result(), hook) : kOpsOfBegin;
-    if (hook.origin == Origin::lap) return thread->lap_ops[hook.lap_number] += ops, thread->open_gate();
+    if (traits_of(hook.origin).ends_at_next_begin)
+        return thread->lap_ops[hook.lap_number] += ops, thread->open_gate();
     end_call(*thread, hook, ops, stack_of(frame, &site));
 }
 
@@ -186,7 +202,7 @@ extern "C" _Unwind_Reason_Code perfregion_hook_unwound(int, _Unwind_Action actio
     Thread* thread = (actions & _UA_CLEANUP_PHASE) != 0 ? admit(false) : nullptr;
     if (thread == nullptr) return _URC_CONTINUE_UNWIND;
     const Slot* slot = thread->tree.top;
-    while (slot != thread->tree.root() && slot->name->origin != Origin::function) slot = slot->parent;
+    while (slot != thread->tree.root() && !slot->name->traits().ends_with_frame) slot = slot->parent;
     if (slot == thread->tree.root()) return thread->open_gate(), _URC_CONTINUE_UNWIND;
     end_call(*thread, *slot->name->hook, ops_source.from == OpsSource::result ? 0 : kOpsOfBegin,
              slot->reentries != 0 ? 0 : slot->call.place.stack);

@@ -69,7 +69,7 @@ void judge_targets(const Object& object, OpsSource ops, List<Target>& targets) {
         const symbols::IntegerWidth width =
             ops.from == OpsSource::result ? object.result_type(target.function.address)
                                           : object.argument_type(target.function.address, ops.argument_index);
-        target.ops_type = {width.bits, width.is_signed};
+        target.ops_type = {width.bits, width.is_signed, false};
     }
 }
 

@@ -20,7 +20,7 @@ Call& renew(Call& call, Slot& owner, const Start& start) {
     return call;
 }
 
-bool is_lap(const Slot& slot) { return slot.name->origin == Origin::lap; }
+bool ends_at_next_begin(const Slot& slot) { return slot.name->traits().ends_at_next_begin; }
 
 // Later calls of the region add their counts at once, in case this one never ends. If it does end, they
 // lay within it, and it replaces them.
@@ -59,7 +59,7 @@ enum class Extent { whole, inner, unmeasured };
 void finish(Tree& tree, Call& call, const Stop& stop, Extent extent) {
     if (call.skipped) return;
     Slot& owner = *call.owner;
-    const bool ops_at_begin = stop.ops == kOpsOfBegin && owner.name->origin == Origin::function;
+    const bool ops_at_begin = stop.ops == kOpsOfBegin && owner.name->traits().ends_with_frame;
     const uint64_t ops = ops_at_begin ? std::exchange(call.ops, 0) : stop.ops;
     const KeptLast kept(*owner.name, tree.shape());
     const bool measured = extent != Extent::unmeasured;
@@ -140,7 +140,7 @@ bool leave_reentry(Tree& tree, Slot& open, const Stop& stop, const Spelling& spe
 
 Slot* with_callers(Tree& tree, Slot& slot, const Start& start) {
     // A marker's own place comes before its callers.
-    const uint32_t wanted = tree.settings().callers + (slot.name->origin == Origin::marker ? 1 : 0);
+    const uint32_t wanted = tree.settings().callers + (slot.name->traits().is_hooked ? 0 : 1);
     uintptr_t addresses[kMaxCallers + 1];
     Callers* callers =
         tree.callers(capture_callers(reinterpret_cast<uintptr_t>(start.place.code), {addresses, wanted}));
@@ -157,8 +157,9 @@ void unlink(Tree& tree, Slot& ended, uintptr_t stack) {
     if (lowest != nullptr) ++ended.call.owner->node->outlived;
 
     for (Slot* slot = lowest; slot != nullptr; slot = slot->above) {
-        const bool gone = is_lap(*slot) || (slot->call.place.stack < stack && !slot->name->outlives_frames);
-        slot->call.crossed |= slot->name->origin == Origin::marker && !is_lap(ended) &&
+        const bool gone =
+            ends_at_next_begin(*slot) || (slot->call.place.stack < stack && !slot->name->outlives_frames);
+        slot->call.crossed |= !slot->name->traits().is_hooked && !ends_at_next_begin(ended) &&
                               !slot->name->may_overlap && !ended.name->may_overlap;
         Slot* moved = gone ? nullptr : tree.child(*tree.top, *slot->name, slot->callers);
         if (moved == nullptr || !tree.give_node(*moved)) {
@@ -176,7 +177,7 @@ void unlink(Tree& tree, Slot& ended, uintptr_t stack) {
 // A new path may begin above the frames of open calls. They were begun in a helper, or abandoned.
 void note_frames_left(Tree& tree, Slot& slot, uintptr_t stack) {
     Slot* live = slot.parent;
-    while (live != tree.root() && live->name->origin == Origin::marker && !live->name->scoped &&
+    while (live != tree.root() && !live->name->traits().is_hooked && !live->name->scoped &&
            live->call.place.stack < stack)
         live = live->parent;
     Doubt* doubt = live != slot.parent ? tree.new_doubt() : nullptr;
@@ -188,12 +189,12 @@ void note_frames_left(Tree& tree, Slot& slot, uintptr_t stack) {
 void close_unmatched(Tree& tree, const char* text, Name* name, const Stop& stop) {
     if (name != nullptr && name->shelved != 0) {
         --tree.shelved;
-        if (name->origin == Origin::marker && name->oldest_shelved->crossed) {
+        if (!name->traits().is_hooked && name->oldest_shelved->crossed) {
             name->outlives_frames = true;
             ++name->oldest_shelved->owner->node->outlived;  // what began meanwhile is not under it
         }
         finish(tree, *name->oldest_shelved, stop, --name->shelved == 0 ? Extent::whole : Extent::unmeasured);
-    } else if (name != nullptr && name->origin != Origin::marker) {
+    } else if (name != nullptr && name->traits().is_hooked) {
         // A first lap, or a call that began before a fork.
     } else if (tree.dropped_open != 0) {
         --tree.dropped_open;

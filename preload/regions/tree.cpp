@@ -116,9 +116,9 @@ Slot* Tree::child(Slot& parent, Name& name, Callers* callers) {
     slot->hash = hash;
     slot->name = &name;
     slot->callers = callers;
-    slot->costs = settings_.costs[static_cast<uint32_t>(name.origin)];
+    slot->costs = settings_.costs[index_of(name.origin)];
     slot->to_skip = settings_.thinning.skip;
-    slot->outlives_frame = name.origin == Origin::function ? 0 : UINTPTR_MAX;
+    slot->outlives_frame = name.traits().ends_with_frame ? 0 : UINTPTR_MAX;
     slot->namesake = namesake == root_ ? nullptr : namesake;
     slot->depth = parent.depth + 1;
     slot->next_of_name = std::exchange(name.slots, slot);

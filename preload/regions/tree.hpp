@@ -68,6 +68,8 @@ struct Name {
     uint64_t shelved;
     Call* oldest_shelved;
     Name* next_ever_shelved;
+
+    const layout::OriginTraits& traits() const { return traits_of(origin); }
 };
 
 struct Callers {
@@ -145,7 +147,7 @@ struct TreeSettings {
     const Shape* shape;
     Store* store;  // null: the records are private
     uint64_t thread_offset;
-    const Cost* costs[kOrigins];
+    const Cost (*costs)[layout::kMaxColumns];  // for each origin
     Thinning thinning;
     uint32_t callers;
     bool series;

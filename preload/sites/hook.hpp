@@ -2,19 +2,15 @@
 #pragma once
 #include <cstdint>
 
-#include "common/recording/layout.hpp"
+#include "common/plan/layout.hpp"
+#include "common/recording/origins.hpp"
 #include "preload/support/muting.hpp"
 
 namespace perfregion {
 
+using layout::kOrigins;
 using layout::Origin;
-inline constexpr uint32_t kOrigins = 3;
-
-// How to read an integer from a register whose other bits may be anything.
-struct IntegerType {
-    uint8_t bits;  // 0: unknown
-    bool is_signed;
-};
+using plan::IntegerType;
 
 // A Hook's address stands for its name wherever a marker passes its text.
 struct Hook {

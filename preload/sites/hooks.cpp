@@ -9,7 +9,7 @@ Hook hooks[kMaxHooks];
 
 namespace {
 
-uint32_t hook_count = 2;  // the first two are calibration's
+uint32_t hook_count = kOrigins;  // calibration has one for each origin
 const char* lap_names[kMaxLaps];
 
 }  // namespace
@@ -17,7 +17,7 @@ const char* lap_names[kMaxLaps];
 Hook* new_hook(Origin origin, const char* name) {
     if (hook_count == kMaxHooks) return nullptr;
     const char** lap = lap_names;
-    if (origin == Origin::lap) {
+    if (traits_of(origin).ends_at_next_begin) {
         lap = std::find_if(lap_names, std::end(lap_names), [&](const char* known) {
             return known == nullptr || std::string_view(known) == name;
         });

@@ -19,7 +19,8 @@ std::atomic<uint64_t> function_sites;
 std::atomic<uint64_t> lap_sites;
 
 Site* new_site(Origin origin) {
-    const bool is_lap = origin == Origin::lap;
+    // Only the first kind of stub ends a call that an exception leaves.
+    const bool is_lap = !traits_of(origin).ends_with_frame;
     const uint64_t number = (is_lap ? lap_sites : function_sites).fetch_add(1, std::memory_order_relaxed);
     if (number >= (is_lap ? PERFREGION_LAP_STUBS : PERFREGION_FUNCTION_STUBS)) return nullptr;
     return &perfregion_sites[(is_lap ? PERFREGION_FUNCTION_STUBS : 0) + number];

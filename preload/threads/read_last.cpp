@@ -57,8 +57,8 @@ bool is_dead(const Thread& thread, uint32_t column) {
 
 [[gnu::noinline]] int look_up(const char* region, const char* event, uint64_t& value, Thread& thread) {
     LastCache::Entry entry{region, event, nullptr, column_of(event)};
-    for (const Origin origin : {Origin::marker, Origin::function, Origin::lap}) {
-        if (entry.name == nullptr) entry.name = thread.tree.known_name(region, origin);
+    for (const layout::OriginTraits& traits : layout::kOriginTraits) {
+        if (entry.name == nullptr) entry.name = thread.tree.known_name(region, traits.origin);
     }
     const bool found =
         entry.name != nullptr && entry.column != layout::kNoColumn && !is_dead(thread, entry.column);

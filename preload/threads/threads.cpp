@@ -161,11 +161,10 @@ bool has_free_descriptors() {
 }
 
 TreeSettings tree_settings(const Thread& thread, Store* store, uint64_t offset) {
-    const auto& costs = thread.ledger.costs.of;
     return {&setup.shape,
             store,
             offset,
-            {costs[0], costs[1], costs[2]},
+            thread.ledger.costs.of,
             setup.settings.thinning,
             setup.settings.callers,
             setup.settings.series};
