@@ -23,6 +23,15 @@ target_compile_options(perfregion_lean INTERFACE
   -fno-stack-protector -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS
   $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti -fno-threadsafe-statics>)
 
+# For code that runs outside them, in ordinary C++. -O3 gains nothing there and takes long.
+add_library(perfregion_ordinary INTERFACE)
+target_link_libraries(perfregion_ordinary INTERFACE perfregion_options)
+target_compile_options(perfregion_ordinary INTERFACE $<$<CONFIG:Release>:-O2>)
+# GCC 12 sees an overlap in every `"text" + std::string` (GCC bug 105329).
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12[.]")
+  target_compile_options(perfregion_ordinary INTERFACE -Wno-restrict)
+endif()
+
 # Compiles each folder of a target's sources as one translation unit: library headers take most of the time.
 option(PERFREGION_UNITY "Compile most sources a folder at a time" ON)
 function(perfregion_compile_by_folder target)

@@ -1,0 +1,48 @@
+#include "binary/search/pattern.hpp"
+
+#include "binary/names/spelling.hpp"
+#include "binary/search/glob.hpp"
+#include "common/base/strings.hpp"
+
+namespace perfregion::binary {
+namespace {
+
+// The first colon, unless it is half of `::`, or part of `[abi:cxx11]` or `{shim:vtable#0}`.
+size_t library_colon(std::string_view text) {
+    const size_t colon = text.find(':');
+    const std::string_view before = first_chars(text, colon);
+    const bool is_of_name = after_chars(text, colon).starts_with("::") || before.ends_with("[abi") ||
+                            before.find_first_of("{(<") != std::string_view::npos;
+    return is_of_name ? std::string_view::npos : colon;
+}
+
+}  // namespace
+
+Pattern::Pattern(std::string_view text) : text_(text) {
+    std::string_view name = text;
+    std::string_view library;
+    if (const size_t at = text.rfind('@'); at != std::string_view::npos) {
+        name = first_chars(text, at);
+        library = after_chars(text, at + 1);
+    } else if (const size_t colon = library_colon(text); colon != std::string_view::npos) {
+        library = first_chars(text, colon);
+        name = after_chars(text, colon + 1);
+    }
+    name_ = trimmed(name);
+    library_ = trimmed(library);
+    is_glob_ = has_wildcard(canonical(name_));
+}
+
+bool Pattern::admits(std::string_view path) const {
+    if (library_.empty()) return true;
+    // The loader may have reached the file by another path than the user's, so only file names count.
+    const std::string_view wanted = after_chars(library_, library_.rfind('/') + 1);
+    const std::string_view file = after_chars(path, path.rfind('/') + 1);
+    if (file == wanted || glob_matches(wanted, file)) return true;
+    if (wanted.empty() || !file.starts_with(wanted)) return false;
+    // Only a version or an extension may follow: libc is not libcrypto.
+    const char next = file[wanted.size()];
+    return next == '.' || next == '-' || (is_digit(next) && !is_digit(wanted.back()));
+}
+
+}  // namespace perfregion::binary

@@ -1,0 +1,41 @@
+// Which functions the user's patterns name, and what their regions are called.
+#pragma once
+#include <optional>
+#include <vector>
+
+#include "binary/files/object.hpp"
+#include "binary/search/matcher.hpp"
+#include "binary/search/word_finder.hpp"
+
+namespace perfregion::binary {
+
+struct Match {
+    Function function;
+    const Symbol* symbol;  // the alias that matched
+    std::string region;
+    bool is_clone;  // the compiler may have dropped or moved its arguments and result
+};
+
+// One for each address, in order of address.
+using Matches = std::vector<Match>;
+
+// Looks for all patterns in one pass over a file's symbols. Show it the program first: see Pattern::is_glob.
+class Search {
+public:
+    explicit Search(std::vector<Pattern> patterns) : patterns_(std::move(patterns)) {}
+
+    std::span<const Pattern> patterns() const { return patterns_; }
+    // Whether any pattern does.
+    bool admits(std::string_view path) const;
+    // For each pattern. One that does not admit the file has none.
+    std::vector<Matches> look_in(const Object& object);
+
+private:
+    void prepare();
+
+    std::vector<Pattern> patterns_;
+    std::vector<Matcher> matchers_;
+    std::optional<WordFinder> finder_;  // of one word of each pattern
+};
+
+}  // namespace perfregion::binary

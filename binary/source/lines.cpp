@@ -1,0 +1,125 @@
+#include "binary/source/lines.hpp"
+
+#include <filesystem>
+
+#include "binary/names/demangle.hpp"
+
+namespace perfregion::binary {
+namespace {
+
+SourceLine place_in(Unit& unit, const char* file, uint64_t line) {
+    if (file == nullptr) return {};
+    const char* folder = text_of(unit.lines, DW_AT_comp_dir);
+    const auto path = std::filesystem::path(folder != nullptr ? folder : "") / file;
+    return {path.lexically_normal(), static_cast<uint32_t>(line)};
+}
+
+SourceLine place_of(Unit& unit, Dwarf_Line* row) {
+    int line = 0;
+    dwarf_lineno(row, &line);
+    return place_in(unit, dwarf_linesrc(row, nullptr, nullptr), static_cast<unsigned>(line));
+}
+
+SourceLine call_place_of(Unit& unit, Dwarf_Die& inlined) {
+    Dwarf_Files* files = nullptr;
+    if (dwarf_hasattr(&inlined, DW_AT_call_file) == 0 || dwarf_getsrcfiles(&unit.lines, &files, nullptr) != 0)
+        return {};
+    return place_in(unit, dwarf_filesrc(files, number_of(inlined, DW_AT_call_file), nullptr, nullptr),
+                    number_of(inlined, DW_AT_call_line));
+}
+
+uint64_t address_of(Dwarf_Line* row) {
+    Dwarf_Addr address = 0;
+    dwarf_lineaddr(row, &address);
+    return address;
+}
+
+// The index of the first row that is at `address` or after it. libdw sorts them.
+size_t first_row_from(Dwarf_Lines* rows, size_t count, uint64_t address) {
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        const size_t middle = (low + high) / 2;
+        if (address_of(dwarf_onesrcline(rows, middle)) < address) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+std::string function_name_of(Dwarf_Die& function) {
+    if (const char* symbol = text_of(function, DW_AT_linkage_name)) {
+        const Demangled names(symbol);
+        if (names.mangling != Mangling::none) return names.full;
+    }
+    const char* name = text_of(function, DW_AT_name);
+    return name != nullptr ? name : "";
+}
+
+// Adds the functions under `scope` that hold the address, innermost first. A function's entry may lie in a
+// namespace, a class or another function that does not hold it.
+bool find_functions(Dwarf_Die& scope, uint64_t address, std::vector<Dwarf_Die>& functions, int depth) {
+    Dwarf_Die child;
+    if (depth == kDeepestDie || dwarf_child(&scope, &child) != 0) return false;
+    do {
+        const int tag = dwarf_tag(&child);
+        const bool holds = (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) &&
+                           dwarf_haspc(&child, address) == 1;
+        const bool found = find_functions(child, address, functions, depth + 1);
+        if (holds) functions.push_back(child);
+        if (holds || found) return true;
+    } while (dwarf_siblingof(&child, &child) == 0);
+    return false;
+}
+
+std::vector<SourceFrame> frames_in(Unit& unit, uint64_t address) {
+    std::vector<SourceFrame> frames(1);
+    if (Dwarf_Line* row = dwarf_getsrc_die(&unit.lines, address)) frames.back().place = place_of(unit, row);
+    std::vector<Dwarf_Die> functions;
+    find_functions(unit.entries, address, functions, 0);
+    for (Dwarf_Die& function : functions) {
+        frames.back().function = function_name_of(function);
+        if (dwarf_tag(&function) != DW_TAG_inlined_subroutine) break;
+        frames.back().is_inlined = true;
+        frames.emplace_back().place = call_place_of(unit, function);
+    }
+    return frames;
+}
+
+}  // namespace
+
+std::vector<SourceFrame> frames_at(const Object& object, uint64_t address) {
+    auto unit = object.debug_info().unit_at(address);
+    std::vector<SourceFrame> frames = unit ? frames_in(*unit, address) : std::vector<SourceFrame>(1);
+
+    const Symbol* symbol = object.symbol_around(address);
+    if (symbol == nullptr) return frames;
+    // DWARF has no qualified name for a C++ function that is local to its file.
+    std::string& outermost = frames.back().function;
+    if (outermost.empty() || (symbol->name().starts_with("_Z") && outermost.find('(') == std::string::npos))
+        outermost = Demangled(symbol->name()).full;
+    return frames;
+}
+
+// The first statement at the address. A row before it is left over from the function before, and later ones
+// are of the body, or of what is inlined into it.
+std::optional<SourceLine> opening_line(const Object& object, uint64_t address) {
+    auto unit = object.debug_info().unit_at(address);
+    Dwarf_Lines* rows = nullptr;
+    size_t count = 0;
+    if (!unit || dwarf_getsrclines(&unit->lines, &rows, &count) != 0) return std::nullopt;
+    for (size_t i = first_row_from(rows, count, address); i < count; ++i) {
+        Dwarf_Line* row = dwarf_onesrcline(rows, i);
+        if (address_of(row) != address) break;
+        bool is_end = false;
+        bool is_statement = false;
+        dwarf_lineendsequence(row, &is_end);
+        dwarf_linebeginstatement(row, &is_statement);
+        const SourceLine place = place_of(*unit, row);
+        if (is_statement && !is_end && place.line != 0) return place;
+    }
+    return std::nullopt;
+}
+
+}  // namespace perfregion::binary

@@ -1,0 +1,144 @@
+#include "planner/hooks.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "binary/code/native.hpp"
+#include "binary/names/quoted.hpp"
+#include "binary/patching/forbidden.hpp"
+#include "binary/source/signatures.hpp"
+#include "planner/warnings.hpp"
+
+namespace perfregion::planner {
+namespace {
+
+using binary::Object;
+using layout::Origin;
+
+auto function_key(const Target& target) {
+    return std::pair(target.match->function.address, target.match->function.is_ifunc);
+}
+auto hook_key(const Target& target) { return std::pair(function_key(target), target.origin == Origin::lap); }
+
+// With debug symbols the loader shows its private malloc and strlen, which nobody means.
+void drop_private_functions(binary::Matches& matches) {
+    std::erase_if(matches, [](const binary::Match& match) {
+        return std::ranges::none_of(match.function.symbols, &binary::Symbol::is_exported);
+    });
+}
+
+// By address, and a function's lap after its calls.
+std::vector<Target> targets_of(const std::vector<binary::Matches>& found, std::span<const Origin> origins,
+                               OpsSource ops) {
+    std::vector<Target> targets;
+    for (size_t i = 0; i < found.size(); ++i) {
+        const bool hooks_return = origins[i] == Origin::function || ops.from == OpsSource::result;
+        for (const binary::Match& match : found[i])
+            targets.push_back({&match, i, origins[i], {match.function, hooks_return}});
+    }
+    std::ranges::stable_sort(targets, {}, hook_key);
+    const auto same = [](const Target& a, const Target& b) { return hook_key(a) == hook_key(b); };
+    targets.erase(std::unique(targets.begin(), targets.end(), same), targets.end());
+    return targets;
+}
+
+void judge_targets(const Object& object, std::vector<Target>& targets) {
+    std::vector<binary::Candidate> candidates;
+    candidates.reserve(targets.size());
+    for (const Target& target : targets) candidates.push_back(target.verdict);
+    binary::judge(object, candidates);
+    for (size_t i = 0; i < targets.size(); ++i) targets[i].verdict = candidates[i];
+}
+
+void find_ops_type(const Object& object, OpsSource ops, Target& target) {
+    const binary::Function& function = target.match->function;
+    if (target.is_refused() || ops.from == OpsSource::one || function.is_ifunc) return;
+    if (target.match->is_clone) {
+        target.verdict.method = binary::Method::refused;
+        target.verdict.reason =
+            "the compiler may have moved this clone's arguments and result, which --ops reads";
+        return;
+    }
+    target.ops_type = ops.from == OpsSource::result
+                          ? binary::result_type(object, function.address)
+                          : binary::argument_type(object, function.address, ops.argument_index);
+}
+
+plan::Function write_function(const Object& object, std::span<const Target> targets, PlanWriter& writer) {
+    std::vector<plan::Hook> hooks;
+    for (const Target& target : targets) {
+        const std::string name = (target.origin == Origin::lap ? "lap:" : "") + target.match->region;
+        hooks.push_back({writer.add(name), target.origin, target.ops_type});
+    }
+    const binary::Candidate& verdict = targets[0].verdict;
+    plan::Function planned{};
+    planned.start.address = verdict.function.address;
+    planned.hooks = writer.add(hooks);
+    if (verdict.method == binary::Method::got) {
+        planned.method = verdict.function.is_ifunc ? plan::Method::resolver : plan::Method::symbol;
+        return planned;
+    }
+    const binary::Bytes first_bytes = object.bytes(verdict.function.address, verdict.displaced);
+    const binary::Code patch = binary::native::entry_patch();
+    const binary::Code displaced = binary::native::displaced_code(first_bytes, verdict.function.address);
+    planned.method = plan::Method::entry;
+    planned.start.bytes = writer.add(first_bytes);
+    planned.patch = writer.add(patch.bytes);
+    planned.patch_fixup = patch.fixups[0];
+    planned.displaced = writer.add(displaced.bytes);
+    planned.displaced_fixups = writer.add(displaced.fixups);
+    return planned;
+}
+
+void write_functions(const Object& object, std::span<const Target> targets, PlanWriter& writer) {
+    std::vector<plan::Function> functions;
+    while (!targets.empty()) {
+        size_t count = 1;
+        while (count < targets.size() && function_key(targets[count]) == function_key(targets[0])) ++count;
+        functions.push_back(write_function(object, targets.first(count), writer));
+        targets = targets.subspan(count);
+    }
+    writer.head.functions = writer.add(functions);
+}
+
+}  // namespace
+
+void HookPlanner::plan_object(const Object& object, std::vector<plan::Match>& outcomes, PlanWriter& writer) {
+    writer.identify(object.file());
+    std::vector<bool> were_globs;
+    for (const binary::Pattern& pattern : search_.patterns()) were_globs.push_back(pattern.is_glob());
+    std::vector<binary::Matches> found = search_.look_in(object);
+    if (binary::is_loader(object)) std::ranges::for_each(found, drop_private_functions);
+    for (size_t i = 0; i < found.size(); ++i) {
+        if (found[i].empty()) continue;
+        outcomes[i] =
+            were_globs[i] && !search_.patterns()[i].is_glob() ? plan::Match::literally : plan::Match::found;
+    }
+
+    std::vector<Target> targets = targets_of(found, origins_, ops_);
+    judge_targets(object, targets);
+    for (Target& target : targets) find_ops_type(object, ops_, target);
+    warn_of_targets(object, search_.patterns(), targets, writer);
+    std::erase_if(targets, [](const Target& target) { return target.is_refused(); });
+    write_functions(object, targets, writer);
+}
+
+void HookPlanner::plan_file(const RequestedFile& file, PlanWriter& writer) {
+    std::vector<plan::Match> outcomes(origins_.size(), plan::Match::none);
+    try {
+        if (search_.admits(file.name)) plan_object(Object(file.path, file.name), outcomes, writer);
+    } catch (const binary::Unreadable& error) {
+        writer.warn("refused",
+                    fmt::format("nothing in {} is hooked: {}", binary::in_message(file.name), error.what()));
+        writer.head.is_final = error.is_lasting ? 1 : 0;
+    } catch (const std::bad_alloc&) {
+        writer.warn("refused", fmt::format("nothing in {} is hooked: there is no memory for its symbols",
+                                           binary::in_message(file.name)));
+        writer.head.is_final = 0;
+    }
+    writer.head.matches = writer.add(outcomes);
+}
+
+}  // namespace perfregion::planner

@@ -1,0 +1,26 @@
+// From the user's patterns to the hooks of each file.
+#pragma once
+#include "binary/search/search.hpp"
+#include "common/settings/settings.hpp"
+#include "planner/plan_writer.hpp"
+#include "planner/request.hpp"
+
+namespace perfregion::planner {
+
+class HookPlanner {
+public:
+    HookPlanner(RequestedPatterns requested, OpsSource ops)
+        : search_(std::move(requested.patterns)), origins_(std::move(requested.origins)), ops_(ops) {}
+
+    // Give it the files in the order in which they were loaded.
+    void plan_file(const RequestedFile& file, PlanWriter& writer);
+
+private:
+    void plan_object(const binary::Object& object, std::vector<plan::Match>& outcomes, PlanWriter& writer);
+
+    binary::Search search_;
+    std::vector<layout::Origin> origins_;
+    OpsSource ops_;
+};
+
+}  // namespace perfregion::planner

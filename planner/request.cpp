@@ -1,0 +1,40 @@
+#include "planner/request.hpp"
+
+#include <stdexcept>
+
+#include "common/base/strings.hpp"
+#include "common/plan/request.hpp"
+
+namespace perfregion::planner {
+
+std::string_view Request::word() {
+    if (rest_.find('\0') == std::string_view::npos) throw std::invalid_argument("the request is cut short");
+    return take_field(rest_, '\0');
+}
+
+RequestedPatterns Request::patterns() {
+    RequestedPatterns requested;
+    for (std::string_view text = word(); !text.empty(); text = word()) {
+        const char letter = lower_case(text.front());
+        if (letter != plan::kFunctionPattern && letter != plan::kLapPattern)
+            throw std::invalid_argument("a pattern is of no known kind");
+        requested.origins.push_back(letter == plan::kLapPattern ? layout::Origin::lap
+                                                                : layout::Origin::function);
+        requested.patterns.emplace_back(text.substr(1));
+        if (letter != text.front()) requested.patterns.back().take_literally();
+    }
+    return requested;
+}
+
+RequestedFile Request::file() {
+    const std::string_view path = word();
+    return {std::string(path), std::string(word())};
+}
+
+std::vector<RequestedFile> Request::files() {
+    std::vector<RequestedFile> all;
+    while (!rest_.empty()) all.push_back(file());
+    return all;
+}
+
+}  // namespace perfregion::planner

@@ -1,0 +1,36 @@
+// Reads the words of a request: see common/plan/request.hpp.
+#pragma once
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "binary/search/pattern.hpp"
+#include "common/recording/layout.hpp"
+
+namespace perfregion::planner {
+
+struct RequestedFile {
+    std::string path;  // opens it
+    std::string name;  // what it is known by
+};
+
+struct RequestedPatterns {
+    std::vector<binary::Pattern> patterns;
+    std::vector<layout::Origin> origins;  // of each
+};
+
+// Each method takes the next words, and throws std::invalid_argument if they are not there.
+class Request {
+public:
+    explicit Request(std::string_view words) : rest_(words) {}
+
+    std::string_view word();
+    RequestedPatterns patterns();
+    RequestedFile file();
+    std::vector<RequestedFile> files();
+
+private:
+    std::string_view rest_;
+};
+
+}  // namespace perfregion::planner
