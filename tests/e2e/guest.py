@@ -27,7 +27,8 @@ class Guest:
         options = ["-DPERFREGION_BUILD_CLI=OFF", "-DBUILD_TESTING=OFF", "-DPERFREGION_WERROR=ON"]
         succeed("cmake", "-S", ROOT, "-B", tree, "--toolchain", ARMBOX.with_name("toolchain.cmake"), *options)
         succeed("cmake", "--build", tree, "-j2", timeout=600)
-        shutil.copy(tree / "lib/libperfregion.so", directory)
+        for name in ("libperfregion.so", "perfregion-planner"):
+            shutil.copy(tree / "lib" / name, directory)
 
     def add(self, case, source, *arguments, mode, events="instructions"):
         program = Path(shutil.copy(build(source, self.sysroot, compiler=COMPILER), self.directory))
