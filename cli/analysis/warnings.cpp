@@ -80,7 +80,7 @@ std::optional<Warning> thread_warning(ThreadProblem problem, WarningCollector::O
     case ThreadProblem::descriptors_closed:
         return warning("descriptors-closed",
                        "lost the counts of the calls that were open when the program closed "
-                       "the counters' file descriptors: close descriptors outside regions");
+                       "the counters' file descriptors: have it close only its own");
     case ThreadProblem::interrupted_marker:
         return warning("signal-handler",
                        "ran markers in a signal handler that interrupted a marker: those regions "

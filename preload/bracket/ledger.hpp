@@ -63,7 +63,8 @@ struct Ledger {
     Taken pause_end_taken;
     bool counters_changed;  // in the pause, so that only its time can be told
     bool pause_is_in_no_marker;
-    Call* pausing;  // the call whose start that is, if any
+    bool events_were_switched;  // by the program: time with them off looks like time off the CPU
+    Call* pausing;              // the call whose start that is, if any
     uint32_t restarts;
     uint64_t detours;  // the sum of their tags
 

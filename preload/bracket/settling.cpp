@@ -72,6 +72,13 @@ void adopt_snapshot(Thread& thread, uint64_t* snapshot) {
     if (!thread.counters.tell_time_on_cpu()) ++thread.ledger.incidents.untimed;
 }
 
+void notice_switched_events(Thread& thread, bool on) {
+    if (!thread.alive) return;
+    if (on) thread.counters.restart_software_groups();
+    thread.ledger.events_were_switched = true;
+    thread.view.interrupt();
+}
+
 void settle(Thread& thread) {
     Ledger& ledger = thread.ledger;
     const Shape& shape = *thread.shape;
@@ -105,6 +112,7 @@ void settle(Thread& thread) {
             call.spent_before(shape.words)[c] += unnoted[c] + slot->costs[c].overhead;
         }
     }
+    if (std::exchange(ledger.events_were_switched, false)) ++ledger.incidents.untimed;
 }
 
 }  // namespace perfregion

@@ -11,4 +11,7 @@ void settle(Thread& thread);
 // View::adopt(), with its consequences for the ledger.
 void adopt_snapshot(Thread& thread, uint64_t* snapshot);
 
+// The program has switched all of the thread's events off or on, which changes none of their pages.
+void notice_switched_events(Thread& thread, bool on);
+
 }  // namespace perfregion

@@ -126,7 +126,7 @@ bool HookTrial::conclude(uint32_t column, Calibration& result) const {
     cost.fast_begin = std::min(cost.pair / 3, fast_begin_and_slow_end);
     cost.slow_end = fast_begin_and_slow_end - cost.fast_begin;
     cost.slow_begin = in.typical(uncached_) - plain - cost.slow_end;
-    result.spreads[index_of(origin_)][column] = {in.spread(empty_), in.spread(fast_)};
+    result.spreads[index_of(origin_)][column] = {in.spread(empty_), in.spread_or_doubt(fast_)};
     return in.all_known();
 }
 

@@ -134,6 +134,21 @@ void MarkerTrial::run_round(uint32_t empties) {
     if (thread_.counters.by_page() && rounds_++ <= kRoundsWithDetours) run_detours();
 }
 
+// These are longer, and may never fit between two switches.
+void MarkerTrial::insist_on_parents() {
+    volatile uint32_t& lock = thread_.view.group.leader_lock;
+    insist_on(scratch_, {}, nested, nested_);
+    insist_on(scratch_, {}, crossed, crossed_first_);
+    insist_on(scratch_, {}, crossed, crossed_second_);
+    insist_on(scratch_, {}, nested_slowly, slow_);
+    insist_on(
+        scratch_, {tag_of(Detour::stale_fast_begin)}, [&] { poking_before_begin(lock); },
+        readings_of(Detour::stale_fast_begin));
+    insist_on(
+        scratch_, {tag_of(Detour::stale_slow_begin)}, [&] { poking_before_slow_begin(lock); },
+        readings_of(Detour::stale_slow_begin));
+}
+
 bool MarkerTrial::insist() {
     insist_on(scratch_, in_bracket(), empty, empty_);
     if (!thread_.counters.by_page()) return true;
@@ -142,6 +157,7 @@ bool MarkerTrial::insist() {
         if (calm) insist_on(scratch_, expected, scenario, readings);
         calm = calm && readings.has_undisturbed();
     });
+    if (calm) insist_on_parents();
     return calm;
 }
 
@@ -172,7 +188,7 @@ bool MarkerTrial::conclude(uint32_t column, Calibration& result) const {
     cost.skipped_pair = to_skip_ != nullptr ? in.beyond(skipped_, cost.overhead) : 0;
     if (thread_.counters.by_page()) conclude_detours(in, column, result.costs);
     result.last_pause[column] = thread_.ledger.last_pause[column];
-    result.spreads[kOrigin][column] = {in.spread(empty_), in.spread(nested_)};
+    result.spreads[kOrigin][column] = {in.spread(empty_), in.spread_or_doubt(nested_)};
     return in.all_known();
 }
 

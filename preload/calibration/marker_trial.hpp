@@ -22,6 +22,7 @@ private:
     template <class Visit>
     void for_each_view_bracket(Visit visit);
     void run_detours();
+    void insist_on_parents();
     void conclude_detours(Differences& in, uint32_t column, Costs& costs) const;
     Readings& readings_of(Detour detour) { return detours_[static_cast<uint32_t>(detour)]; }
 

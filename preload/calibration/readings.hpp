@@ -90,8 +90,8 @@ void observe(const ScratchTree& scratch, Expected expected, Scenario scenario, R
 // tries again, each time at another distance from them.
 template <class Scenario>
 void insist_on(const ScratchTree& scratch, Expected expected, Scenario scenario, Readings& readings) {
-    constexpr uint32_t kAttempts = 32;
-    for (uint32_t attempt = 0; attempt < kAttempts && !readings.has_undisturbed(); ++attempt) {
+    const uint32_t attempts = expected.harmless != 0 ? 32 : 8;  // a parent takes longer
+    for (uint32_t attempt = 0; attempt < attempts && !readings.has_undisturbed(); ++attempt) {
         for (uint32_t delay = attempt * 7 % 61; delay != 0; --delay) asm volatile("");
         observe(scratch, expected, scenario, readings);
     }
@@ -104,15 +104,19 @@ public:
 
     uint64_t typical(const Readings& readings) {
         const Readings::Summary summary = readings.summary(column_);
+        if (!readings.has_undisturbed()) doubt_ = std::max(doubt_, summary.typical);
         all_known_ = all_known_ && summary.known;
         return summary.typical;
     }
     uint64_t beyond(const Readings& readings, uint64_t base) { return excess(typical(readings), base); }
     uint64_t spread(const Readings& readings) const { return readings.summary(column_).spread; }
+    // The same, but a scenario that was disturbed every time may be wrong by all that it read.
+    uint64_t spread_or_doubt(const Readings& readings) const { return std::max(spread(readings), doubt_); }
     bool all_known() const { return all_known_; }
 
 private:
     uint32_t column_;
+    uint64_t doubt_ = 0;
     bool all_known_ = true;
 };
 

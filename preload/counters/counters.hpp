@@ -78,6 +78,8 @@ public:
     uint32_t groups_with_times() const { return by_page_ ? shape_->alternating_groups : shape_->groups; }
     const Pages& pages() const { return pages_; }
     void top_up_ring();
+    // A sibling that prctl has switched on after its leader may not count until the next context switch.
+    void restart_software_groups();
 
     // Leaves the hardware to one turn of multiplexing, or to all again.
     static constexpr uint32_t kAllTurns = UINT32_MAX;

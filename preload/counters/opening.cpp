@@ -105,6 +105,16 @@ void Counters::top_up_ring() {
     if (working() && !pages_.top_up_ring()) state_ = State::closed;
 }
 
+void Counters::restart_software_groups() {
+    for (uint32_t g = 0; g < shape_->groups && !toggled_; ++g) {
+        const GroupPlan& plan = shape_->plan->groups[g];
+        if (plan.source != Source::software || plan.size == 1 || !descriptors::is_ours(groups_[g].fds[0]))
+            continue;
+        sys::call(SYS_ioctl, groups_[g].fds[0], PERF_EVENT_IOC_DISABLE, 0);
+        sys::call(SYS_ioctl, groups_[g].fds[0], PERF_EVENT_IOC_ENABLE, 0);
+    }
+}
+
 void Counters::count_only(uint32_t turn) {
     // Those that go off come first, to make room. Hardware goes on last.
     for (const bool on : {false, true}) {

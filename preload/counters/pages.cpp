@@ -44,9 +44,15 @@ bool GroupView::look(Page* pages, uint32_t size, uint64_t* offsets) {
 }
 
 int Pages::map(Page& at, size_t pages, long descriptor) {
-    const long result = sys::call(SYS_mmap, &at, pages * getauxval(AT_PAGESZ), PROT_READ,
-                                  MAP_SHARED | MAP_FIXED, descriptor, 0);
-    return sys::failed(result) ? static_cast<int>(-result) : 0;
+    const size_t bytes = pages * getauxval(AT_PAGESZ);
+    const long result = sys::call(SYS_mmap, &at, bytes, PROT_READ, MAP_SHARED | MAP_FIXED, descriptor, 0);
+    if (!sys::failed(result)) return 0;
+    // The kernel has emptied that range before it refused, and another thread may have been given it since.
+    const auto start = reinterpret_cast<uintptr_t>(std::exchange(start_, nullptr));
+    const auto hole = reinterpret_cast<uintptr_t>(&at);
+    sys::call(SYS_munmap, start, hole - start);
+    sys::call(SYS_munmap, hole + bytes, start + bytes_ - (hole + bytes));
+    return static_cast<int>(-result);
 }
 
 int Pages::reserve(const Shape& shape) {

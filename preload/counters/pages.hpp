@@ -69,7 +69,8 @@ public:
     // The ring has this much for each fault.
     static constexpr uint64_t kRecordBytes = sizeof(perf_event_header);
 
-    // These return 0 or an errno. reserve() comes first, and maps all but the counters' pages.
+    // These return 0, or an errno after which only unmap() may be called. reserve() comes first, and maps all
+    // but the counters' pages.
     int reserve(const Shape& shape);
     int map_counter(uint32_t group, uint32_t member, int descriptor);
     void unmap();

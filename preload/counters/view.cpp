@@ -39,6 +39,7 @@ void View::reset() {
     group.invalidate();
     ask_at_stop(answer_);
     std::copy_n(answer_, shape.words, base_);
+    base_head_ = asked_head_;
     latest_ticks_ = base_[word::kTime];
     terms[layout::kTimeColumn].scale = counters_->clock().scale();
     running_ = software_of(shape);
@@ -90,6 +91,7 @@ void View::ask_at_stop(uint64_t* snapshot) {
 }
 
 void View::ask_at_start(uint64_t* snapshot) {
+    asked_head_ = *head_;
     group.invalidate();
     snapshot[word::kSwitches] = counters_->pages().switch_page()->lock;
     counters_->start(snapshot);
@@ -121,8 +123,13 @@ void View::adopt(uint64_t* snapshot) {
         answer_[at + word::kRunning] =
             std::exchange(snapshot[at + word::kRunning], base_[at + word::kRunning] + ran);
     }
+    const uint64_t faults_in_ring =
+        counters_->pages().ring_counts_exactly() ? (asked_head_ - base_head_) / Pages::kRecordBytes : 0;
     for_each_counter(shape, software_of(shape), [&](const CounterSpec& counter, uint32_t at) {
         if (growth_of(counter) == Growth::with_time) snapshot[at] = base_[at] + on_cpu;
+        if (growth_of(counter) != Growth::with_faults) return;
+        const uint64_t faults = std::max(snapshot[at] - answer_[at], faults_in_ring);
+        answer_[at] = std::exchange(snapshot[at], base_[at] + faults);
     });
     answer_[word::kSwitches] =
         std::exchange(snapshot[word::kSwitches], base_[word::kSwitches] + (switched ? 1 : 0));

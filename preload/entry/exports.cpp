@@ -8,6 +8,7 @@
 #include "preload/adapters/parallel_regions.hpp"
 #include "preload/adapters/takeover.hpp"
 #include "preload/bracket/readers.hpp"
+#include "preload/bracket/settling.hpp"
 #include "preload/hooks/backtrace.hpp"
 #include "preload/objects/loaded.hpp"
 #include "preload/patching/install.hpp"
@@ -74,13 +75,11 @@ PERFREGION_EXPORT int dlclose(void* handle) noexcept {
     return result;
 }
 
-// Switching a thread's software events off changes none of their pages, so the markers must be told.
 PERFREGION_EXPORT int prctl(int option, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d) {
     const int result = reinterpret_cast<int (*)(int, ...)>(next_prctl.find())(option, a, b, c, d);
     if (option == PR_SET_SECCOMP && result == 0) perfregion::saw_seccomp_filter = true;
-    const bool switches_events =
-        option == PR_TASK_PERF_EVENTS_DISABLE || option == PR_TASK_PERF_EVENTS_ENABLE;
-    if (switches_events && perfregion::current_thread->alive) perfregion::current_thread->view.interrupt();
+    if (option == PR_TASK_PERF_EVENTS_DISABLE || option == PR_TASK_PERF_EVENTS_ENABLE)
+        perfregion::notice_switched_events(*perfregion::current_thread, option == PR_TASK_PERF_EVENTS_ENABLE);
     return result;
 }
 

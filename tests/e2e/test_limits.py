@@ -63,13 +63,15 @@ def test_past_the_mlock_limit_a_thread_falls_back_to_read(machine, public_direct
         pytest.skip("needs kernel.perf_event_paranoid between 0 and 2")
     succeed("cp", build("locked_memory.c"), ".")
     inside = ["prlimit", "--memlock=0", *unprivileged]
-    report = machine.profile(
-        "./locked_memory", inside=inside, launcher=public_directory / "bin/perfregion"
-    ).report
+    options = {"inside": inside, "launcher": public_directory / "bin/perfregion"}
+    report = machine.profile("./locked_memory", 0, **options).report
     assert report["mode"] == ("mapped" if machine.kind == "host" else "rdpmc")
     machine.check(report.region("within the limit"), 3)
     machine.check(report.region("past the limit"), 7)
     assert any("read" in warning for warning in report.warnings())
+    if machine.kind == "host":
+        report = machine.profile("./locked_memory", 2000, **options).report
+        assert report.region("while mapping")["calls"] == 2000
 
 
 @on_every_machine

@@ -130,6 +130,15 @@ def test_costs_are_measured_once_the_counters_are_back(machine, arguments):
     assert report.event("instructions")["overhead"] > 0
 
 
+@pytest.mark.parametrize("period", [2503, 20011])
+def test_a_parent_that_moves_between_core_types_is_right_or_says_so(period):
+    program = (build("warm_markers.c"), 50)
+    truth = model("auto").profile(*program, events="instructions").report.count("outer", "instructions")
+    moving = model("auto", "--hybrid", period).profile(*program, events=MIXED, env=describe_hybrid())
+    count = moving.report.count("outer", "instructions")
+    assert count["verdict"] != "good" or count["value"] == pytest.approx(truth["value"], rel=0.01)
+
+
 def test_region_last_has_nothing_of_a_dead_counter():
     machine = model("auto", "--dead", "stores")
     result = machine.profile(build("stores_on_any_core.c"), 1, events="instructions,L1-dcache-stores")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from harness import build
-from machines import at_full_speed, host
+from machines import at_full_speed, host, on
 
 
 @at_full_speed
@@ -24,11 +24,14 @@ def test_no_descriptor_is_free_at_the_first_marker(arguments):
         assert len(result.report.warnings("out-of-space")) == 1
 
 
-def test_counters_that_the_program_switched_off_are_not_zero():
-    report = host().profile(build("switches_counters_off.c")).report
+@on([host("auto"), host("read")])
+def test_counters_that_the_program_switched_off_are_not_zero(machine):
+    report = machine.profile(build("switches_counters_off.c"), events="task-clock,page-faults").report
+    assert report.count("partly", "page-faults")["value"] == 3
+    assert report.region("partly")["off_cpu"] is None
     assert report.count("off", "page-faults")["status"] == "not-counted"
     for name in ("before", "after"):
-        host().check(report.region(name), 5)
+        machine.check(report.region(name), 5)
 
 
 def test_paths_under_begins_whose_frames_are_gone():

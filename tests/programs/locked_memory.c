@@ -1,4 +1,4 @@
-/* Uses up the memory that perf lets a user lock, and then starts a thread. */
+/* Uses up the memory that perf lets a user lock, and then starts threads, while another maps pages. */
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <pthread.h>
@@ -22,7 +22,27 @@ static void* worker(void* unused) {
     return unused;
 }
 
-int main(void) {
+static void* marker(void* unused) {
+    region_begin("while mapping");
+    region_end("while mapping");
+    return unused;
+}
+
+static int stop_mapping;
+
+/* A page that is ours must stay, even if it lies where a refused mapping was meant to go. */
+static void* mapper(void* unused) {
+    enum { kKept = 256 };
+    static char* kept[kKept];
+    for (size_t i = 0; !__atomic_load_n(&stop_mapping, __ATOMIC_RELAXED); i = (i + 1) % kKept) {
+        if (kept[i] != NULL) CHECK(*kept[i] == 1 && munmap(kept[i], 1) == 0);
+        kept[i] = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        *kept[i] = 1;
+    }
+    return unused;
+}
+
+int main(int argc, char** argv) {
     measure("within the limit", 3);
     for (int maps = 0; map_event(64); ++maps) CHECK(maps < 10000);
     while (map_event(0)) {
@@ -30,5 +50,16 @@ int main(void) {
     pthread_t thread;
     CHECK(pthread_create(&thread, NULL, worker, NULL) == 0);
     pthread_join(thread, NULL);
+
+    const long threads = argument(argc, argv, 1);
+    if (threads == 0) return 0;
+    pthread_t mapping;
+    CHECK(pthread_create(&mapping, NULL, mapper, NULL) == 0);
+    for (long i = 0; i < threads; ++i) {
+        CHECK(pthread_create(&thread, NULL, marker, NULL) == 0);
+        pthread_join(thread, NULL);
+    }
+    __atomic_store_n(&stop_mapping, 1, __ATOMIC_RELAXED);
+    pthread_join(mapping, NULL);
     return 0;
 }
