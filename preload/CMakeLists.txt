@@ -14,12 +14,16 @@ set_target_properties(perfregion_preload PROPERTIES
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/entry/exports.map)
 target_link_libraries(perfregion_preload PRIVATE perfregion_lean perfregion_events perfregion::markers)
 
-# Everything is bound before the first bracket, and libc is the only dependency.
+# Everything is bound before the first bracket, and glibc is the only dependency.
 target_link_options(perfregion_preload PRIVATE
   -nodefaultlibs
   LINKER:-z,now,-z,defs,-z,nodelete,--gc-sections
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/entry/exports.map)
-target_link_libraries(perfregion_preload PRIVATE c gcc)
+# See support/libc.cpp.
+target_link_options(perfregion_preload PRIVATE
+  LINKER:--wrap=on_exit,--wrap=__register_atfork,--wrap=dlmopen,--wrap=__getauxval)
+include(${PROJECT_SOURCE_DIR}/cmake/old_glibc.cmake)
+target_link_libraries(perfregion_preload PRIVATE perfregion_old_glibc c gcc)
 
 target_compile_options(perfregion_preload PRIVATE ${control_flow} -fomit-frame-pointer)
 set_source_files_properties(support/freestanding.cpp PROPERTIES COMPILE_OPTIONS -ffreestanding)

@@ -211,8 +211,9 @@ std::vector<Warning> WarningCollector::finish(const Profile& profile) const {
     dropped("limit", past_call_sites_, "hooked call",
             "past the limit on call sites, or on tail calls in a row: hook fewer functions");
     dropped("out-of-space", out_of_space_.count, "call",
-            fmt::format("as the recording could not grow ({}): free some space, or raise `ulimit -f` or `-v`",
-                        error_text(out_of_space_.error)));
+            fmt::format("as the recording could not grow ({}): {}", error_text(out_of_space_.error),
+                        out_of_space_.error == EPERM ? "let the program's seccomp filter allow that"
+                                                     : "free some space, or raise `ulimit -f` or `-v`"));
     dropped("signal-handler", too_reentrant_, "call",
             "in signal handlers that were nested too deeply: block other signals in the handler");
     for (const auto& [region, faults] : unbalanced_) {

@@ -99,8 +99,10 @@ std::optional<ElfTraits> read_elf_traits(int descriptor) {
     const std::vector<uint64_t> size = values_of(dynamic, DT_STRSZ);
     const std::string_view strings =
         table.empty() || size.empty() ? "" : segments.bytes_at(table[0], size[0]);
-    for (const uint64_t name : values_of(dynamic, DT_NEEDED))
+    for (const uint64_t name : values_of(dynamic, DT_NEEDED)) {
         traits.needs_shared_asan |= after_chars(strings, name).starts_with("libasan.so");
+        traits.needs_glibc |= after_chars(strings, name).starts_with("libc.so.6");
+    }
     traits.imports_markers = strings.find("perfregion_abi_v") != std::string_view::npos;
     traits.is_go = has_section(elf.get(), ".go.buildinfo") || has_section(elf.get(), ".note.go.buildid");
     return traits;

@@ -10,6 +10,7 @@ struct ElfTraits {
     bool is_native = false;  // for our own architecture, so no emulator finds its loader elsewhere
     bool is_static = false;
     bool needs_shared_asan = false;
+    bool needs_glibc = false;
     bool is_go = false;
     bool imports_markers = false;
     std::string loader;

@@ -18,6 +18,7 @@
 #include "cli/launch/simulation.hpp"
 #include "cli/launch/supervisor.hpp"
 #include "cli/launch/unmatched.hpp"
+#include "cli/live/sweeper.hpp"
 #include "cli/whole_process/whole_process.hpp"
 #include "events/plan.hpp"
 
@@ -134,11 +135,23 @@ Finished launch(const LaunchOptions& options) {
                          if (counts_whole_process(program, options))
                              whole.emplace(*plan, child, options.interval);
                      });
-    const int wait_status = supervisor.wait([&] { return whole ? whole->tick() : std::nullopt; });
+    Sweeper sweeper(recorder.run());
+    const int wait_status = supervisor.wait([&] {
+        const std::optional<std::chrono::nanoseconds> next_interval = whole ? whole->tick() : std::nullopt;
+        if (recorder.run().live.empty()) return next_interval;
+        return std::optional(
+            std::min(sweeper.tick(), next_interval.value_or(std::chrono::nanoseconds::max())));
+    });
     const std::vector<ManifestLine> counts = whole ? whole->finish() : std::vector<ManifestLine>();
 
+    const bool has_swept = sweeper.finish();
     const std::filesystem::path recording = recorder.finish(wait_status);
     if (!recorder.has_first_manifest()) write_notes();
+    if (!recorder.has_first_manifest() && has_swept) {
+        recorder.warn({"not-saved",
+                       "the recording's folder was removed while the program ran, with the counts of "
+                       "processes that had ended by then; choose another folder with -o"});
+    }
     for (const ManifestLine& line : counts) recorder.note(line.key, line.value);
     if (const auto warning = simulation ? Simulation::explain(wait_status) : std::nullopt)
         recorder.warn(*warning);

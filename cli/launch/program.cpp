@@ -69,6 +69,13 @@ void require_executable(const std::string& path, std::string_view role, const Pr
                     path.ends_with('\r') ? "remove the script's carriage returns" : "install it"));
 }
 
+// glibc's loader has had these names.
+bool is_glibc_loader(std::string_view path) {
+    const std::string_view name = after_chars(path, path.rfind('/') + 1);
+    return name.starts_with("ld-linux") || name.starts_with("ld-2.") || name.starts_with("ld-lsb") ||
+           name.starts_with("ld.so");
+}
+
 void inspect_binary(const std::string& path, const sys::File& file, Program& program) {
     const std::string subject = path == program.path
                                     ? fmt::format("'{}'", path)
@@ -76,8 +83,13 @@ void inspect_binary(const std::string& path, const sys::File& file, Program& pro
     const ElfTraits elf = read_elf_traits(file.fd()).value_or(ElfTraits{});
     if (elf.is_native && !elf.loader.empty()) require_executable(elf.loader, "loader", program);
     const bool is_plain_go = elf.is_go && !elf.imports_markers;
+    const bool is_musl = elf.loader.find("ld-musl") != std::string::npos;
+    // A bundled copy of glibc's loader may have any name.
+    const bool has_other_libc = !elf.loader.empty() && !is_glibc_loader(elf.loader) && !elf.needs_glibc;
     program.binary = path;
-    program.tolerates_preload = elf.is_static || !(elf.is_32_bit || is_plain_go);
+    // In a musl program the library does nothing, and stays for the children.
+    program.tolerates_preload =
+        elf.is_static || !(elf.is_32_bit || is_plain_go || (has_other_libc && !is_musl));
     program.needs_shared_asan = elf.needs_shared_asan;
     if (gains_privileges(path)) {
         program.obstacle = {
@@ -89,6 +101,10 @@ void inspect_binary(const std::string& path, const sys::File& file, Program& pro
     } else if (is_plain_go) {
         program.obstacle = {subject + " is a Go program, whose functions cannot be hooked",
                             "call the markers through cgo, and link dynamically"};
+    } else if (is_musl || has_other_libc) {
+        program.obstacle = {fmt::format("{} is linked against {}, and the library needs glibc", subject,
+                                        is_musl ? "musl" : fmt::format("the C library of '{}'", elf.loader)),
+                            "build it against glibc"};
     } else if (elf.is_static) {
         program.obstacle = {subject + " is statically linked, so it cannot load the library",
                             "link it without -static"};

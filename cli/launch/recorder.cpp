@@ -51,8 +51,7 @@ int write_plan(const Run& run, const CounterPlan& plan) {
     std::string bytes;
     append_padded(bytes, header);
 
-    const std::string path =
-        fmt::format("{}/plan-{:x}{}", run.directory.view(), run.id, layout::kProcessSuffix);
+    const std::string path = fmt::format("{}/{}", run.directory.view(), plan_file_name(run.id).view());
     const std::string unfinished = path + kUnfinishedSuffix;
     const int error =
         append_all(sys::File(unfinished.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0666), bytes + records);
@@ -65,7 +64,7 @@ int write_plan(const Run& run, const CounterPlan& plan) {
 Recorder::Recorder(std::string_view output, std::optional<Rank> rank, const std::vector<std::string>& command,
                    const CounterPlan& plan, std::vector<LaunchWarning> warnings)
     : plan_(plan), warnings_(std::move(warnings)) {
-    for (const std::string& argument : command) (command_ += argument) += '\0';
+    for (const std::string& argument : command) command_ += argument + '\0';
     // Of runs that start together, one that finds a later one there already begins again.
     for (int attempt = 1;; ++attempt) {
         Problem problem = begin_run(output, run_);
@@ -77,7 +76,10 @@ Recorder::Recorder(std::string_view output, std::optional<Rank> rank, const std:
         problem = join_job(run_, command_);
         seat_ = after_chars(run_.directory.view(), asked_.view().size());
         if (problem.empty()) problem = claim();
-        if (problem.empty()) return;
+        if (problem.empty()) {
+            folder_.emplace(run_.directory.c_str(), kOpenFolder);
+            return;
+        }
         release_live_folder(Leftovers::discard);
         withdraw_claim(run_, displaced_);
         if (rank || attempt == kAttempts || run_recorded_in(run_.directory.c_str()) <= run_.id) {
@@ -153,6 +155,21 @@ void Recorder::find_recording() {
                               asked_.view(), found.view())});
 }
 
+// A program that calls pivot_root in our mount namespace changes our root too. Paths then lead into its new
+// root, so we go by descriptors.
+bool Recorder::follow_recording_out_of_root() {
+    if (root_identity() == run_.root || !folder_ || fchdir(folder_->fd()) != 0) return false;
+    run_.directory = Path(".");
+    seat_.clear();
+    if (!live_lock_) return true;
+    collect_files(*live_lock_, *folder_, run_.id);
+    const sys::File tmpfs = open_in(live_lock_->fd(), "../..", kOpenFolder);
+    const std::filesystem::path live = std::filesystem::path(run_.live.view()).lexically_relative(kLiveRoot);
+    unlinkat(tmpfs.fd(), live.c_str(), AT_REMOVEDIR);
+    unlinkat(tmpfs.fd(), live.parent_path().c_str(), AT_REMOVEDIR);
+    return true;
+}
+
 void Recorder::record_ending(int wait_status) const {
     if (WIFSIGNALED(wait_status)) {
         append_to_manifest(run_, "exit_signal", std::to_string(WTERMSIG(wait_status)));
@@ -168,9 +185,10 @@ void Recorder::record_ending(int wait_status) const {
 
 std::filesystem::path Recorder::finish(int wait_status) {
     finished_ = true;
+    const bool lost_root = follow_recording_out_of_root();
     // A run that starts just now may take the folder between these steps.
     for (int attempt = 0; attempt < kAttempts; ++attempt) {
-        find_recording();
+        if (!lost_root) find_recording();
         record_ending(wait_status);
         if (run_recorded_in(run_.directory.c_str()) == run_.id) break;
     }

@@ -41,6 +41,7 @@ private:
     void release_live_folder(Leftovers leftovers);
     Problem claim();
     void find_recording();
+    bool follow_recording_out_of_root();
     void record_ending(int wait_status) const;
 
     Run run_;
@@ -50,6 +51,7 @@ private:
     const CounterPlan& plan_;
     std::vector<LaunchWarning> warnings_;
     std::optional<sys::File> live_lock_;
+    std::optional<sys::File> folder_;
     uint64_t displaced_ = 0;
     bool has_first_manifest_ = true;
     bool finished_ = false;

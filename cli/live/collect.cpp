@@ -1,8 +1,10 @@
 #include "cli/live/collect.hpp"
 
 #include <sys/file.h>
+#include <sys/sendfile.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "common/base/files.hpp"
 #include "common/recording/folder.hpp"
@@ -10,6 +12,19 @@
 
 namespace perfregion {
 namespace {
+
+// Fills in the start of the part that was spilled. Its header changes last, and makes it whole.
+int join_parts(const sys::File& live_part, layout::ProcessHeader header, const sys::File& spilled) {
+    const uint64_t end = std::exchange(header.spilled_at, 0);
+    if (end > file_size_limit()) return EFBIG;
+    auto offset = static_cast<off_t>(sizeof header);
+    lseek(spilled.fd(), offset, SEEK_SET);
+    while (static_cast<uint64_t>(offset) < end) {
+        const ssize_t sent = sendfile(spilled.fd(), live_part.fd(), &offset, end - offset);
+        if (sent <= 0) return sent == 0 ? EIO : errno;
+    }
+    return pwrite(spilled.fd(), &header, sizeof header, 0) < 0 ? errno : 0;
+}
 
 int collect(const sys::File& live, const char* name, const sys::File& recording, uint64_t run) {
     if (!std::string_view(name).ends_with(layout::kProcessSuffix)) return 0;
@@ -19,12 +34,24 @@ int collect(const sys::File& live, const char* name, const sys::File& recording,
     if (!header || header->run != run) return 0;
     const uint64_t size =
         std::min<uint64_t>(std::max<uint64_t>(header->used, sizeof *header), status_of(file).st_size);
-    const int error = copy_into(recording, name, file, size);
+    const sys::File spilled = header->spilled_at != 0
+                                  ? open_in(recording.fd(), name, O_RDWR | kOpenCautiously)
+                                  : sys::File(-ENOENT);
+    if (!spilled && spilled.error() != ENOENT) return spilled.error();
+    const int error = spilled ? join_parts(file, *header, spilled) : copy_into(recording, name, file, size);
     if (error == 0) unlinkat(live.fd(), name, 0);
     return error;
 }
 
 }  // namespace
+
+int collect_files(const sys::File& live, const sys::File& recording, uint64_t run) noexcept {
+    int error = 0;
+    for_each_entry(live, [&](const char* name) {
+        if (const int failure = collect(live, name, recording, run); failure != 0) error = failure;
+    });
+    return error;
+}
 
 int collect_live_files(const std::filesystem::path& directory) noexcept {
     const sys::File recording(directory.c_str(), kOpenFolder);
@@ -34,10 +61,7 @@ int collect_live_files(const std::filesystem::path& directory) noexcept {
     if (!live) return 0;
     const FolderLock lock(recording);
     if (lock.timed_out() || run_recorded_in(directory.c_str()) != head->run) return 0;
-    int error = 0;
-    for_each_entry(live, [&](const char* name) {
-        if (const int failure = collect(live, name, recording, head->run); failure != 0) error = failure;
-    });
+    const int error = collect_files(live, recording, head->run);
     remove_live_folder(*head, Leftovers::keep);
     return error;
 }

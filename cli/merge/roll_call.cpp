@@ -1,4 +1,5 @@
 #include "cli/merge/roll_call.hpp"
+#include "common/base/system_names.hpp"
 
 #include <fmt/core.h>
 
@@ -46,7 +47,7 @@ std::string ranks_named(const Ranges& ranges) {
 
 std::string failure_text(const Ending& ending) {
     if (!ending.signal) return fmt::format("exited with status {}", ending.code.value_or(0));
-    const char* name = sigabbrev_np(*ending.signal);
+    const char* name = signal_abbreviation(*ending.signal);
     return fmt::format("died of signal {}{}", *ending.signal,
                        name != nullptr ? fmt::format(" (SIG{})", name) : "");
 }

@@ -8,6 +8,7 @@
 
 #include <cerrno>
 #include <system_error>
+#include <utility>
 
 namespace perfregion {
 
@@ -27,6 +28,15 @@ MappedFile::~MappedFile() {
 
 void MappedFile::release_pages() const {
     if (access_ != Access::snapshot) madvise(start_, size_, MADV_DONTNEED);
+}
+
+void MappedFile::continue_in(const std::filesystem::path& path) {
+    MappedFile whole(path, Access::finished);
+    if (whole.size_ <= size_) return;
+    if (mremap(start_, size_, size_, MREMAP_MAYMOVE | MREMAP_FIXED, whole.start_) == MAP_FAILED)
+        throw std::system_error(errno, std::generic_category(), "cannot read " + path.string());
+    start_ = std::exchange(whole.start_, nullptr);
+    size_ = whole.size_;
 }
 
 int MappedFile::map(int descriptor) {

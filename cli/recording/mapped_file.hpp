@@ -24,6 +24,8 @@ public:
     bool has_writer() const { return has_writer_; }
     // Takes the pages that were read out of our resident memory. They can be read again.
     void release_pages() const;
+    // The bytes go on with those of a longer file, at the same offsets. Throws std::system_error.
+    void continue_in(const std::filesystem::path& path);
 
 private:
     int map(int descriptor);

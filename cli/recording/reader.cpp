@@ -7,7 +7,9 @@
 #include <memory>
 #include <set>
 #include <system_error>
+#include <utility>
 
+#include "cli/recording/live_memory.hpp"
 #include "cli/recording/mapped_file.hpp"
 #include "cli/recording/process_parser.hpp"
 #include "common/base/files.hpp"
@@ -70,13 +72,49 @@ ProcessFile described(const std::string& name, const FileStart& start) {
 
 bool is_from_elsewhere(const ProcessFile& file) { return file.rank && file.host != this_host().view(); }
 
+uint64_t spilled_at(const MappedFile& file) {
+    if (file.bytes().size() < sizeof(layout::ProcessHeader)) return 0;
+    return load(reinterpret_cast<const layout::ProcessHeader*>(file.bytes().data())->spilled_at);
+}
+
+void add_unrecorded(layout::Unrecorded& sum, const layout::Unrecorded& more) {
+    sum.calls += std::min(more.calls, UINT64_MAX - sum.calls);
+    sum.causes |= more.causes;
+    if (more.error != 0) sum.error = more.error;
+}
+
+Warning unrecorded_warning(const layout::Unrecorded& unrecorded) {
+    using Cause = layout::Unrecorded::Cause;
+    const std::string error = unrecorded.error != 0 ? fmt::format(" ({})", error_text(unrecorded.error)) : "";
+    const std::pair<Cause, std::string> explanations[] = {
+        {Cause::no_descriptors, "had no free file descriptor: raise `ulimit -n`"},
+        {Cause::seccomp, "had a seccomp filter that forbids recording: relax it while you profile"},
+        {Cause::new_root,
+         "could not reach the recording from a new root directory: mount it there at the same path"},
+        {Cause::other_libc, "used another C library, such as musl: build the program against glibc"},
+        {Cause::failure, "could not make a file in the recording" + error +
+                             ": check its permissions, the free space, `ulimit -f` and any sandbox"}};
+    std::string message = fmt::format("{} {} not recorded", unrecorded.calls,
+                                      unrecorded.calls == 1 ? "call was" : "calls were");
+    const char* lead = ", in processes that ";
+    for (const auto& [cause, explanation] : explanations) {
+        if ((unrecorded.causes & cause) != 0)
+            message += std::exchange(lead, "; and in those that ") + explanation;
+    }
+    return {"not-recorded", message};
+}
+
 // Sets `path` to where the file was found. Throws std::system_error.
 std::unique_ptr<MappedFile> open_process_file(const ProcessFile& file, const fs::path& directory,
                                               const fs::path& live, fs::path& path) {
     if (!live.empty()) {
         try {
             path = live / file.name;
-            return std::make_unique<MappedFile>(path, Access::live);
+            auto mapped = std::make_unique<MappedFile>(path, Access::live);
+            // Unless the file grew, and spilled, after it was mapped.
+            const bool goes_on = spilled_at(*mapped) != 0 && spilled_at(*mapped) == mapped->bytes().size();
+            if (goes_on && fs::exists(directory / file.name)) mapped->continue_in(directory / file.name);
+            return mapped;
         } catch (const std::system_error&) {
             std::error_code ignored;
             if (!fs::exists(directory / file.name, ignored)) throw;
@@ -112,17 +150,20 @@ std::vector<ProcessFile> list_processes(const fs::path& directory, const Manifes
     add_names(directory, names, warnings);
     std::vector<ProcessFile> files;
     std::optional<uint64_t> run = manifest.run;
+    layout::Unrecorded unrecorded{};
     for (const std::string& name : names) {
         fs::path path;
         const FileStart start = start_of(name, directory, manifest.live, path);
         if (start.header.magic != 0 && !run) run = start.header.run;
         if (start.header.magic == 0 || start.header.run == run) {
             files.push_back(described(name, start));
+            add_unrecorded(unrecorded, start.header.unrecorded);
         } else {
             warnings.push_back(
                 {"other-run", fmt::format("{} belongs to another run: it is left out", path.string())});
         }
     }
+    if (unrecorded.calls != 0) warnings.push_back(unrecorded_warning(unrecorded));
     return files;
 }
 
@@ -138,6 +179,8 @@ std::optional<recorded::Process> read_process(const fs::path& directory, const M
     ParsedProcess parsed =
         parse_process(mapped->bytes(), mapped->has_writer() || is_unsettled(file, has_ended),
                       [&] { mapped->release_pages(); });
+    if (spilled_at(*mapped) != 0 && path.parent_path() != manifest.live)
+        parsed.problem = "lacks a part, which was lost from /dev/shm or removed: regions are missing";
     if (!parsed.problem.empty()) warnings.push_back({"damaged", path.string() + " " + parsed.problem});
     return std::move(parsed.process);
 } catch (const std::system_error& error) {

@@ -13,6 +13,7 @@
 #include "cli/render/grid.hpp"
 #include "cli/render/numbers.hpp"
 #include "cli/render/text.hpp"
+#include "common/base/system_names.hpp"
 #include "common/settings/settings.hpp"
 
 namespace perfregion {
@@ -194,7 +195,7 @@ std::string ending_of(const Profile& profile) {
     const Ending& ending = profile.run.ending;
     std::string text;
     if (ending.signal) {
-        const char* name = sigabbrev_np(*ending.signal);
+        const char* name = signal_abbreviation(*ending.signal);
         text = fmt::format("The program was killed by signal {}{}. ", *ending.signal,
                            name != nullptr ? fmt::format(" (SIG{})", name) : "");
     } else if (ending.code.value_or(0) != 0) {

@@ -38,8 +38,9 @@ inline struct stat status_of(const sys::File& file) {
     return status;
 }
 
-// Past this size a write raises SIGXFSZ.
+// Past this size a write raises SIGXFSZ. 0 if we may not ask.
 inline uint64_t file_size_limit() {
+    if (sys::forbidden[SYS_prlimit64]) return 0;
     rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
     sys::call(SYS_prlimit64, 0, RLIMIT_FSIZE, nullptr, &limit);
     return limit.rlim_cur;

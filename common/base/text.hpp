@@ -52,7 +52,10 @@ private:
     void put(Number number) {
         auto magnitude = static_cast<uint64_t>(number);
         if constexpr (std::signed_integral<Number>) {
-            if (number < 0) put('-'), magnitude = -magnitude;
+            if (number < 0) {
+                put('-');
+                magnitude = -magnitude;
+            }
         }
         put_digits(magnitude, 10);
     }

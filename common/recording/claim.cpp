@@ -11,11 +11,11 @@ namespace {
 constexpr const char* kChooseAnother = "choose another folder with -o or PERFREGION_OUTPUT";
 
 [[gnu::noinline]] int make_folders(std::string_view path) {
-    if (sys::call(SYS_mkdirat, AT_FDCWD, path.data(), 0777) == 0) return 0;
+    if (sys::call_at(SYS_mkdirat, path.data(), 0777) == 0) return 0;
     Path prefix;
     long result = 0;
     for (path = after_chars(path, 1); !path.empty() && (result == 0 || result == -EEXIST);) {
-        result = sys::call(SYS_mkdirat, AT_FDCWD, prefix.append('/', take_field(path, '/')).c_str(), 0777);
+        result = sys::call_at(SYS_mkdirat, prefix.append('/', take_field(path, '/')).c_str(), 0777);
     }
     return result == -EEXIST ? 0 : static_cast<int>(-result);
 }
@@ -35,7 +35,7 @@ bool began_later(uint64_t other, uint64_t run) {
 
 [[gnu::noinline]] Problem keep_as_old(const Run& run, const sys::File& folder) {
     const Path path(run.directory, kOldSuffix);
-    const long made = sys::call(SYS_mkdirat, AT_FDCWD, path.c_str(), status_of(folder).st_mode & 07777);
+    const long made = sys::call_at(SYS_mkdirat, path.c_str(), status_of(folder).st_mode & 07777);
     if (made != 0 && made != -EEXIST) {
         return cannot("keep the earlier recording as", path.view(), static_cast<int>(-made));
     }
@@ -132,7 +132,7 @@ void withdraw_claim(const Run& run, uint64_t displaced) {
     const Path old(run.directory, kOldSuffix);
     if (displaced == 0 || run_recorded_in(old.c_str()) != displaced) return;
     move_recording(sys::File(old.c_str(), kOpenFolder), folder);
-    sys::call(SYS_unlinkat, AT_FDCWD, old.c_str(), AT_REMOVEDIR);
+    sys::call_at(SYS_unlinkat, old.c_str(), AT_REMOVEDIR);
 }
 
 }  // namespace perfregion

@@ -138,8 +138,7 @@ Problem join_job(Run& run, std::string_view command) {
 }
 
 void take_seat_if_remote(Run& run, const Rank& rank) {
-    if (run.rank || (!run.live.empty() && sys::call(SYS_faccessat, AT_FDCWD, run.live.c_str(), F_OK) == 0))
-        return;
+    if (run.rank || (!run.live.empty() && sys::call_at(SYS_faccessat, run.live.c_str(), F_OK) == 0)) return;
     const sys::File folder(run.directory.c_str(), kOpenFolder);
     const auto head = read_manifest_head(folder);
     if (!head || head->run != run.id || head->host.view() == this_host().view()) return;

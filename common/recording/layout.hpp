@@ -35,6 +35,21 @@ struct ClockRate {
     uint64_t nanoseconds;
 };
 
+// Calls that a process could not record at all. It counts them in its own file if it has one, and else in
+// the launcher's plan or in the file of the process that forked it.
+struct Unrecorded {
+    enum Cause : uint32_t {
+        no_descriptors = 1,
+        seccomp = 2,
+        new_root = 4,
+        other_libc = 8,
+        failure = 16,  // see `error`
+    };
+    uint64_t calls;
+    uint32_t causes;
+    int32_t error;
+};
+
 // The process holds a shared flock on the file for as long as it can still change it.
 struct alignas(kAlignment) ProcessHeader {
     uint64_t magic;
@@ -69,7 +84,12 @@ struct alignas(kAlignment) ProcessHeader {
     uint64_t series_limit;   // in bytes; 0 without --series
     uint64_t series_full;    // 1 once calls are left out of the series, at that limit or out of space
     uint64_t too_reentrant;  // begins dropped in signal handlers nested too deeply
+    Unrecorded unrecorded;
+    // Unless 0, the file is in two parts: so many bytes are in the live folder, and the rest is at its
+    // own offsets in the recording's file of the same name. That starts with an early copy of this header.
+    uint64_t spilled_at;
 };
+static_assert(sizeof(ProcessHeader) == 256);
 
 // A reader skips kinds that it does not know.
 enum class Kind : uint32_t {

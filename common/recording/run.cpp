@@ -1,12 +1,13 @@
 #include "common/recording/run.hpp"
 
 #include <climits>
-#include <cstring>
 #include <ctime>
 #include <memory>
 
 #include "common/base/files.hpp"
+#include "common/base/hash.hpp"
 #include "common/base/strings.hpp"
+#include "common/recording/manifest.hpp"
 #include "common/settings/settings.hpp"
 
 namespace perfregion {
@@ -30,6 +31,19 @@ uint64_t fresh_run_id() {
     return (nanoseconds & ~kProcessBits) | (sys::call(SYS_getpid) & kProcessBits);
 }
 
+uint64_t host_identity() {
+    const auto name = this_host();
+    uint64_t hash = kHashStart;
+    for (const char c : name.view()) hash = hash_step(hash, static_cast<unsigned char>(c));
+    return hash;
+}
+
+uint64_t root_identity() {
+    struct stat status {};
+    if (sys::call_at(SYS_newfstatat, "/", &status) != 0) return 0;
+    return hash_step(hash_step(kHashStart, status.st_dev), status.st_ino);
+}
+
 Problem begin_run(std::string_view output, Run& run) {
     run.id = fresh_run_id();
     if (output.empty())
@@ -37,6 +51,8 @@ Problem begin_run(std::string_view output, Run& run) {
     std::construct_at(&run.directory);
     std::construct_at(&run.live);
     run.rank.reset();
+    run.host = host_identity();
+    run.root = root_identity();
     char buffer[PATH_MAX] = {};
     if (output.front() != '/') {
         if (sys::call(SYS_getcwd, buffer, sizeof buffer) < 0 || buffer[0] != '/') {
@@ -63,7 +79,7 @@ Problem begin_run(std::string_view output, Run& run) {
 }
 
 RunToken token_of(const Run& run) {
-    RunToken token(Hex{run.id});
+    RunToken token(Hex{run.id}, '-', Hex{run.host}, '-', Hex{run.root});
     if (run.rank) token.append('/', spelling_of(*run.rank));
     token.append(':', run.directory.view().size(), ':', run.directory, run.live);
     return token;
@@ -71,7 +87,8 @@ RunToken token_of(const Run& run) {
 
 bool parse_token(std::string_view token, Run& run) {
     std::string_view identity = take_field(token, ':');
-    const auto id = parse_unsigned(take_field(identity, '/'), 16);
+    std::string_view origin = take_field(identity, '/');
+    const auto id = parse_unsigned(take_field(origin, '-'), 16);
     const auto size = parse_unsigned(take_field(token, ':'));
     if (!id || !size || *size > token.size()) return false;
     const std::string_view directory = first_chars(token, *size);
@@ -79,16 +96,13 @@ bool parse_token(std::string_view token, Run& run) {
     if (!directory.starts_with('/') || (!live.empty() && !live.starts_with('/'))) return false;
     if (directory.size() > kLongestDirectory || live.size() > kLongestDirectory) return false;
     run.id = *id;
+    run.host = parse_unsigned(take_field(origin, '-'), 16).value_or(0);
+    run.root = parse_unsigned(origin, 16).value_or(0);
     run.rank = parse_rank(identity);
     // In place, since a temporary Path would be 4 KB of someone's stack.
     std::construct_at(&run.directory, directory);
     std::construct_at(&run.live, live);
     return true;
-}
-
-const char* error_text(int error) {
-    const char* text = strerrordesc_np(error);
-    return text != nullptr ? text : "Unknown error";
 }
 
 }  // namespace perfregion

@@ -5,7 +5,9 @@
 #include <optional>
 #include <string_view>
 
+#include "common/base/system_names.hpp"
 #include "common/base/text.hpp"
+#include "common/recording/layout.hpp"
 #include "common/recording/rank.hpp"
 
 namespace perfregion {
@@ -35,7 +37,17 @@ struct Run {
     Path directory;            // absolute
     Path live;                 // absolute; empty where processes write to `directory` itself
     std::optional<Rank> rank;  // if the run is one rank's part of a job
+    // Hashes of the host's name and of the root directory where the run began. 0 if unknown.
+    uint64_t host = 0;
+    uint64_t root = 0;
 };
+
+uint64_t host_identity();
+// Of the folder at "/".
+uint64_t root_identity();
+
+// The process file without regions that a launcher writes.
+inline Text<48> plan_file_name(uint64_t run) { return Text<48>("plan-", Hex{run}, layout::kProcessSuffix); }
 
 // Ids grow with the time at which their runs began.
 uint64_t fresh_run_id();
@@ -44,7 +56,7 @@ uint64_t fresh_run_id();
 Problem begin_run(std::string_view output, Run& run);
 
 // The value of PERFREGION_RUN.
-using RunToken = Text<2 * 4096 + 128>;
+using RunToken = Text<2 * 4096 + 192>;
 RunToken token_of(const Run& run);
 bool parse_token(std::string_view token, Run& run);
 
@@ -70,8 +82,5 @@ uint64_t run_recorded_in(const char* directory);
 
 // Adds a line to the manifest. Returns 0 or an errno: ESTALE if the directory is another run's by now.
 int append_to_manifest(const Run& run, std::string_view key, std::string_view value);
-
-// The text of an errno, whatever the locale; safe in a signal handler.
-const char* error_text(int error);
 
 }  // namespace perfregion

@@ -32,6 +32,8 @@ inline constexpr const char* kCache = "PERFREGION_CACHE";  // the launcher reads
 inline constexpr const char* kPapiEvents = "PAPI_EVENTS";
 // Not a setting: it ties the processes of one run together. See recording/run.hpp.
 inline constexpr const char* kRun = "PERFREGION_RUN";
+// Nor this: the system calls that an inherited seccomp filter forbids. See preload/support/seccomp.hpp.
+inline constexpr const char* kForbiddenCalls = "PERFREGION_FORBIDDEN_CALLS";
 // Where the PMUs are described, in place of /sys/bus/event_source/devices.
 inline constexpr const char* kSysfs = "PERFREGION_SYSFS";
 // The CPU to choose event codes for, in place of this one. See events/cpu_model.hpp.

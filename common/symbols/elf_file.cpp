@@ -5,6 +5,7 @@
 
 #include "common/base/files.hpp"
 #include "common/base/strings.hpp"
+#include "common/base/system_names.hpp"
 
 namespace perfregion::symbols {
 namespace {
@@ -80,7 +81,7 @@ Elf* open_elf(const char* path, Problem& problem) {
     }
     const sys::File file(path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
     if (!file) {
-        problem.append("cannot read ", in_quotes(path), ": ", strerrordesc_np(file.error()));
+        problem.append("cannot read ", in_quotes(path), ": ", error_text(file.error()));
         return nullptr;
     }
     Elf* elf =

@@ -35,7 +35,9 @@ Instant Clock::instant() const {
         const uint64_t before = ticks();
         const uint64_t now = nanoseconds();
         const uint64_t span = ticks() - before;
-        if (span < tightest) tightest = span, best = {before + span / 2, now};
+        if (span >= tightest) continue;
+        tightest = span;
+        best = {before + span / 2, now};
     }
     return best;
 }
@@ -47,7 +49,9 @@ layout::ClockRate Clock::measure_rate() {
     }
     constexpr uint64_t kShortestSpan = 300000;
     Instant now = instant();
-    while (now.nanoseconds - started_.nanoseconds < kShortestSpan) now = instant();
+    const auto is_forbidden = [] { return sys::forbidden[SYS_clock_gettime]; };
+    while (now.nanoseconds - started_.nanoseconds < kShortestSpan && !is_forbidden()) now = instant();
+    if (is_forbidden()) return {kUnitScale, this->scale()};
     const layout::ClockRate rate{now.ticks - started_.ticks, now.nanoseconds - started_.nanoseconds};
     const uint64_t scale = multiplied(rate.nanoseconds, kUnitScale, rate.ticks | 1);
     // A longer span only refines the rate, unless the machine was suspended in it.

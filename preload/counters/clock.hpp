@@ -30,7 +30,7 @@ namespace perfregion::clock {
 
 // Straight from the kernel: the vDSO takes a varying number of instructions.
 [[gnu::always_inline]] inline uint64_t nanoseconds(clockid_t id = CLOCK_MONOTONIC_RAW) {
-    timespec now;  // NOLINT(cppcoreguidelines-pro-type-member-init): the kernel fills it
+    timespec now{};
     sys::call(SYS_clock_gettime, id, &now);
     return static_cast<uint64_t>(now.tv_sec) * 1000000000 + static_cast<uint64_t>(now.tv_nsec);
 }
@@ -47,6 +47,8 @@ public:
 
     // Whether ticks come from the CPU. If not, they are the kernel's nanoseconds.
     bool is_cpu_clock() const { return from_cpu_; }
+    // False if a seccomp filter keeps us from the kernel's clock, and we cannot do without.
+    bool works() const { return !sys::forbidden[SYS_clock_gettime] || (from_cpu_ && scale() != 0); }
     [[gnu::always_inline]] uint64_t ticks() const { return from_cpu_ ? arch::ticks() : nanoseconds(); }
     // Since start(). Waits, if need be, until that is long enough to be precise.
     layout::ClockRate measure_rate();

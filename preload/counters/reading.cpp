@@ -32,7 +32,10 @@ bool Counters::verify(uint32_t group) {
         return;
     }
     rusage usage;  // NOLINT(cppcoreguidelines-pro-type-member-init): the kernel fills it
-    sys::call(SYS_getrusage, RUSAGE_THREAD, &usage);
+    if (sys::call(SYS_getrusage, RUSAGE_THREAD, &usage) != 0) {
+        state_ = State::closed;
+        return;
+    }
     *values = static_cast<uint64_t>(usage.ru_nvcsw + usage.ru_nivcsw);
     snapshot[shape_->group_at[group] + word::kEnabled] = 0;
     snapshot[shape_->group_at[group] + word::kRunning] = 0;

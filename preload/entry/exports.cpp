@@ -1,43 +1,31 @@
 // All that the library exports, and its constructor.
 #include <dlfcn.h>
-#include <linux/prctl.h>
 #include <perfregion.h>
+
+#include <cstdlib>
 
 #include "preload/adapters/bindings.hpp"
 #include "preload/adapters/nvtx.hpp"
 #include "preload/adapters/parallel_regions.hpp"
 #include "preload/adapters/takeover.hpp"
 #include "preload/bracket/readers.hpp"
-#include "preload/bracket/settling.hpp"
+#include "preload/entry/next.hpp"
 #include "preload/hooks/backtrace.hpp"
 #include "preload/objects/loaded.hpp"
 #include "preload/patching/install.hpp"
 #include "preload/patching/loaded.hpp"
+#include "preload/process/process.hpp"
 #include "preload/process/start.hpp"
-#include "preload/support/seccomp.hpp"
+#include "preload/support/libc.hpp"
 #include "preload/threads/fork.hpp"
 #include "preload/threads/read_last.hpp"
 #include "preload/threads/threads.hpp"
 
-#define PERFREGION_EXPORT [[gnu::visibility("default")]]
-
 namespace {
 
-// The definition that ours stands in front of.
-class Next {
-public:
-    explicit constexpr Next(const char* name) : name_(name) {}
-    void* find() { return address_ != nullptr ? address_ : address_ = dlsym(RTLD_NEXT, name_); }
-
-private:
-    const char* name_;
-    void* address_ = nullptr;
-};
-
-constinit Next next_vfork("vfork");
-constinit Next next_dlclose("dlclose");
-constinit Next next_backtrace("backtrace");
-constinit Next next_prctl("prctl");
+constinit perfregion::Next<int()> next_vfork("vfork");
+constinit perfregion::Next<int(void*)> next_dlclose("dlclose");
+constinit perfregion::Next<int(void**, int)> next_backtrace("backtrace");
 PERFREGION_THREAD_LOCAL uintptr_t vfork_return_address = 0;
 
 [[gnu::constructor]] void construct() {
@@ -45,10 +33,17 @@ PERFREGION_THREAD_LOCAL uintptr_t vfork_return_address = 0;
         const perfregion::Muted muted;  // hooks may be in place already
         next_vfork.find();
         next_dlclose.find();
-        next_backtrace.find();
-        next_prctl.find();
+        if (perfregion::has_glibc())
+            next_backtrace.find();  // a failure would be the program's next dlerror()
     }
     if (perfregion::start_library()) perfregion::take_over_loaded_tools();
+}
+
+// The handler runs after every destructor. It takes the slot of the one that is running them, so libc
+// allocates none.
+[[gnu::destructor]] void destruct() {
+    const perfregion::Muted muted;
+    if (perfregion::process != nullptr) on_exit(perfregion::on_process_exit, nullptr);
 }
 
 }  // namespace
@@ -65,7 +60,7 @@ PERFREGION_EXPORT constinit perfregion_abi perfregion_abi_v1{
 PERFREGION_EXPORT int dlclose(void* handle) noexcept {
     // Before, since another thread may load something there at once; after, for the destructors' markers.
     perfregion::forget_literals();
-    const int result = reinterpret_cast<int (*)(void*)>(next_dlclose.find())(handle);
+    const int result = next_dlclose.find()(handle);
     {
         const perfregion::Muted muted(perfregion::Muting::hooks);
         perfregion::refresh_objects();
@@ -75,17 +70,10 @@ PERFREGION_EXPORT int dlclose(void* handle) noexcept {
     return result;
 }
 
-PERFREGION_EXPORT int prctl(int option, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d) {
-    const int result = reinterpret_cast<int (*)(int, ...)>(next_prctl.find())(option, a, b, c, d);
-    if (option == PR_SET_SECCOMP && result == 0) perfregion::saw_seccomp_filter = true;
-    if (option == PR_TASK_PERF_EVENTS_DISABLE || option == PR_TASK_PERF_EVENTS_ENABLE)
-        perfregion::notice_switched_events(*perfregion::current_thread, option == PR_TASK_PERF_EVENTS_ENABLE);
-    return result;
-}
-
 // Both calls are jumps, so this function is in no trace.
 PERFREGION_EXPORT int backtrace(void** frames, int size) {
-    const auto real = reinterpret_cast<perfregion::Backtrace>(next_backtrace.find());
+    const perfregion::Backtrace real = next_backtrace.find();
+    if (real == nullptr) return 0;  // musl has none
     return perfregion::stubs_are_in_use() ? perfregion::backtrace_without_stubs(frames, size, real)
                                           : real(frames, size);
 }
@@ -94,6 +82,7 @@ PERFREGION_EXPORT int backtrace(void** frames, int size) {
 // dlopen instead would change whose RUNPATH it searches.
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
 PERFREGION_EXPORT void __gmon_start__() {
+    if (!perfregion::has_glibc()) return;
     void* in_object = __builtin_return_address(0);
     if (perfregion::thread_muting == perfregion::Muting::all)
         return perfregion::note_private_object(reinterpret_cast<uintptr_t>(in_object));

@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 #include <sys/auxv.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -16,7 +15,10 @@
 #include "preload/patching/install.hpp"
 #include "preload/process/process.hpp"
 #include "preload/process/rank.hpp"
+#include "preload/support/environment.hpp"
+#include "preload/support/libc.hpp"
 #include "preload/support/say.hpp"
+#include "preload/support/seccomp.hpp"
 #include "preload/threads/fork.hpp"
 #include "preload/threads/threads.hpp"
 
@@ -24,31 +26,19 @@ namespace perfregion {
 
 namespace {
 
-// Not with setenv, which allocates, and which a shell replaces with its own.
-void add_to_environment(std::string_view name, const RunToken& value) {
-    static Text<sizeof(RunToken) + 32> entry;
-    entry.append(name, '=', value);
-    size_t count = 0;
-    while (environ[count] != nullptr) ++count;
-    const long memory = sys::call(SYS_mmap, nullptr, (count + 2) * sizeof(char*), PROT_READ | PROT_WRITE,
-                                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (sys::failed(memory)) return;
-    auto** entries = reinterpret_cast<char**>(memory);
-    const std::string_view prefix(entry.c_str(), name.size() + 1);
-    *std::remove_copy_if(environ, environ + count, entries, [&](std::string_view old) {
-        return old.starts_with(prefix);
-    }) = const_cast<char*>(entry.c_str());
-    environ = entries;
-}
-
 // With no launcher, the first process begins the run and hands it down to its children.
 bool join_run(const Settings& settings) {
-    if (parse_token(environment_value(variable::kRun), setup.run)) return find_rank(), true;
+    if (parse_token(environment_value(variable::kRun), setup.run)) {
+        find_rank();
+        count_unrecorded_in_plan();
+        return true;
+    }
     const Problem failure = begin_run(settings.output, setup.run);
     if (!failure.empty()) return say(failure), false;
     setup.began_run = static_cast<int>(sys::call(SYS_getpid));
     if (const auto rank = rank_from_environment(); rank && rank->has_peers()) setup.run.rank = rank;
-    add_to_environment(variable::kRun, token_of(setup.run));
+    static Text<sizeof(RunToken) + 32> entry;
+    put_in_environment(entry.append(variable::kRun, '=', token_of(setup.run)).c_str());
     find_rank();
     if (!setup.problem.empty()) say(setup.problem);
     return true;
@@ -68,7 +58,14 @@ bool shares_libc_with_program() {
     return std::ranges::find(segments, uint32_t{PT_INTERP}, &Elf64_Phdr::p_type) != segments.end();
 }
 
+// The markers' calls are only counted, for a warning.
+void stay_out() {
+    setup.gave_up = Loss{layout::Unrecorded::other_libc};
+    if (parse_token(environment_value(variable::kRun), setup.run)) count_unrecorded_in_plan();
+}
+
 void set_up() {
+    if (!has_glibc()) return stay_out();
     if (!shares_libc_with_program()) return;
     refresh_objects();
     first_standard_error = StandardError::now();
@@ -94,8 +91,6 @@ void set_up() {
         return say(Problem("the program runs unmeasured: there is no memory or thread key left"));
     }
     watch_forks();
-    // Registered before libc's own handler, so it runs after every destructor.
-    on_exit(on_process_exit, nullptr);
     __atomic_store_n(&process, shared, __ATOMIC_RELEASE);
     install_hooks(settings);
     attach_first_thread();
@@ -107,6 +102,7 @@ bool start_library() {
     static Lock lock;
     static std::atomic<bool> started;
     if (!started && environ != nullptr) {
+        adopt_inherited_filters();
         const Lock::Held held(lock);
         const Muted muted;
         const int saved_errno = errno;

@@ -118,7 +118,8 @@ Call& open_hooked(Thread& thread, const Hook& hook, EntryFrame& frame) {
 [[gnu::always_inline]] inline bool is_on_own_stack(Thread& thread, uintptr_t stack) {
     const uintptr_t stretch = stack >> 14;
     uintptr_t& known = thread.own_stacks[stretch % std::size(thread.own_stacks)];
-    if (arch::system_call_if(known != stretch, SYS_gettid, thread.tid) != thread.tid) return false;
+    const bool asks = (known != stretch) > sys::forbidden[SYS_gettid];  // without a branch
+    if (arch::system_call_if(asks, SYS_gettid, thread.tid) != thread.tid) return false;
     known = stretch;
     return true;
 }

@@ -7,6 +7,7 @@
 #include "common/base/files.hpp"
 #include "common/base/strings.hpp"
 #include "preload/process/process.hpp"
+#include "preload/storage/first_root.hpp"
 #include "preload/support/say.hpp"
 
 namespace perfregion {
@@ -18,6 +19,7 @@ std::atomic<size_t> kept_size;
 
 // Returns whether the line is in the manifest.
 bool note(std::string_view key, std::string_view value) {
+    const InFirstRoot first_root;
     if (append_to_manifest(setup.run, key, value) == 0) return true;
     if (kept_size + key.size() + value.size() + 2 > sizeof kept) return false;
     char* end = std::ranges::copy(value, std::ranges::copy(key, kept + kept_size).out + 1).out + 1;
@@ -55,6 +57,7 @@ void write_kept_notes() {
 }
 
 bool manifest_has_matched(std::string_view pattern) {
+    const InFirstRoot first_root;
     if (run_recorded_in(setup.run.directory.c_str()) != setup.run.id) return false;
     const sys::File file(Path(setup.run.directory, '/', kManifestName).c_str(), O_RDONLY | kOpenCautiously);
     const auto size = static_cast<size_t>(status_of(file).st_size);

@@ -1,9 +1,12 @@
 // What the threads of a process share.
 #pragma once
+#include <optional>
+
 #include "common/recording/run.hpp"
 #include "events/plan.hpp"
 #include "preload/counters/clock.hpp"
 #include "preload/counters/shape.hpp"
+#include "preload/process/unrecorded.hpp"
 #include "preload/storage/store.hpp"
 #include "preload/support/lock.hpp"
 
@@ -23,7 +26,7 @@ struct Setup {
     uint64_t start_ticks;
     uint64_t start_nanoseconds;
     bool use_pages;
-    bool gave_up;  // there is nowhere to record
+    std::optional<Loss> gave_up;  // why no further thread can record
     unsigned thread_exit_key;
 };
 
@@ -35,14 +38,17 @@ struct Process {
     Store store;
     ThreadState* threads;  // a ring
     uint64_t threads_seen;
-    uint64_t begins_without_descriptors;  // dropped before the recording could be created
+    layout::Unrecorded unreported;  // while there is no file to count them in
 };
 
 extern Setup setup;
 // Null until the library has started, and if it cannot.
 extern Process* process;
 
-// Creates this process's file. On failure it has told the user why.
-bool begin_recording(layout::Mode mode);
+// False in a child that shares its parent's memory.
+bool owns_process_state();
+
+// Creates this process's file, or returns why not. Only a lack of descriptors is worth another try.
+std::optional<Loss> begin_recording(layout::Mode mode);
 
 }  // namespace perfregion

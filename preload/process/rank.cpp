@@ -1,7 +1,6 @@
 #include "preload/process/rank.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "common/recording/job.hpp"
 #include "common/recording/manifest.hpp"
@@ -12,14 +11,6 @@ namespace {
 
 constinit std::optional<Rank> own_rank;
 
-void send_totals_at_exit(int, void*) {
-    if (process == nullptr || process->pid != sys::call(SYS_getpid) || process->store.header() == nullptr)
-        return;
-    auto* record = layout::tail_of<layout::RankRecord>(process->store.header());
-    if (record->kind == layout::Kind::rank && record->in_flux != 0 && process->store.write_back())
-        record->in_flux = 0;
-}
-
 }  // namespace
 
 void find_rank() {
@@ -28,8 +19,12 @@ void find_rank() {
     if (!own_rank) own_rank = setup.run.rank;
     if (!own_rank) return;
     if (!own_rank->presumed) take_seat_if_remote(setup.run, *own_rank);
-    // Registered before the handler that ends the totals, so it runs after that.
-    on_exit(send_totals_at_exit, nullptr);
+}
+
+void send_totals() {
+    auto* record = layout::tail_of<layout::RankRecord>(process->store.header());
+    if (record->kind == layout::Kind::rank && record->in_flux != 0 && process->store.write_back())
+        record->in_flux = 0;
 }
 
 bool record_rank(bool in_live_folder) {

@@ -9,4 +9,7 @@ void find_rank();
 // Adds the first record to a new file, if this is a rank. False if there is no room.
 bool record_rank(bool in_live_folder);
 
+// At exit, once the file is final: lets other hosts see all of it.
+void send_totals();
+
 }  // namespace perfregion

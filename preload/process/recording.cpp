@@ -5,6 +5,8 @@
 #include "preload/process/notes.hpp"
 #include "preload/process/process.hpp"
 #include "preload/process/rank.hpp"
+#include "preload/storage/first_root.hpp"
+#include "preload/support/descriptors.hpp"
 #include "preload/support/say.hpp"
 
 namespace perfregion {
@@ -19,8 +21,7 @@ layout::ProcessHeader new_header(layout::Mode mode) {
     header.columns = setup.shape.columns;
     header.groups = setup.shape.groups;
     header.mode = mode;
-    header.out_of_space = process->begins_without_descriptors;
-    header.space_error = header.out_of_space != 0 ? EMFILE : 0;
+    header.unrecorded = process->unreported;
     header.series_limit = setup.settings.series ? setup.settings.series_limit << 20 : 0;
     header.skip = setup.settings.thinning.skip;
     header.every = setup.settings.thinning.every;
@@ -35,23 +36,54 @@ layout::ProcessHeader new_header(layout::Mode mode) {
     return header;
 }
 
-Problem create_file(const layout::ProcessHeader& header, bool& in_live_folder) {
-    Run& run = setup.run;
-    int error = run.live.empty() ? ENOENT : process->store.create(run.live, header);
-    in_live_folder = error == 0;
-    if (in_live_folder) return {};
+using Cause = layout::Unrecorded::Cause;
 
-    char buffer[16384];
-    const std::string_view command = read_small_file("/proc/self/cmdline", buffer);
-    if (!command.empty()) buffer[command.size() - 1] = '\0';
+struct Failure {
+    Loss loss;
+    Problem problem;
+};
+
+bool lacks_descriptors(int error) { return error == EMFILE || error == ENFILE; }
+
+// Claiming a folder takes a few for a moment, and must not stop halfway.
+bool has_free_descriptors() {
+    const sys::File files[] = {{"/", O_PATH}, {"/", O_PATH}, {"/", O_PATH}, {"/", O_PATH}};
+    return !lacks_descriptors(files[3].error());
+}
+
+std::optional<Failure> create_in_directory(const layout::ProcessHeader& header,
+                                           const InFirstRoot& first_root) {
+    Run& run = setup.run;
     // A launcher has made the claim already, and so may the process that forked this one.
-    const bool claimed = run_recorded_in(run.directory.c_str()) == run.id;
-    const Problem refusal = claimed ? Problem() : join_job(run, command);
-    if (!refusal.empty()) return refusal;
-    error = process->store.create(run.directory, header);
-    if (error == 0) return {};
-    return Problem("cannot record in ", run.directory, ": ", error_text(error),
-                   ". Make room, or choose another folder with -o or ", variable::kOutput);
+    if (run_recorded_in(run.directory.c_str()) != run.id) {
+        if (!has_free_descriptors()) return Failure{{Cause::no_descriptors}, {}};
+        if (!first_root.sees_paths_of(run))
+            return Failure{{Cause::new_root}, Problem(run.directory, " is outside its root directory")};
+        char buffer[16384];
+        const std::string_view command = read_small_file("/proc/self/cmdline", buffer);
+        if (!command.empty()) buffer[command.size() - 1] = '\0';
+        const Problem refusal = join_job(run, command);
+        if (!refusal.empty()) return Failure{{Cause::failure}, refusal};
+    }
+    const int error = process->store.create_in_directory(run, header);
+    if (error == 0) return std::nullopt;
+    if (lacks_descriptors(error)) return Failure{{Cause::no_descriptors}, {}};
+    return Failure{{Cause::failure, error},
+                   Problem("cannot record in ", run.directory, ": ", error_text(error),
+                           ". Make room, or choose another folder with -o or ", variable::kOutput)};
+}
+
+std::optional<Failure> create_file(layout::Mode mode, const InFirstRoot& first_root) {
+    if (sys::forbidden[SYS_openat] || !setup.clock.works())
+        return Failure{{Cause::seccomp}, Problem("its seccomp filter forbids making a file")};
+    const layout::ProcessHeader header = new_header(mode);
+    Store& store = process->store;
+    const int error = store.create_live(setup.run, header, Need::ordinary);
+    if (error == 0) return std::nullopt;
+    const std::optional<Failure> failure = create_in_directory(header, first_root);
+    if (failure && error == ENOSPC && store.create_live(setup.run, header, Need::last_resort) == 0)
+        return std::nullopt;
+    return failure;
 }
 
 bool record_events() {
@@ -73,19 +105,28 @@ void warn(std::string_view kind, const Problem& message) {
 
 }  // namespace
 
-bool begin_recording(layout::Mode mode) {
-    bool in_live_folder = false;
-    const Problem failure = create_file(new_header(mode), in_live_folder);
-    if (!failure.empty()) {
-        const Problem message("process ", process->pid, " runs unmeasured: ", failure);
-        say(message);
+std::optional<Loss> begin_recording(layout::Mode mode) {
+    const InFirstRoot first_root;
+    std::optional<Failure> failure = create_file(mode, first_root);
+    std::optional<descriptors::RaisedLimit> raised;
+    constexpr uint64_t kEnoughDescriptors = 64;
+    if (failure && failure->loss.cause == Cause::no_descriptors && raised.emplace(kEnoughDescriptors))
+        failure = create_file(mode, first_root);
+    if (failure && !failure->problem.empty()) {
+        const Problem message("process ", process->pid, " runs unmeasured: ", failure->problem);
+        if (!unrecorded_calls_are_reported()) say(message);
         warn("not-recorded", message);
-        return false;
     }
+    if (failure) return failure->loss;
+
+    // A live file may be moved away while the children still count in it.
+    Store& store = process->store;
+    if (!store.is_live() && !unrecorded_calls_are_reported()) count_unrecorded_in(store.reopen());
     write_kept_notes();
     warn("setting", setup.problem);
     if (setup.run.live.empty()) warn(kAdviceWarning, setup.plan.advice);
-    return record_rank(in_live_folder) && record_events();
+    if (record_rank(store.is_live()) && record_events()) return std::nullopt;
+    return Loss{Cause::failure, store.header()->space_error};
 }
 
 }  // namespace perfregion

@@ -14,6 +14,8 @@ const char* lap_names[kMaxLaps];
 
 }  // namespace
 
+bool has_hooks() { return hook_count > kOrigins; }
+
 Hook* new_hook(Origin origin, const char* name) {
     if (hook_count == kMaxHooks) return nullptr;
     const char** lap = lap_names;

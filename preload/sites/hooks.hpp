@@ -11,6 +11,8 @@ namespace perfregion {
 // is the thunk of the other.
 Hook* new_hook(Origin origin, const char* name);
 
+bool has_hooks();
+
 // Where a thunk jumps, with its Hook pushed on x86-64, and in x17 on arm64. Calibration assumes these shapes:
 //
 //             x86-64                             arm64

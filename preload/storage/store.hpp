@@ -6,6 +6,7 @@
 
 #include "common/base/text.hpp"
 #include "common/recording/layout.hpp"
+#include "common/recording/live.hpp"
 #include "preload/support/lock.hpp"
 
 namespace perfregion {
@@ -28,10 +29,19 @@ inline void tally(uint64_t& counter) { __atomic_fetch_add(&counter, 1, __ATOMIC_
 // All zeros is a store with no file.
 class Store {
 public:
-    // Makes a file in `directory` that starts as `header`. Returns 0 or an errno. Holds the set-up lock.
-    int create(const Path& directory, const layout::ProcessHeader& header);
+    // These make a file that starts as `header`, and return 0 or an errno. They hold the set-up lock, and
+    // are called in the first root. A live file goes on in the run's directory once it is too large.
+    int create_live(const Run& run, const layout::ProcessHeader& header, Need need);
+    int create_in_directory(const Run& run, const layout::ProcessHeader& header);
+
+    // So that so many bytes of records need no system call.
+    void reserve(size_t bytes);
 
     layout::ProcessHeader* header() const { return header_; }
+    // Whether the end of the file is in the live folder.
+    bool is_live() const { return is_live_; }
+    // Opens the part that has the end. Call it in the first root.
+    sys::File reopen() const;
 
     // Waits until the file system has all that was written, as another host needs. False if it has not.
     bool write_back() const;
@@ -52,7 +62,12 @@ public:
 
 private:
     Stored<layout::Record> allocate_bytes(size_t size);
+    int create(const Path& folder, const layout::ProcessHeader& header, Need need);
+    // Fails with EEXIST if `fd_` still serves.
+    sys::File open_unless_kept() const;
     int grow(size_t needed);
+    int add_chunk_between(int fd, size_t least, size_t wanted);
+    int spill(size_t least, size_t wanted);
     int add_chunk(int fd, size_t size);
 
     Lock lock_;
@@ -63,8 +78,10 @@ private:
     std::atomic<uint64_t> nodes_;
     uint32_t refusals_;
     std::atomic<uint64_t> series_bytes_;
-    int fd_;
-    Path path_;
+    bool is_live_;
+    int fd_;  // of the part that has the end
+    const Run* run_;
+    Text<48> name_;
 };
 
 }  // namespace perfregion

@@ -12,8 +12,10 @@ extern "C" {
 void* memcpy(void* to, const void* from, size_t size) {
     auto* out = static_cast<unsigned char*>(to);
     const auto* in = static_cast<const unsigned char*>(from);
-    for (; size >= sizeof(Word); size -= sizeof(Word), in += sizeof(Word), out += sizeof(Word)) {
+    for (; size >= sizeof(Word); size -= sizeof(Word)) {
         *reinterpret_cast<Word*>(out) = *reinterpret_cast<const Word*>(in);
+        in += sizeof(Word);
+        out += sizeof(Word);
     }
     while (size-- != 0) *out++ = *in++;
     return to;
@@ -28,12 +30,14 @@ void* memmove(void* to, const void* from, size_t size) {
 void* memset(void* to, int value, size_t size) {
     auto* out = static_cast<unsigned char*>(to);
     const uint64_t pattern = 0x0101010101010101U * static_cast<unsigned char>(value);
-    for (; size >= 8 * sizeof(Word); size -= 8 * sizeof(Word), out += 8 * sizeof(Word)) {
+    for (; size >= 8 * sizeof(Word); size -= 8 * sizeof(Word)) {
 #pragma GCC unroll 8
         for (int i = 0; i < 8; ++i) reinterpret_cast<Word*>(out)[i] = pattern;
+        out += 8 * sizeof(Word);
     }
-    for (; size >= sizeof(Word); size -= sizeof(Word), out += sizeof(Word)) {
+    for (; size >= sizeof(Word); size -= sizeof(Word)) {
         *reinterpret_cast<Word*>(out) = pattern;
+        out += sizeof(Word);
     }
     while (size-- != 0) *out++ = static_cast<unsigned char>(value);
     return to;
@@ -43,10 +47,12 @@ int memcmp(const void* left, const void* right, size_t size) {
     const auto* a = static_cast<const unsigned char*>(left);
     const auto* b = static_cast<const unsigned char*>(right);
     while (size >= sizeof(Word) && *reinterpret_cast<const Word*>(a) == *reinterpret_cast<const Word*>(b)) {
-        size -= sizeof(Word), a += sizeof(Word), b += sizeof(Word);
+        size -= sizeof(Word);
+        a += sizeof(Word);
+        b += sizeof(Word);
     }
-    for (; size != 0; --size, ++a, ++b) {
-        if (*a != *b) return *a - *b;
+    for (size_t i = 0; i < size; ++i) {
+        if (a[i] != b[i]) return a[i] - b[i];
     }
     return 0;
 }
@@ -54,8 +60,9 @@ int memcmp(const void* left, const void* right, size_t size) {
 int bcmp(const void* left, const void* right, size_t size) { return memcmp(left, right, size); }
 
 void* memchr(const void* in, int value, size_t size) {
-    for (const auto* at = static_cast<const char*>(in); size != 0; --size, ++at) {
-        if (*at == static_cast<char>(value)) return const_cast<char*>(at);
+    const auto* bytes = static_cast<const char*>(in);
+    for (size_t i = 0; i < size; ++i) {
+        if (bytes[i] == static_cast<char>(value)) return const_cast<char*>(bytes + i);
     }
     return nullptr;
 }

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#define PERFREGION_THREAD_LOCAL [[gnu::tls_model("initial-exec")]] constinit thread_local
+#include "common/base/sys.hpp"
 
 namespace perfregion {
 

@@ -3,7 +3,7 @@
 #include <poll.h>
 #include <sys/stat.h>
 
-#include "common/base/sys.hpp"
+#include "common/base/files.hpp"
 #include "common/base/text.hpp"
 
 namespace perfregion {
@@ -30,6 +30,10 @@ inline void say(const Problem& problem) {
     sys::call(SYS_ppoll, &standard_error, 1, &no_wait, nullptr);
     if (standard_error.revents != POLLOUT) return;
     const Text<sizeof(Problem) + 16> line("perfregion: ", problem, '\n');
+    // So would writing past the limit on a file's size.
+    struct stat status {};
+    sys::call(SYS_fstat, 2, &status);
+    if (S_ISREG(status.st_mode) && status.st_size + line.view().size() > file_size_limit()) return;
     sys::call(SYS_write, 2, line.c_str(), line.view().size());
 }
 

@@ -69,12 +69,6 @@ layout::Mode choose_usual_reader(ThreadState& thread) {
     return mode_of(setup.use_pages);
 }
 
-void ignore_markers() {
-    setup.gave_up = true;
-    perfregion_own_abi.begin = [](const char*) {};
-    perfregion_own_abi.end = [](const char*, uint64_t) {};
-}
-
 void fit_reader(ThreadState& thread) {
     constexpr int kTries = 3;
     Counters& counters = thread.counters;

@@ -7,8 +7,6 @@ namespace perfregion {
 
 // Points the program's markers at the usual thread's reader, once. Returns that reader's mode.
 layout::Mode choose_usual_reader(ThreadState& thread);
-// Points them at nothing.
-void ignore_markers();
 
 // At a first marker, and whenever the costs do not fit. Mends the counters first, if they need it.
 void fit_reader(ThreadState& thread);

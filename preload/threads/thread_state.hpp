@@ -31,8 +31,9 @@ struct ThreadState : Thread {
     Arena arena;
 
     void note(Counters::Opened opened) {
-        if (opened.problem != layout::ThreadProblem::none)
-            problem = opened.problem, problem_error = opened.error;
+        if (opened.problem == layout::ThreadProblem::none) return;
+        problem = opened.problem;
+        problem_error = opened.error;
     }
 };
 

@@ -9,6 +9,7 @@
 #include "preload/bracket/slow_path.hpp"
 #include "preload/process/process.hpp"
 #include "preload/regions/nesting.hpp"
+#include "preload/storage/first_root.hpp"
 
 namespace perfregion {
 
@@ -30,7 +31,7 @@ uint64_t cpu_nanoseconds_of(const Thread& thread) {
 // A signal handler's state runs on the CPU time of the one that it interrupted.
 void record_times(ThreadState& thread) {
     layout::ThreadTimes& times = times_of(thread);
-    if (thread.level == 0)
+    if (thread.level == 0 && !sys::forbidden[SYS_clock_gettime])
         times.cpu_nanoseconds = excess(cpu_nanoseconds_of(thread), thread.own_cpu_nanoseconds);
     times.marker_ticks = excess(thread.ledger.spent[layout::kTimeColumn], thread.ledger.not_in_markers);
 }
@@ -114,6 +115,7 @@ void record_name(ThreadState& thread) {
     auto& name = thread.record->name;
     if (&thread == current_thread || thread.level != 0) return void(sys::call(SYS_prctl, PR_GET_NAME, name));
     char buffer[sizeof name];
+    const InFirstRoot first_root;
     const std::string_view line =
         read_small_file(Text<64>("/proc/self/task/", thread.tid, "/comm").c_str(), buffer);
     if (!line.empty()) std::fill(std::copy(line.begin(), line.end() - 1, name), std::end(name), '\0');

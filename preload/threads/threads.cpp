@@ -3,16 +3,18 @@
 #include <pthread.h>
 
 #include <climits>
-#include <iterator>
+#include <optional>
 #include <utility>
 
-#include "common/arch/hooks/frames.hpp"
 #include "events/simulated.hpp"
 #include "preload/process/process.hpp"
+#include "preload/process/rank.hpp"
 #include "preload/process/start.hpp"
 #include "preload/regions/nesting.hpp"
+#include "preload/storage/first_root.hpp"
 #include "preload/support/descriptors.hpp"
 #include "preload/support/say.hpp"
+#include "preload/threads/exclusively.hpp"
 #include "preload/threads/reader_choice.hpp"
 #include "preload/threads/thread_totals.hpp"
 
@@ -30,19 +32,11 @@ PERFREGION_THREAD_LOCAL uint64_t thread_serial = 0;
 
 ThreadState& state_of(Thread& thread) { return static_cast<ThreadState&>(thread); }
 
-// Rare work runs under one lock and on a stack of ours, since the program's may be tiny.
-template <class Work>
-void exclusively(Work work) {
-    alignas(16) static char stack[size_t{384} << 10];
-    const Lock::Held held(process->setup_lock);
-    const Muted muted;
-    arch::call_on_stack(
-        std::end(stack),
-        [](void* callable) {
-            const arch::VectorsKept kept;
-            (*static_cast<Work*>(callable))();
-        },
-        &work);
+// For a key past its first block, pthread_setspecific would call the program's calloc. The state is then
+// left to reap_some().
+void call_at_thread_exit(ThreadState& thread) {
+    constexpr unsigned kKeysInFirstBlock = 32;
+    if (setup.thread_exit_key < kKeysInFirstBlock) pthread_setspecific(setup.thread_exit_key, &thread);
 }
 
 template <class Visit>
@@ -99,7 +93,7 @@ ThreadState* create(uint32_t level) {
 void attach(bool from_start) {
     if (process->pid == 0) {
         process->pid = static_cast<int>(sys::call(SYS_getpid));
-        descriptors::release_all();
+        descriptors::release_all_but(first_root_descriptor());
         thread_serial = 0;
     }
     reap_some();
@@ -113,7 +107,7 @@ void attach(bool from_start) {
 
     if (thread_serial == 0 || current_thread != &no_thread) thread_serial = ++process->threads_seen;
     current_thread = thread;
-    pthread_setspecific(setup.thread_exit_key, thread);
+    call_at_thread_exit(*thread);
     if (setup.plan.mode == Mode::simulate)
         simulator::request(simulator::kNameMuteFlag, reinterpret_cast<uintptr_t>(&thread_muting));
     thread->from_start = from_start;
@@ -154,12 +148,6 @@ ThreadState* take_free_level(uintptr_t stack) {
     return thread;
 }
 
-// Creating the recording takes a few for a moment.
-bool has_free_descriptors() {
-    const sys::File files[] = {{"/", O_PATH}, {"/", O_PATH}, {"/", O_PATH}, {"/", O_PATH}};
-    return files[3].error() != EMFILE && files[3].error() != ENFILE;
-}
-
 TreeSettings tree_settings(const Thread& thread, Store* store, uint64_t offset) {
     return {&setup.shape,
             store,
@@ -170,13 +158,23 @@ TreeSettings tree_settings(const Thread& thread, Store* store, uint64_t offset) 
             setup.settings.series};
 }
 
-// At a thread's first marker.
-void make_ready(ThreadState& thread) {
+Loss lack_of_memory() {
+    if (sys::forbidden[SYS_mmap]) return {layout::Unrecorded::seccomp};
+    return {layout::Unrecorded::failure, ENOMEM};
+}
+
+// At a thread's first marker. Returns why the process has no file, if that is so.
+std::optional<Loss> make_ready(ThreadState& thread) {
     const LeftOutOfTotals left_out(thread);
     Store& store = process->store;
-    if (store.header() == nullptr && !begin_recording(choose_usual_reader(thread))) return ignore_markers();
+    if (store.header() == nullptr) {
+        const std::optional<Loss> loss = begin_recording(choose_usual_reader(thread));
+        if (loss && loss->cause != layout::Unrecorded::no_descriptors) setup.gave_up = loss;
+        if (loss) return loss;
+    }
     const auto stored = store.allocate<layout::ThreadRecord>(totals_bytes());
-    if (stored.record == nullptr || !thread.tree.plant(tree_settings(thread, &store, stored.offset))) return;
+    if (stored.record == nullptr || !thread.tree.plant(tree_settings(thread, &store, stored.offset)))
+        return std::nullopt;
     thread.record = stored.record;
     thread.record->serial = thread_serial;
     thread.record->tid = thread.tid;
@@ -186,30 +184,43 @@ void make_ready(ThreadState& thread) {
     if (thread.level != 0) thread.record->totalled_columns = setup.shape.columns;  // level 0's cover it
     times_of(thread).sees_off_cpu = thread.counters.tell_time_on_cpu() ? 1 : 0;
     publish(*thread.record, layout::Kind::thread);
+    return std::nullopt;
+}
+
+ThreadState* make_state_exclusively(bool is_begin, uintptr_t stack) {
+    if (!current_thread->alive) attach(false);
+    if (!current_thread->alive) {
+        if (is_begin) count_unrecorded_call(lack_of_memory());
+        return nullptr;
+    }
+    ThreadState* thread = take_free_level(stack);
+    std::optional<Loss> loss;
+    if (thread != nullptr && thread->record == nullptr) loss = make_ready(*thread);
+    if (thread != nullptr && thread->record != nullptr) {
+        thread->holder_stack = stack;
+        return thread;
+    }
+    layout::ProcessHeader* header = process->store.header();
+    if (is_begin && loss) {
+        count_unrecorded_call(*loss);
+    } else if (is_begin && header != nullptr) {
+        tally(thread == nullptr ? header->too_reentrant : header->out_of_space);
+    }
+    return nullptr;
 }
 
 }  // namespace
 
 // Makes what is missing at the first level that is not inside a marker. It comes with its gate shut.
 Thread* make_state(bool is_begin) {
-    if (thread_muting == Muting::all || !start_library() || setup.gave_up) return nullptr;
+    if (thread_muting == Muting::all) return nullptr;
+    if (!start_library() || setup.gave_up) {
+        if (is_begin && setup.gave_up) count_unrecorded_call(*setup.gave_up);
+        return nullptr;
+    }
     const auto stack = reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa());
     ThreadState* made = nullptr;
-    exclusively([&] {
-        if (!current_thread->alive) attach(false);
-        if (!current_thread->alive) return;
-        if (process->store.header() == nullptr && !has_free_descriptors()) {
-            process->begins_without_descriptors += is_begin ? 1 : 0;
-            return;
-        }
-        ThreadState* thread = take_free_level(stack);
-        if (thread != nullptr && thread->record == nullptr) make_ready(*thread);
-        if (thread != nullptr && thread->record != nullptr)
-            return thread->holder_stack = stack, void(made = thread);
-        layout::ProcessHeader* header = process->store.header();
-        if (header != nullptr && is_begin)
-            tally(thread == nullptr ? header->too_reentrant : header->out_of_space);
-    });
+    exclusively([&] { made = make_state_exclusively(is_begin, stack); });
     return made;
 }
 
@@ -220,7 +231,10 @@ void repair(Thread& thread) {
 }
 
 void attach_first_thread() {
-    exclusively([] { attach(true); });
+    exclusively([] {
+        keep_first_root();
+        attach(true);
+    });
 }
 
 void on_thread_exit(void*) {
@@ -228,7 +242,7 @@ void on_thread_exit(void*) {
     ThreadState& thread = state_of(*current_thread);
     // The program's own destructors may still have markers, so wait for a later round.
     if (++thread.exit_rounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1) {
-        pthread_setspecific(setup.thread_exit_key, &thread);
+        call_at_thread_exit(thread);
         return;
     }
     exclusively([&] {
@@ -241,10 +255,10 @@ void on_thread_exit(void*) {
 }
 
 void on_process_exit(int status, void*) {
-    if (process->store.header() == nullptr && process->begins_without_descriptors != 0) {
+    const layout::Unrecorded& unreported = process->unreported;
+    if (process->store.header() == nullptr && unreported.causes == layout::Unrecorded::no_descriptors)
         say(Problem("nothing was recorded, since no descriptor was free at any marker; raise ulimit -n"));
-    }
-    if (process->pid != sys::call(SYS_getpid) || process->store.header() == nullptr) return;
+    if (!owns_process_state() || process->store.header() == nullptr || setup.gave_up) return;
     exclusively([status] {
         for_each_thread(end_totals);
         layout::ProcessHeader& header = *process->store.header();
@@ -252,6 +266,7 @@ void on_process_exit(int status, void*) {
         header.exit_code = status & 0xff;
         std::atomic_thread_fence(std::memory_order_release);
         header.exited = 1;
+        send_totals();
     });
 }
 

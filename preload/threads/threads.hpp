@@ -10,6 +10,7 @@ extern Thread no_thread;
 // Opens the counters of the thread that starts the library, so that its total covers the program.
 void attach_first_thread();
 void on_thread_exit(void* state);
+// For on_exit().
 void on_process_exit(int status, void*);
 // After a library is unloaded, its addresses may hold other text.
 void forget_literals();

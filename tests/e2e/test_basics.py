@@ -118,7 +118,8 @@ def test_library_exports_only_its_entry_points_and_needs_only_libc():
     assert "perfregion_abi_v1" in symbols
     assert not [symbol for symbol in symbols if symbol.startswith(("_Z", "pfm"))]
     needed = [line for line in succeed("readelf", "-d", LIBRARY).stdout.splitlines() if "NEEDED" in line]
-    assert all("libc.so" in line or "ld-linux" in line for line in needed), needed
+    glibc = ("[libc.so", "[libdl.so", "[libpthread.so", "[ld-linux")
+    assert all(any(name in line for name in glibc) for line in needed), needed
 
 
 def test_library_has_no_dynamic_initialiser():

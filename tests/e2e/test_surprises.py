@@ -21,7 +21,9 @@ def test_no_descriptor_is_free_at_the_first_marker(arguments):
     assert Path("data").read_text() == "data"
     if not arguments:
         host().check(result.report.region("later"), 10, calls=10)
-        assert len(result.report.warnings("out-of-space")) == 1
+    (warning,) = result.report.warnings("not-recorded")
+    assert warning.startswith("11 calls were" if arguments else "1 call was")
+    assert "descriptor" in warning
 
 
 @on([host("auto"), host("read")])
