@@ -49,6 +49,9 @@ inline const LoadedObject* object_at(const void* address) {
     return object_at(reinterpret_cast<uintptr_t>(address));
 }
 
+// Changes whenever an object has come or gone.
+uint64_t objects_version();
+
 // In the order of loading, so the program is first. It is steady at start-up and inside dlopen.
 std::span<const LoadedObject* const> loaded_objects();
 // The latest of all that were ever loaded.

@@ -127,6 +127,8 @@ const LoadedObject* object_at(uintptr_t address) {
     }
 }
 
+uint64_t objects_version() { return version; }
+
 std::span<const LoadedObject* const> loaded_objects() { return {by_loading.objects, by_loading.size}; }
 
 const LoadedObject* latest_object() { return latest; }

@@ -34,6 +34,7 @@ struct Setup {
 struct Process {
     Lock setup_lock;     // for all that follows, for opening counters, and for the set-up stack
     Lock patching_lock;  // see patching/own_work.hpp
+    Lock callers_lock;   // for the unwinder and its stack
     int pid;
     Store store;
     ThreadState* threads;  // a ring
