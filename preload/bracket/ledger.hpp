@@ -56,6 +56,7 @@ struct Ledger {
     uint64_t* paused_at;
     uint64_t* resumed_at;
     uint64_t* spare;
+    uint64_t running_in_pause[layout::kMaxColumns];  // scratch, kept off the program's stack
 
     // A pause ends with the last thing that its marker does, so the next one adds it to `spent`.
     enum class Taken : uint8_t { as_snapshot, raw, from_kernel };

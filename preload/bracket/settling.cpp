@@ -9,7 +9,7 @@ namespace {
 // A multiplexed count is scaled before its cost is taken off, so a pause must be scaled too.
 void scale_for_multiplexing(Thread& thread, const uint64_t* from, const uint64_t* to, uint64_t* growth) {
     const Shape& shape = *thread.shape;
-    uint64_t running[layout::kMaxColumns];
+    uint64_t* running = thread.ledger.running_in_pause;
     std::fill_n(running, shape.columns, 0);
     uint64_t on_cpu = 0;
     uint64_t columns = 0;

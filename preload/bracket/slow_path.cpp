@@ -76,6 +76,14 @@ bool make_ready_to_start(Thread& thread, Call& call) {
     return usable;
 }
 
+// What happens in a pause is subtracted. Were a pause the first to touch a page of the stack, a recursion
+// would lose every fault that it takes as it descends. So the regions that are open get that fault.
+[[gnu::noinline]] void reach_stack_before_pause() {
+    volatile char stack_of_a_begin[448];
+    stack_of_a_begin[0] = 0;
+    asm volatile("" : : "r"(stack_of_a_begin));
+}
+
 // These keep their frames out of the functions below, which must end in a jump.
 
 [[gnu::noinline]] Call& open(const char* name, Thread& thread, Place place) {
@@ -156,6 +164,7 @@ bool make_ready_to_start(Thread& thread, Call& call) {
 }  // namespace
 
 void pause(Thread& thread) {
+    reach_stack_before_pause();
     if (!thread.counters.by_page()) {
         thread.counters.stop(thread.ledger.now);
         return settle(thread);

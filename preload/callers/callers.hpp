@@ -1,5 +1,5 @@
-// Who called a region. This runs inside a slow begin's pause, on the program's stack, with hooks muted. Like
-// all of that path it must keep errno and every vector register.
+// Who called a region. This runs inside a slow begin's pause, with hooks muted, and moves to a stack of its
+// own. Like all of that path it must keep errno and every vector register.
 #pragma once
 #include <cstdint>
 #include <span>

@@ -4,7 +4,7 @@
 
 namespace perfregion {
 
-// Records the file too, unless it was lately. The caller holds the loader.
+// Records the file too, unless it was lately. One thread at a time.
 layout::CodeAddress locate(Store& store, uintptr_t return_address);
 
 }  // namespace perfregion

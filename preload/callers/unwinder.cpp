@@ -1,12 +1,8 @@
 #include "preload/callers/unwinder.hpp"
 
-#define UNW_LOCAL_ONLY
-#if __has_include(<libunwind.h>)
-#include <libunwind.h>
-#endif
+#include "preload/callers/libunwind.hpp"
 
-// LLVM's header of the same name, which has no version, is for another library.
-#ifndef UNW_VERSION_MAJOR
+#ifndef PERFREGION_HAS_LIBUNWIND
 
 namespace perfregion {
 
@@ -14,96 +10,112 @@ Problem load_unwinder() {
     return Problem("--callers gives only one address: install libunwind-dev, and build perfregion again");
 }
 
-size_t unwind_beyond(uintptr_t, std::span<uintptr_t>) { return 0; }
+size_t unwind(const arch::FrameRegisters&, std::span<uintptr_t>) { return 0; }
 
 }  // namespace perfregion
 
 #else
 
 #include <dlfcn.h>
+#include <link.h>
+#include <linux/futex.h>
 
-#include <csignal>
+#include <algorithm>
+#include <utility>
 
 #include "common/base/sys.hpp"
-#include "preload/callers/imports.hpp"
-#include "preload/support/muting.hpp"
-
-// The header's names are macros for symbols that name the architecture.
-#define PERFREGION_QUOTED(symbol) #symbol
-#define PERFREGION_SYMBOL(name) PERFREGION_QUOTED(name)
+#include "preload/objects/editor.hpp"
 
 namespace perfregion {
 namespace {
 
-constexpr size_t kMaxOwnFrames = 24;
+constexpr size_t kMaxOwnFrames = 64;
 constexpr uintptr_t kSmallestPage = 4096;
 
-// unw_backtrace is faster, but allocates on each thread, and the hooked call may come from inside malloc.
-struct Library {
+// unw_backtrace is faster, but keeps a cache for each thread, which it allocates.
+struct Library : CursorFunctions {
     decltype(&unw_init_local) init_local;
-    decltype(&unw_step) step;
-    decltype(&unw_get_reg) get_reg;
-    int (*getcontext)(unw_context_t*);  // where it is not a macro
-    bool loaded;
+    decltype(&unw_flush_cache) flush_cache;
+    unw_addr_space_t space;  // null unless it is loaded
 } library;
 
-PERFREGION_THREAD_LOCAL uintptr_t readable_page = 0;
+struct Walk {
+    unw_context_t context;
+    unw_cursor_t cursor;
+    uintptr_t readable_page;
+    uint64_t objects_version;
+    bool is_under_way;  // a child that finds it so was forked while another thread changed libunwind's cache
+} walk;
 
-// The kernel reads the signal set before it refuses the operation.
+// The kernel reads the word to compare it, and is asked to wake nobody.
 bool is_readable(uintptr_t address) {
-    constexpr int kNoSuchOperation = -1;
     if (address < kSmallestPage) return false;
-    if (address / kSmallestPage == readable_page) return true;
-    if (sys::call(SYS_rt_sigprocmask, kNoSuchOperation, address, nullptr, sizeof(uint64_t)) == -EFAULT)
-        return false;
-    readable_page = address / kSmallestPage;
+    if (address / kSmallestPage == walk.readable_page) return true;
+    const uintptr_t word = address & ~(sizeof(uint32_t) - 1);
+    if (sys::call(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, &walk, 0) == -EFAULT) return false;
+    walk.readable_page = address / kSmallestPage;
     return true;
 }
 
-// libunwind's own accessor tests an address by writing from it into a pipe. The program may use the same
-// copy of the library, so this one serves every use, writes and unaligned reads included.
+// libunwind's own accessor tests an address by writing from it into a pipe.
 int access_memory(unw_addr_space_t, unw_word_t address, unw_word_t* value, int write, void*) {
-    constexpr uintptr_t kWithinWord = sizeof *value - 1;
     auto* place = reinterpret_cast<void*>(address);
-    if (write != 0) return __builtin_memcpy(place, value, sizeof *value), 0;
-    if (!is_readable(address & ~kWithinWord) || !is_readable((address + kWithinWord) & ~kWithinWord))
-        return -UNW_EINVAL;
-    return __builtin_memcpy(value, place, sizeof *value), 0;
+    if (write != 0) {
+        __builtin_memcpy(place, value, sizeof *value);
+        return 0;
+    }
+    if (!is_readable(address) || !is_readable(address + sizeof *value - 1)) return -UNW_EINVAL;
+    __builtin_memcpy(value, place, sizeof *value);
+    return 0;
 }
 
-int refuse_pipe() { return errno = EMFILE, -1; }
-
-uintptr_t register_of(unw_cursor_t& cursor, unw_regnum_t number) {
-    unw_word_t value = 0;
-    return library.get_reg(&cursor, number, &value) == 0 ? value : 0;
+// libc unloads its own plugins without telling us.
+bool has_mapped_rules(const LoadedObject& object) {
+    return std::ranges::all_of(object.segments, [&](const Elf64_Phdr& segment) {
+        const bool is_read = segment.p_type == PT_GNU_EH_FRAME || segment.p_type == PT_DYNAMIC;
+        return !is_read || is_readable(object.bias + segment.p_vaddr);
+    });
 }
 
-// Makes `context` that of the cursor's frame, but at another address.
-void move_context(unw_context_t& context, unw_cursor_t& cursor, uintptr_t address) {
-#if defined(__x86_64__)
-    constexpr int kKept[][2] = {{UNW_X86_64_RBX, REG_RBX}, {UNW_X86_64_RBP, REG_RBP},
-                                {UNW_X86_64_R12, REG_R12}, {UNW_X86_64_R13, REG_R13},
-                                {UNW_X86_64_R14, REG_R14}, {UNW_X86_64_R15, REG_R15},
-                                {UNW_X86_64_RSP, REG_RSP}};
-    for (const auto& [number, place] : kKept)
-        context.uc_mcontext.gregs[place] = static_cast<greg_t>(register_of(cursor, number));
-    context.uc_mcontext.gregs[REG_RIP] = static_cast<greg_t>(address);
-#else
-    for (int number = UNW_AARCH64_X19; number <= UNW_AARCH64_X29; ++number)
-        context.uc_mcontext.regs[number] = register_of(cursor, number);
-    context.uc_mcontext.sp = register_of(cursor, UNW_REG_SP);
-    context.uc_mcontext.pc = context.uc_mcontext.regs[UNW_AARCH64_X30] = address;
-#endif
+// In place of dl_iterate_phdr, which takes the loader's lock. libunwind only ever looks for its cursor's
+// code.
+int visit_cursors_object(int (*visit)(dl_phdr_info*, size_t, void*), void* argument) {
+    const LoadedObject* object = object_at(library.register_of(&walk.cursor, UNW_REG_IP) - 1);
+    if (object == nullptr || !has_mapped_rules(*object)) return 0;
+    dl_phdr_info info{};
+    info.dlpi_addr = object->bias;
+    info.dlpi_name = object->name;
+    info.dlpi_phdr = object->segments.data();
+    info.dlpi_phnum = static_cast<Elf64_Half>(object->segments.size());
+    return visit(&info, sizeof info, argument);
 }
 
-// Returns the next frame's address, or 0. A stub has its caller's registers, so the walk starts anew from
-// there: libunwind takes a frame's CFA for its stack pointer, which a stub's is not.
-uintptr_t step(unw_cursor_t& cursor, unw_context_t& context) {
-    if (library.step(&cursor) <= 0) return 0;
-    const uintptr_t address = register_of(cursor, UNW_REG_IP);
-    if (site_of_stub(address) == nullptr) return address;
-    move_context(context, cursor, past_stubs(address));
-    return library.init_local(&cursor, &context) == 0 ? past_stubs(address) : 0;
+long give_zero() { return 0; }
+long give_failure() { return -1; }
+
+uintptr_t replacement_for(const Import& import) {
+    const auto is_one_of = [&](std::initializer_list<std::string_view> names) {
+        return std::ranges::find(names, import.name) != names.end();
+    };
+    if (import.name == "dl_iterate_phdr") return reinterpret_cast<uintptr_t>(visit_cursors_object);
+    // It gets no descriptor: it would go on using its pipe's numbers, whoever had them by then.
+    if (is_one_of({"pipe", "pipe2", "open", "open64"})) return reinterpret_cast<uintptr_t>(give_failure);
+    // Our own lock does the work of its locks, and no child inherits that one.
+    if (is_one_of({"fopen", "fopen64", "sigprocmask", "pthread_mutex_lock", "pthread_mutex_unlock"}))
+        return reinterpret_cast<uintptr_t>(give_zero);
+    return 0;
+}
+
+bool replace_imports(void* handle) {
+    link_map* map = nullptr;
+    if (dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&map)) != 0) return false;
+    // No list of ours has the objects of another namespace. A library's first segment starts with its header.
+    const auto& header = *reinterpret_cast<const Elf64_Ehdr*>(map->l_addr);
+    LoadedObject object{};
+    object.name = map->l_name;
+    object.bias = map->l_addr;
+    object.segments = {reinterpret_cast<const Elf64_Phdr*>(map->l_addr + header.e_phoff), header.e_phnum};
+    return rewrite_imports(object, replacement_for);
 }
 
 template <class Pointer>
@@ -115,54 +127,60 @@ bool bind(void* handle, const char* name, Pointer& pointer) {
 bool bind_all(void* handle) {
     decltype(&unw_get_accessors) get_accessors = nullptr;
     unw_addr_space_t* space = nullptr;
-#if defined(__x86_64__)
-    if (!bind(handle, PERFREGION_SYMBOL(unw_tdep_getcontext), library.getcontext)) return false;
-#endif
-    // The library's first call opens the pipe. It would later read, write and close those numbers, whoever
-    // had them by then.
-    const auto no_pipe = reinterpret_cast<uintptr_t>(refuse_pipe);
     if (!bind(handle, PERFREGION_SYMBOL(unw_init_local), library.init_local) ||
         !bind(handle, PERFREGION_SYMBOL(unw_step), library.step) ||
         !bind(handle, PERFREGION_SYMBOL(unw_get_reg), library.get_reg) ||
+        !bind(handle, PERFREGION_SYMBOL(unw_set_reg), library.set_reg) ||
+        !bind(handle, PERFREGION_SYMBOL(unw_get_save_loc), library.get_save_loc) ||
+        !bind(handle, PERFREGION_SYMBOL(unw_flush_cache), library.flush_cache) ||
         !bind(handle, PERFREGION_SYMBOL(unw_get_accessors), get_accessors) ||
-        !bind(handle, PERFREGION_SYMBOL(unw_local_addr_space), space) ||
-        !redirect_import(handle, "pipe2", no_pipe) || !redirect_import(handle, "pipe", no_pipe)) {
+        !bind(handle, PERFREGION_SYMBOL(unw_local_addr_space), space) || !replace_imports(handle)) {
         return false;
     }
     get_accessors(*space)->access_mem = access_memory;
+    library.space = *space;
     return true;
+}
+
+size_t walk_outwards(std::span<uintptr_t> addresses) {
+    size_t count = 0;
+    size_t own_frames = 0;
+    while (count < addresses.size() && own_frames < kMaxOwnFrames &&
+           library.step_over_stubs(&walk.cursor) > 0) {
+        const uintptr_t address = library.register_of(&walk.cursor, UNW_REG_IP);
+        if (address == 0 || site_of_stub(address) != nullptr) break;
+        if (is_in_library(address)) {
+            ++own_frames;
+        } else {
+            addresses[count++] = address;
+        }
+    }
+    return count;
 }
 
 }  // namespace
 
 Problem load_unwinder() {
-    // In the global scope, its _Unwind_* functions would make pthread_exit skip C++ destructors.
-    void* handle = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
-    library.loaded = handle != nullptr && bind_all(handle);
-    if (library.loaded) return {};
-    dlerror();  // or the program would find our error
-    return Problem(
-        "--callers gives only one address, as libunwind.so.8 cannot be loaded: install libunwind8");
+    // In the program's namespace, it and its liblzma would be given to whoever asks for those names.
+    void* handle = dlmopen(LM_ID_NEWLM, "libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
+    if (handle != nullptr && bind_all(handle)) return {};
+    // This also clears the error, which the program would find.
+    const char* error = dlerror();
+    if (handle != nullptr && error == nullptr)
+        return Problem("--callers gives only one address, as the system refuses mprotect on libunwind");
+    return Problem("--callers gives only one address, as libunwind cannot be loaded (", error,
+                   "): install libunwind8");
 }
 
-size_t unwind_beyond(uintptr_t first, std::span<uintptr_t> addresses) {
-    if (!library.loaded) return 0;
-    readable_page = 0;
-    unw_context_t context;
-    unw_cursor_t cursor;
-#if defined(__x86_64__)
-    library.getcontext(&context);
-#else
-    unw_getcontext(&context);
-#endif
-    if (library.init_local(&cursor, &context) != 0) return 0;
-    for (size_t own = 0;; ++own) {
-        const uintptr_t address = step(cursor, context);
-        if (address == first) break;
-        if (address == 0 || own == kMaxOwnFrames) return 0;
-    }
-    size_t count = 0;
-    while (count < addresses.size() && (addresses[count] = step(cursor, context)) != 0) ++count;
+size_t unwind(const arch::FrameRegisters& from, std::span<uintptr_t> addresses) {
+    if (library.space == nullptr) return 0;
+    const uint64_t version = objects_version();
+    const bool objects_changed = std::exchange(walk.objects_version, version) != version;
+    if (std::exchange(walk.is_under_way, true) || objects_changed) library.flush_cache(library.space, 0, 0);
+    walk.readable_page = from.stack / kSmallestPage;
+    from.copy_to(walk.context.uc_mcontext);
+    const size_t count = library.init_local(&walk.cursor, &walk.context) == 0 ? walk_outwards(addresses) : 0;
+    walk.is_under_way = false;
     return count;
 }
 

@@ -8,8 +8,7 @@
 
 namespace perfregion {
 
-bool ChildTable::separates(uint64_t multiplier, unsigned bits, uint64_t new_key) const {
-    uint64_t taken[(1U << SpareTables::kMaxBits) / 64];
+bool ChildTable::separates(uint64_t multiplier, unsigned bits, uint64_t new_key, uint64_t* taken) const {
     std::fill_n(taken, ((1U << bits) + 63) / 64, 0);
     const auto take = [&](uint64_t key) {
         const uint64_t index = key * multiplier >> (64 - bits);
@@ -44,7 +43,8 @@ void ChildTable::make_room(uint64_t key, SpareTables& spares, Arena& arena) {
     for (unsigned bits = 64 - shift_; bits <= SpareTables::kMaxBits; ++bits) {
         for (unsigned attempt = 0; attempt < kTriesOfOneSize; ++attempt) {
             multiplier = hash_step(multiplier, multiplier >> 32) | 1;
-            if (separates(multiplier, bits, key) && rebuild(multiplier, bits, spares, arena)) return;
+            if (separates(multiplier, bits, key, spares.taken) && rebuild(multiplier, bits, spares, arena))
+                return;
         }
     }
     is_crowded_ = true;

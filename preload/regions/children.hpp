@@ -24,6 +24,7 @@ struct Child {
 struct SpareTables {
     static constexpr unsigned kMaxBits = 12;
     Child* by_bits[kMaxBits + 1];
+    uint64_t taken[(1U << kMaxBits) / 64];  // scratch, kept off the program's stack
 };
 
 class ChildTable {
@@ -39,7 +40,7 @@ private:
     static constexpr Child kNone{};
 
     size_t size() const { return size_t{1} << (64 - shift_); }
-    bool separates(uint64_t multiplier, unsigned bits, uint64_t new_key) const;
+    bool separates(uint64_t multiplier, unsigned bits, uint64_t new_key, uint64_t* taken) const;
     bool rebuild(uint64_t multiplier, unsigned bits, SpareTables& spares, Arena& arena);
     void make_room(uint64_t key, SpareTables& spares, Arena& arena);
 

@@ -64,7 +64,7 @@ void finish(Tree& tree, Call& call, const Stop& stop, Extent extent) {
     const KeptLast kept(*owner.name, tree.shape());
     const bool measured = extent != Extent::unmeasured;
     const bool missed = measured && is_missed(call, stop);
-    int64_t values[layout::kMaxColumns];
+    int64_t* values = tree.call_values;
     totals::add(*owner.node, owner.buckets, tree.shape(),
                 {.ops = ops,
                  .start = measured ? call.start() : nullptr,
@@ -141,9 +141,8 @@ bool leave_reentry(Tree& tree, Slot& open, const Stop& stop, const Spelling& spe
 Slot* with_callers(Tree& tree, Slot& slot, const Start& start) {
     // A marker's own place comes before its callers.
     const uint32_t wanted = tree.settings().callers + (slot.name->traits().is_hooked ? 0 : 1);
-    uintptr_t addresses[kMaxCallers + 1];
-    Callers* callers =
-        tree.callers(capture_callers(reinterpret_cast<uintptr_t>(start.place.code), {addresses, wanted}));
+    Callers* callers = tree.callers(
+        capture_callers(reinterpret_cast<uintptr_t>(start.place.code), {tree.caller_addresses, wanted}));
     return callers != nullptr ? tree.child(*slot.parent, *slot.name, callers) : nullptr;
 }
 

@@ -32,7 +32,7 @@ void count_in(uint32_t* buckets, uint32_t column, int64_t value) {
 void add_columns(NodeRecord& node, uint32_t* buckets, const Shape& shape, const Finished& call,
                  const Update& update, int64_t* values) {
     const uint64_t bank = node.calls & 1;
-    uint64_t raw[layout::kMaxColumns];
+    auto* raw = reinterpret_cast<uint64_t*>(values);  // each is replaced once it is used
     if (call.start != nullptr) shape.growth(call.start, call.stop, raw);
     const uint32_t measured = call.start == nullptr ? 0 : call.missed ? 1 : shape.columns;
     const uint64_t counted =

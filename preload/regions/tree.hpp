@@ -165,6 +165,10 @@ public:
     Doubt* doubts;
     Series series;
 
+    // Scratch, kept off the program's stack.
+    int64_t call_values[layout::kMaxColumns];
+    uintptr_t caller_addresses[kMaxCallers + 1];
+
     // The tree is all zeros before.
     bool plant(const TreeSettings& settings);
     void release() { arena_.release(); }
@@ -206,7 +210,10 @@ private:
     Stored<T> new_record(size_t tail_bytes);
     size_t call_tail_bytes() const { return (shape().words + shape().columns) * sizeof(uint64_t); }
     bool is_full() const { return settings_.store != nullptr && settings_.store->is_full_of_nodes(); }
-    std::nullptr_t past_limit() { return hit_limit_ = true, nullptr; }
+    std::nullptr_t past_limit() {
+        hit_limit_ = true;
+        return nullptr;
+    }
 
     TreeSettings settings_;
     Slot* root_;

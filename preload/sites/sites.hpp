@@ -21,11 +21,29 @@ static_assert(sizeof(Site) == PERFREGION_SITE_SIZE);
 
 extern "C" Site perfregion_sites[PERFREGION_FUNCTION_STUBS + PERFREGION_LAP_STUBS];
 extern "C" const char perfregion_stubs[];
+// Where each stub goes once its function has returned.
+extern "C" void perfregion_hook_exit();
 
-// The site whose stub has this address in it, or null. A stack trace should leave such frames out.
+// The linker's bounds of this library.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start[], _end[];
+
+// A stack trace should leave such frames out.
+inline bool is_in_library(uintptr_t address) {
+    return address >= reinterpret_cast<uintptr_t>(__ehdr_start) &&
+           address < reinterpret_cast<uintptr_t>(_end);
+}
+
+// The site whose stub has this address in it, or null.
 inline const Site* site_of_stub(uintptr_t address) {
     const uintptr_t index = (address - reinterpret_cast<uintptr_t>(perfregion_stubs)) / PERFREGION_STUB_SIZE;
     return index < PERFREGION_FUNCTION_STUBS + PERFREGION_LAP_STUBS ? &perfregion_sites[index] : nullptr;
+}
+
+// Where a call really returns to. After tail calls, one stub leads to another.
+inline uintptr_t past_stubs(uintptr_t return_address) {
+    while (const Site* site = site_of_stub(return_address)) return_address = site->return_address;
+    return return_address;
 }
 
 // Whether this call comes, by tail calls alone, from a call of the same hook.

@@ -17,7 +17,10 @@ struct EntryFrame {
     uint64_t x18;
     uintptr_t return_address;
 
-    void go_through(uintptr_t stub, uintptr_t function) { next = stub, callee = function; }
+    void go_through(uintptr_t stub, uintptr_t function) {
+        next = stub;
+        callee = function;
+    }
     // The unwinder expects x30 to point into the stub from its first instruction on.
     void return_through(uintptr_t stub, uintptr_t function) {
         go_through(stub, function);
@@ -36,6 +39,34 @@ struct ExitFrame {
     template <class Site>
     const Site& site(const Site*, uintptr_t, uintptr_t) const {
         return *reinterpret_cast<const Site*>(site_address);
+    }
+};
+
+inline bool stub_has_pushed(uintptr_t) { return false; }
+
+inline uintptr_t without_signature(uintptr_t saved) { return saved << 16 >> 16; }
+
+struct FrameRegisters {
+    uintptr_t code;
+    uintptr_t stack;
+    uint64_t x19_to_x30[12];
+
+    [[gnu::always_inline]] void capture() {
+        asm volatile(
+            "adr x16, 1f; 1: mov x17, sp; stp x16, x17, [%0]; stp x19, x20, [%0, 16]; stp x21, x22, [%0, "
+            "32]\n"
+            "stp x23, x24, [%0, 48]; stp x25, x26, [%0, 64]; stp x27, x28, [%0, 80]; stp x29, x30, [%0, 96]"
+            :
+            : "r"(this)
+            : "x16", "x17", "memory");
+    }
+
+    // libunwind has a type of its own for the context.
+    template <class Context>
+    void copy_to(Context& context) const {
+        for (int i = 0; i < 12; ++i) context.regs[19 + i] = x19_to_x30[i];
+        context.sp = stack;
+        context.pc = code;
     }
 };
 

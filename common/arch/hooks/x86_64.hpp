@@ -1,7 +1,11 @@
 #pragma once
 #include <cpuid.h>
+#include <sys/ucontext.h>
 
 #include <cstdint>
+#include <initializer_list>
+
+#include "common/arch/hooks/stubs.h"
 
 namespace perfregion::arch {
 
@@ -20,7 +24,10 @@ struct EntryFrame {
     uintptr_t callee;  // the Hook on the way in; on the way out, what `next` calls
     uintptr_t return_address;
 
-    void go_through(uintptr_t stub, uintptr_t function) { next = stub, callee = function; }
+    void go_through(uintptr_t stub, uintptr_t function) {
+        next = stub;
+        callee = function;
+    }
     void return_through(uintptr_t stub, uintptr_t function) { go_through(stub, function); }
 };
 
@@ -33,6 +40,37 @@ struct ExitFrame {
     template <class Site>
     const Site& site(const Site* sites, uintptr_t stubs, uintptr_t stub_size) const {
         return sites[(in_stub - stubs) / stub_size];
+    }
+};
+
+// Whether a stub, at this address in it, has put the real return address on the stack.
+inline bool stub_has_pushed(uintptr_t address) { return address % PERFREGION_STUB_SIZE >= 10; }
+
+// A return address as it is saved, less any pointer authentication code.
+inline uintptr_t without_signature(uintptr_t saved) { return saved; }
+
+// What an unwinder needs to start from the function that captures it, while that function runs.
+struct FrameRegisters {
+    uintptr_t code;
+    uintptr_t stack;
+    uint64_t callee_saved[6];
+
+    [[gnu::always_inline]] void capture() {
+        asm volatile(
+            "lea 1f(%%rip), %%rax; 1: mov %%rax, (%0); mov %%rsp, 8(%0); mov %%rbx, 16(%0); mov %%rbp, "
+            "24(%0)\n"
+            "mov %%r12, 32(%0); mov %%r13, 40(%0); mov %%r14, 48(%0); mov %%r15, 56(%0)"
+            :
+            : "r"(this)
+            : "rax", "memory");
+    }
+
+    void copy_to(mcontext_t& context) const {
+        const uint64_t* value = callee_saved;
+        for (const int place : {REG_RBX, REG_RBP, REG_R12, REG_R13, REG_R14, REG_R15})
+            context.gregs[place] = static_cast<greg_t>(*value++);
+        context.gregs[REG_RSP] = static_cast<greg_t>(stack);
+        context.gregs[REG_RIP] = static_cast<greg_t>(code);
     }
 };
 
