@@ -14,29 +14,81 @@ namespace {
 
 using layout::ThreadProblem;
 
-Warning unbalanced_warning(const std::string& name, const WarningCollector::Unbalanced& faults) {
-    std::string message = fmt::format("region \"{}\" has", name);
-    const char* separator = " ";
-    const auto tell = [&](uint64_t count, std::string_view noun, std::string_view what) {
-        if (count == 0) return;
-        message += fmt::format("{}{} {}", separator, counted_noun(count, noun), what);
-        separator = ", and ";
-    };
-    tell(faults.stray_ends, "end",
-         "with no begin (ignored: check the spelling, and that both are on one thread)");
-    tell(faults.crossed, "call",
-         "that crossed the end of the enclosing region (both are counted, and overlap)");
-    tell(faults.never_ended, "begin",
-         "with no end (not counted: look for a return, exit, longjmp or exception that skips the end)");
-    return {"unbalanced", message, name};
+using Unbalanced = WarningCollector::Unbalanced;
+
+// Says each way in which a region's calls went wrong.
+class FaultList {
+public:
+    void add(uint64_t count, std::string_view noun, std::string_view what) {
+        if (count != 0)
+            text_ += fmt::format("{}{} {}", text_.empty() ? "" : ", and ", counted_noun(count, noun), what);
+    }
+    void tell(std::string_view kind_of_region, const std::string& name,
+              std::vector<Warning>& warnings) const {
+        if (!text_.empty())
+            warnings.push_back(
+                {"unbalanced", fmt::format("{} \"{}\" has {}", kind_of_region, name, text_), name});
+    }
+
+private:
+    std::string text_;
+};
+
+constexpr std::string_view kEndedElsewhere =
+    "that ended on another thread (not counted, as counters belong to one thread: in a coroutine or a "
+    "fiber, measure the parts between suspensions)";
+
+void add_marker_warnings(const std::string& name, const Unbalanced& faults, std::vector<Warning>& warnings) {
+    FaultList list;
+    list.add(faults.ended_elsewhere, "call", kEndedElsewhere);
+    list.add(faults.stray_ends, "end",
+             "with no begin (ignored: check the spelling, and that both are on one thread)");
+    list.add(faults.crossed, "call",
+             "that crossed the end of the enclosing region (both are counted, and overlap)");
+    list.add(faults.never_ended, "begin",
+             "with no end (not counted: look for a return, exit, longjmp, exception or suspended coroutine "
+             "that skips the end)");
+    list.tell("region", name, warnings);
 }
 
-Warning unreturned_warning(const std::string& name, uint64_t calls) {
-    return {"unbalanced",
-            fmt::format("function \"{}\" has {} that never returned (not counted: left by longjmp, or still "
-                        "running at exit)",
-                        name, counted_noun(calls, "call")),
-            name};
+void add_hook_warnings(const std::string& name, const Unbalanced& faults, std::vector<Warning>& warnings) {
+    FaultList list;
+    list.add(faults.ended_elsewhere, "call", kEndedElsewhere);
+    list.add(
+        faults.never_ended, "call",
+        "that never returned (not counted: left by longjmp, suspended in a fiber, or still running at exit)");
+    list.tell("function", name, warnings);
+    if (faults.crossed == 0) return;
+    warnings.push_back(
+        {"fibers",
+         fmt::format(
+             "function \"{}\" was suspended while its thread ran on another stack, as fibers do. Its counts "
+             "include what ran meanwhile: hook a function that does not switch",
+             name),
+         name});
+}
+
+// One process's faults of one region, by thread.
+using ByThread = std::map<uint64_t, Unbalanced>;
+
+// Pairs as many ends with begins as can be, but never two of one thread.
+Unbalanced sum_of(const ByThread& threads) {
+    Unbalanced sum;
+    uint64_t most_of_one_thread = 0;
+    for (const auto& [serial, faults] : threads) {
+        add_to(sum.stray_ends, faults.stray_ends);
+        add_to(sum.crossed, faults.crossed);
+        add_to(sum.never_ended, faults.never_ended);
+        uint64_t unpaired = faults.stray_ends;
+        add_to(unpaired, faults.never_ended);
+        most_of_one_thread = std::max(most_of_one_thread, unpaired);
+    }
+    uint64_t unpaired = sum.stray_ends;
+    add_to(unpaired, sum.never_ended);
+    sum.ended_elsewhere = std::min({sum.stray_ends, sum.never_ended, unpaired - most_of_one_thread});
+    sum.stray_ends -= sum.ended_elsewhere;
+    sum.never_ended -= sum.ended_elsewhere;
+    return sum;
 }
 
 Warning thinned_warning(const Profile& profile, uint64_t skipped_calls) {
@@ -176,17 +228,29 @@ void WarningCollector::add(const recorded::Process& process) {
         ++occurrences.count;
         if (thread.problem_error != 0) occurrences.error = thread.problem_error;
     }
+    for (const recorded::Node& node : process.nodes) add_to(skipped_calls_, node.skipped_calls);
+    add_unbalanced(process);
+}
+
+void WarningCollector::add_unbalanced(const recorded::Process& process) {
+    std::map<RegionName, ByThread> by_region;
     for (const recorded::Node& node : process.nodes) {
-        add_to(skipped_calls_, node.skipped_calls);
         const recorded::Name& name = process.names[node.name];
         if (traits_of(name.origin).ends_at_next_begin) continue;
-        // Regions that a signal or an exec left open are no fault of the markers.
-        const uint64_t never_ended = header.exited != 0 ? node.unfinished : 0;
-        if (node.stray_ends == 0 && node.crossed == 0 && never_ended == 0) continue;
-        Unbalanced& faults = unbalanced_[{name.text, name.origin}];
+        if (node.stray_ends == 0 && node.crossed == 0 && node.unfinished == 0) continue;
+        Unbalanced& faults = by_region[{name.text, name.origin}][process.threads[node.thread].serial];
         add_to(faults.stray_ends, node.stray_ends);
         add_to(faults.crossed, node.crossed);
-        add_to(faults.never_ended, never_ended);
+        add_to(faults.never_ended, node.unfinished);
+    }
+    for (const auto& [region, threads] : by_region) {
+        const Unbalanced sum = sum_of(threads);
+        Unbalanced& faults = unbalanced_[region];
+        add_to(faults.ended_elsewhere, sum.ended_elsewhere);
+        add_to(faults.stray_ends, sum.stray_ends);
+        add_to(faults.crossed, sum.crossed);
+        // Regions that a signal or an exec left open are no fault of the markers.
+        if (process.header.exited != 0) add_to(faults.never_ended, sum.never_ended);
     }
 }
 
@@ -218,11 +282,7 @@ std::vector<Warning> WarningCollector::finish(const Profile& profile) const {
             "in signal handlers that were nested too deeply: block other signals in the handler");
     for (const auto& [region, faults] : unbalanced_) {
         const auto& [name, origin] = region;
-        if (!traits_of(origin).is_hooked) {
-            warnings.push_back(unbalanced_warning(name, faults));
-        } else if (faults.never_ended != 0) {
-            warnings.push_back(unreturned_warning(name, faults.never_ended));
-        }
+        (traits_of(origin).is_hooked ? add_hook_warnings : add_marker_warnings)(name, faults, warnings);
     }
     return warnings;
 }

@@ -18,6 +18,7 @@ public:
         uint64_t stray_ends = 0;
         uint64_t crossed = 0;
         uint64_t never_ended = 0;
+        uint64_t ended_elsewhere = 0;  // on another thread; in none of the above
     };
     struct Occurrences {
         uint64_t count = 0;
@@ -25,7 +26,11 @@ public:
     };
 
 private:
-    std::map<std::pair<std::string, layout::Origin>, Unbalanced> unbalanced_;
+    using RegionName = std::pair<std::string, layout::Origin>;
+
+    void add_unbalanced(const recorded::Process& process);
+
+    std::map<RegionName, Unbalanced> unbalanced_;
     std::map<layout::ThreadProblem, Occurrences> thread_problems_;
     uint64_t null_names_ = 0;
     uint64_t past_limits_ = 0;

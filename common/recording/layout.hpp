@@ -291,7 +291,7 @@ struct NodeRecord : Record {
     uint64_t missed_calls;   // not inner, and had no counters: they added to the time column alone
     uint64_t inner_calls;    // recursive: their counts lie within an outer call's
     uint64_t stray_ends;     // ends of this name with nothing open; kept in a top-level node
-    uint64_t crossed;        // calls that ended after the region that they began in
+    uint64_t crossed;        // calls that ended after the region that they began in; hooked: on a fiber
     uint64_t outlived;       // calls that ended with a region inside them still open
 };
 

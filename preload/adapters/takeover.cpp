@@ -37,7 +37,7 @@ void look_at(const link_map& object) {
     // A program that has the tool linked in calls it directly.
     if (object.l_prev == nullptr) return;
     const DynamicSymbols symbols(object);
-    for (const Tool* tool : {&likwid_tool, &papi_tool, &openmp_tool}) {
+    for (const Tool* tool : {&likwid_tool, &papi_tool, &openmp_tool, &unwinder_tool}) {
         const auto is_defined = [&](std::string_view sign) { return symbols.find(sign) != nullptr; };
         if (std::ranges::any_of(tool->signs, is_defined) && start_library() &&
             tool->is_wanted(setup.settings))

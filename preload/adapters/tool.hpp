@@ -20,5 +20,6 @@ struct Tool {
 extern const Tool likwid_tool;
 extern const Tool papi_tool;
 extern const Tool openmp_tool;
+extern const Tool unwinder_tool;
 
 }  // namespace perfregion

@@ -166,7 +166,8 @@ void MarkerTrial::conclude_detours(Differences& in, uint32_t column, Costs& cost
     const Cost& cost = costs.of[index_of(Origin::marker)][column];
     const auto set = [&](Detour detour, uint64_t without) {
         const auto index = static_cast<uint32_t>(detour);
-        return costs.detours[index][column] = in.typical(detours_[index]) - without;
+        costs.detours[index][column] = in.typical(detours_[index]) - without;
+        return costs.detours[index][column];
     };
     const uint64_t prompt = in.typical(prompt_);
     const uint64_t stale_end = set(Detour::stale_end, prompt);

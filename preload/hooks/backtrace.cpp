@@ -12,15 +12,13 @@ bool stubs_are_in_use() {
 }
 
 int backtrace_without_stubs(void** frames, int size, Backtrace real) {
-    const auto is_stub = [](void* frame) {
-        return site_of_stub(reinterpret_cast<uintptr_t>(frame)) != nullptr;
-    };
+    const auto is_ours = [](void* frame) { return is_in_library(reinterpret_cast<uintptr_t>(frame)); };
     for (int room = 512;; room *= 4) {
         const size_t bytes = static_cast<size_t>(room) * sizeof(void*);
         auto** all = static_cast<void**>(map_memory(bytes));
         if (all == nullptr) return real(frames, size);
         const int found = real(all, room);
-        void** end = std::remove_if(all, all + found, is_stub);
+        void** end = std::remove_if(all, all + found, is_ours);
         // What comes before the caller is this function, and a sanitizer's wrapper if there is one.
         void** begin = std::find(all, end, __builtin_return_address(0));
         const int kept = std::clamp(static_cast<int>(end - begin), 0, std::max(size, 0));

@@ -1,7 +1,5 @@
 #include "preload/hooks/calls.hpp"
 
-#include <unwind.h>
-
 #include <iterator>
 #include <utility>
 
@@ -80,10 +78,9 @@ const char* cache_key(const Hook& hook, const EntryFrame& frame) {
     site != nullptr ? frame.return_through(site->stub, hook.original) : pass(frame, hook);
 }
 
-// A call that replaced another by a tail call counts as a little deeper.
 template <class Frame>
 [[gnu::always_inline]] inline uintptr_t stack_of(const Frame& frame, const Site* site) {
-    return stack_of(frame) - (site != nullptr ? site->depth - 1 : 0);
+    return site != nullptr ? site->stack_of_call(stack_of(frame)) : stack_of(frame);
 }
 
 // Returns the call to start.
@@ -144,13 +141,16 @@ Call& open_hooked(Thread& thread, const Hook& hook, EntryFrame& frame) {
     if (entry.key != key) [[unlikely]]
         return open_slowly(thread, hook, frame);
     const uintptr_t stack = stack_of(frame, entry.site);
-    if (parent->frame_has_gone(stack)) [[unlikely]]
+    if (thread.tree.frame_has_gone(*parent, stack)) [[unlikely]]
         return open_slowly(thread, hook, frame);
 
     Slot& slot = *entry.slot;
     route(frame, hook, entry.site);
     push(thread, slot, as_name(hook), stack);
-    if (!slot.take_turn(thread.tree.settings().thinning)) return thread.open_gate(), nullptr;
+    if (!slot.take_turn(thread.tree.settings().thinning)) {
+        thread.open_gate();
+        return nullptr;
+    }
     slot.call.ops = ops_at_entry(hook, frame);
     ++slot.node->begun;
     note_spent(thread, slot.costs, slot.call);
@@ -191,23 +191,15 @@ extern "C" void perfregion_hook_leave(const arch::ExitFrame& frame) {
     if (thread == nullptr) [[unlikely]]
         return;
     const uint64_t ops = ops_source.from == OpsSource::result ? as_ops(frame.result(), hook) : kOpsOfBegin;
-    if (traits_of(hook.origin).ends_at_next_begin)
-        return thread->lap_ops[hook.lap_number] += ops, thread->open_gate();
+    if (traits_of(hook.origin).ends_at_next_begin) {
+        thread->lap_ops[hook.lap_number] += ops;
+        return thread->open_gate();
+    }
     end_call(*thread, hook, ops, stack_of(frame, &site));
 }
 
-// The personality routine of the stubs. The unwinder's own accessors may be a static copy that we cannot
-// reach, but the frame that it leaves can only be the innermost hooked call.
-extern "C" _Unwind_Reason_Code perfregion_hook_unwound(int, _Unwind_Action actions, uint64_t,
-                                                       _Unwind_Exception*, _Unwind_Context*) {
-    Thread* thread = (actions & _UA_CLEANUP_PHASE) != 0 ? admit(false) : nullptr;
-    if (thread == nullptr) return _URC_CONTINUE_UNWIND;
-    const Slot* slot = thread->tree.top;
-    while (slot != thread->tree.root() && !slot->name->traits().ends_with_frame) slot = slot->parent;
-    if (slot == thread->tree.root()) return thread->open_gate(), _URC_CONTINUE_UNWIND;
-    end_call(*thread, *slot->name->hook, ops_source.from == OpsSource::result ? 0 : kOpsOfBegin,
-             slot->reentries != 0 ? 0 : slot->call.place.stack);
-    return _URC_CONTINUE_UNWIND;
+void end_left_call(Thread& thread, const Hook& hook, uintptr_t stack) {
+    end_call(thread, hook, ops_source.from == OpsSource::result ? 0 : kOpsOfBegin, stack);
 }
 
 }  // namespace perfregion

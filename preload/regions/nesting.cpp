@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "preload/callers/callers.hpp"
+#include "preload/regions/handover.hpp"
 #include "preload/regions/last.hpp"
 #include "preload/regions/spelling.hpp"
 #include "preload/regions/totals.hpp"
@@ -29,7 +30,8 @@ bool keep_baseline(Tree& tree, Call& call) {
     if (call.baseline == nullptr) call.baseline = tree.new_words(totals::baseline_words(tree.shape()));
     if (call.baseline == nullptr) return false;
     totals::save_baseline(*call.owner->node, tree.shape(), call.baseline);
-    return call.has_baseline = true;
+    call.has_baseline = true;
+    return true;
 }
 
 bool is_missed(Call& call, const Stop& stop) {
@@ -87,8 +89,9 @@ void finish(Tree& tree, Call& call, const Stop& stop, Extent extent) {
         tree.give_histogram(owner);
 }
 
-// Keeps `calls` calls that have left the chain, for ends that may never come. `oldest` is the first.
-void shelve(Tree& tree, Name& name, Call& oldest, uint64_t calls) {
+// Keeps `calls` calls that have left the chain, for ends that may never come. `oldest` is the first,
+// and `stack` is where the thread is now.
+void shelve(Tree& tree, Name& name, Call& oldest, uint64_t calls, uintptr_t stack) {
     if (name.oldest_shelved == nullptr) {
         name.oldest_shelved = tree.new_call();
         if (name.oldest_shelved == nullptr) return;
@@ -98,33 +101,47 @@ void shelve(Tree& tree, Name& name, Call& oldest, uint64_t calls) {
         if (!keep_baseline(tree, oldest)) return;
         tree.copy(oldest, *name.oldest_shelved);
     }
+    // Tail calls take a call's stack pointer less than a word deeper.
+    if (name.traits().ends_with_frame && tree.is_deeper(oldest.place.stack + sizeof(uintptr_t) - 1, stack))
+        name.oldest_shelved->crossed = true;
     name.shelved += calls;
     tree.shelved += calls;
 }
 
-void shelve(Tree& tree, Slot& slot) {
-    shelve(tree, *slot.name, slot.call, 1 + std::exchange(slot.reentries, 0));
+void shelve(Tree& tree, Slot& slot, uintptr_t stack) {
+    shelve(tree, *slot.name, slot.call, 1 + std::exchange(slot.reentries, 0), stack);
 }
 
-void shelve_reentries(Tree& tree, Slot& slot) {
-    if (slot.reentries != 0) shelve(tree, *slot.name, *slot.inner, std::exchange(slot.reentries, 0));
+void shelve_reentries(Tree& tree, Slot& slot, uintptr_t stack) {
+    if (slot.reentries != 0) shelve(tree, *slot.name, *slot.inner, std::exchange(slot.reentries, 0), stack);
 }
 
-void shelve_top(Tree& tree) { shelve(tree, *std::exchange(tree.top, tree.top->parent)); }
+void shelve_top(Tree& tree, uintptr_t stack) {
+    shelve(tree, *std::exchange(tree.top, tree.top->parent), stack);
+}
 
 // Recursion goes deeper into the stack. A begin that does not, has seen the first one's frame go.
-bool looks_abandoned(const Name& name, const Call& call, Place again) {
-    return !name.scoped && (again.stack > call.place.stack || again == call.place);
+bool looks_abandoned(const Tree& tree, const Name& name, const Call& call, Place again) {
+    return !name.scoped && (tree.is_deeper(call.place.stack, again.stack) || again == call.place);
+}
+
+Call& dropped(Tree& tree) {
+    tree.drop_begin();
+    return *tree.spare_call;
 }
 
 // The first re-entry is measured, and begins anew if it was abandoned itself.
 Call& reenter(Tree& tree, Slot& open, const Start& start) {
     if (open.inner == nullptr) open.inner = tree.new_call();
-    if (open.inner == nullptr || !keep_baseline(tree, open.call)) return tree.drop_begin(), *tree.spare_call;
+    if (open.inner == nullptr || !keep_baseline(tree, open.call)) return dropped(tree);
     layout::NodeRecord& node = *open.call.owner->node;
     ++(open.call.skipped ? node.skipped_calls : node.begun);
-    if (looks_abandoned(*open.name, *open.inner, start.place)) shelve_reentries(tree, open);
-    if (open.reentries++ != 0) return open.inner->ops += start.ops, *tree.spare_call;
+    if (looks_abandoned(tree, *open.name, *open.inner, start.place))
+        shelve_reentries(tree, open, start.place.stack);
+    if (open.reentries++ != 0) {
+        open.inner->ops += start.ops;
+        return *tree.spare_call;
+    }
     renew(*open.inner, *open.call.owner, start).skipped = open.call.skipped;
     return *open.inner;
 }
@@ -132,7 +149,8 @@ Call& reenter(Tree& tree, Slot& open, const Start& start) {
 // Returns false if this end is the outer call's own, from the frame that began it.
 bool leave_reentry(Tree& tree, Slot& open, const Stop& stop, const Spelling& spelling) {
     // Only our header keeps an end from being a tail call, which comes from the frame above.
-    if (spelling.is_plain() && stop.stack == open.call.place.stack && open.inner->place.stack < stop.stack)
+    if (spelling.is_plain() && stop.stack == open.call.place.stack &&
+        tree.is_deeper(open.inner->place.stack, stop.stack))
         return false;
     finish(tree, *open.inner, stop, --open.reentries == 0 ? Extent::inner : Extent::unmeasured);
     return true;
@@ -156,13 +174,13 @@ void unlink(Tree& tree, Slot& ended, uintptr_t stack) {
     if (lowest != nullptr) ++ended.call.owner->node->outlived;
 
     for (Slot* slot = lowest; slot != nullptr; slot = slot->above) {
-        const bool gone =
-            ends_at_next_begin(*slot) || (slot->call.place.stack < stack && !slot->name->outlives_frames);
+        const bool gone = ends_at_next_begin(*slot) ||
+                          (tree.is_deeper(slot->call.place.stack, stack) && !slot->name->outlives_frames);
         slot->call.crossed |= !slot->name->traits().is_hooked && !ends_at_next_begin(ended) &&
                               !slot->name->may_overlap && !ended.name->may_overlap;
         Slot* moved = gone ? nullptr : tree.child(*tree.top, *slot->name, slot->callers);
         if (moved == nullptr || !tree.give_node(*moved)) {
-            shelve(tree, *slot);
+            shelve(tree, *slot, stack);
             continue;
         }
         tree.copy(slot->call, moved->call);
@@ -177,12 +195,21 @@ void unlink(Tree& tree, Slot& ended, uintptr_t stack) {
 void note_frames_left(Tree& tree, Slot& slot, uintptr_t stack) {
     Slot* live = slot.parent;
     while (live != tree.root() && !live->name->traits().is_hooked && !live->name->scoped &&
-           live->call.place.stack < stack)
+           tree.is_deeper(live->call.place.stack, stack))
         live = live->parent;
     Doubt* doubt = live != slot.parent ? tree.new_doubt() : nullptr;
     if (doubt == nullptr) return;
     const layout::NodeRecord* parent = slot.parent->call.owner->node;
     *doubt = {std::exchange(tree.doubts, doubt), &slot, live, parent, parent->calls};
+}
+
+// False if the call may have begun before a fork.
+bool note_stray_end(Tree& tree, Name& name, const Stop& stop) {
+    if ((stop.inherited & filter_bit(name)) != 0) return false;
+    note_end_without_begin(name, stop.stack, stop.snapshot[word::kTime]);
+    Slot* slot = tree.child(*tree.root(), name);
+    if (slot != nullptr && tree.give_node(*slot)) ++slot->node->stray_ends;
+    return true;
 }
 
 void close_unmatched(Tree& tree, const char* text, Name* name, const Stop& stop) {
@@ -194,12 +221,11 @@ void close_unmatched(Tree& tree, const char* text, Name* name, const Stop& stop)
         }
         finish(tree, *name->oldest_shelved, stop, --name->shelved == 0 ? Extent::whole : Extent::unmeasured);
     } else if (name != nullptr && name->traits().is_hooked) {
-        // A first lap, or a call that began before a fork.
+        // A first lap has no begin.
+        if (name->traits().ends_with_frame) note_stray_end(tree, *name, stop);
     } else if (tree.dropped_open != 0) {
         --tree.dropped_open;
-    } else if (name != nullptr && (stop.inherited & filter_bit(*name)) == 0) {
-        Slot* slot = tree.child(*tree.root(), *name);
-        if (slot != nullptr && tree.give_node(*slot)) ++slot->node->stray_ends;
+    } else if (name != nullptr && note_stray_end(tree, *name, stop)) {
         tree.last_stray = text;
     }
 }
@@ -220,20 +246,24 @@ void adopt_traits(Name& name, const Spelling& spelling) {
 
 Call& open_region(Tree& tree, const Start& start) {
     const Spelling spelling(start.name);
-    if (spelling.address() == nullptr) return tally(tree.header().null_names), *tree.spare_call;
-    while (tree.top->frame_has_gone(start.place.stack)) shelve_top(tree);
+    if (spelling.address() == nullptr) {
+        tally(tree.header().null_names);
+        return *tree.spare_call;
+    }
+    while (tree.frame_has_gone(*tree.top, start.place.stack) || has_ended_elsewhere(*tree.top))
+        shelve_top(tree, start.place.stack);
     Name* name = tree.name(start.name);
     if (name != nullptr) adopt_traits(*name, spelling);
     Slot* slot = name != nullptr ? tree.child(*tree.top, *name) : nullptr;
     if (slot != nullptr && slot->namesake != nullptr) {
         Slot& open = *slot->namesake;
-        if (!looks_abandoned(*name, open.call, start.place)) return reenter(tree, open, start);
-        while (tree.top != open.parent) shelve_top(tree);
+        if (!looks_abandoned(tree, *name, open.call, start.place)) return reenter(tree, open, start);
+        while (tree.top != open.parent) shelve_top(tree, start.place.stack);
         slot = tree.child(*tree.top, *name);
     }
     if (slot != nullptr && tree.settings().callers != 0) slot = with_callers(tree, *slot, start);
     if (slot != nullptr && slot->node == nullptr) note_frames_left(tree, *slot, start.place.stack);
-    if (slot == nullptr || !tree.give_node(*slot)) return tree.drop_begin(), *tree.spare_call;
+    if (slot == nullptr || !tree.give_node(*slot)) return dropped(tree);
 
     slot->open_as = kSettled;
     tree.top = slot;
@@ -266,7 +296,7 @@ void close_region(Tree& tree, const char* text, const Stop& stop) {
     }
     if (slot->reentries != 0 && leave_reentry(tree, *slot, stop, spelling)) return;
     finish(tree, slot->call, stop, Extent::whole);
-    shelve_reentries(tree, *slot);
+    shelve_reentries(tree, *slot, stop.stack);
     unlink(tree, *slot, stop.stack);
 }
 

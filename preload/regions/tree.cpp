@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "common/base/sys.hpp"
 #include "common/recording/histogram.hpp"
 #include "preload/callers/callers.hpp"
 #include "preload/regions/spelling.hpp"
@@ -33,6 +34,12 @@ Name* find(const Table<Name>& names, const NameKey& key) {
                       [&](const Name& name) { return name.origin == key.origin && name.text == key.text; });
 }
 
+// libc keeps a thread's variables at the top of its stack. The first thread's stack is above all else.
+uintptr_t top_of_own_stack() {
+    const bool is_first = sys::call(SYS_gettid) == sys::call(SYS_getpid);
+    return is_first ? 0 : reinterpret_cast<uintptr_t>(&thread_muting);
+}
+
 }  // namespace
 
 template <class T>
@@ -43,6 +50,7 @@ Stored<T> Tree::new_record(size_t tail_bytes) {
 
 bool Tree::plant(const TreeSettings& settings) {
     settings_ = settings;
+    stack_top_ = top_of_own_stack();
     top = root_ = arena_.make<Slot>();
     spare_call = new_call();
     if (root_ == nullptr || spare_call == nullptr) return false;

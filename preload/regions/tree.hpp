@@ -37,8 +37,10 @@ struct Call {
     Incidents incidents_before;
     bool skipped;  // by --skip or --every
     bool has_baseline;
-    bool missed;   // the counters did not work throughout
-    bool crossed;  // it outlived the region that it began in
+    bool missed;  // the counters did not work throughout
+    // A marker's outlived the region that it began in. A hooked one's frame seemed gone, so if it ends after
+    // all, it was on another stack.
+    bool crossed;
 
     // The snapshot at its start, then for each column the thread's marker cost before it. Until the call is
     // settled, the snapshot may be a raw one, and the cost is less the overhead.
@@ -106,8 +108,6 @@ struct Slot {
     Call* inner;  // the first of those re-entries
     Call call;    // last: its snapshot follows
 
-    bool frame_has_gone(uintptr_t stack) const { return (call.place.stack | outlives_frame) <= stack; }
-
     // Whether the call that begins is one to measure.
     [[gnu::always_inline]] bool take_turn(const Thinning& thinning) {
         call.skipped = to_skip != 0;
@@ -169,7 +169,7 @@ public:
     int64_t call_values[layout::kMaxColumns];
     uintptr_t caller_addresses[kMaxCallers + 1];
 
-    // The tree is all zeros before.
+    // On its own thread. The tree is all zeros before.
     bool plant(const TreeSettings& settings);
     void release() { arena_.release(); }
 
@@ -180,6 +180,13 @@ public:
     // Whether the next begin like the one that gave this call needs nothing but the top slot.
     bool may_begin_fast(const Call& call) const {
         return &call == &top->call && top->buckets != nullptr && top->callers == nullptr;
+    }
+    // Orders stack pointers. Every other stack counts as deeper than the thread's own, wherever it lies,
+    // since fibers and signal handlers run within the calls that are open there.
+    [[gnu::always_inline]] uintptr_t height(uintptr_t stack) const { return stack - stack_top_; }
+    bool is_deeper(uintptr_t stack, uintptr_t than) const { return height(stack) < height(than); }
+    [[gnu::always_inline]] bool frame_has_gone(const Slot& slot, uintptr_t stack) const {
+        return (height(slot.call.place.stack) | slot.outlives_frame) <= height(stack);
     }
     layout::ProcessHeader& header() const { return *settings_.store->header(); }
 
@@ -217,6 +224,7 @@ private:
 
     TreeSettings settings_;
     Slot* root_;
+    uintptr_t stack_top_;
     bool hit_limit_;
     Arena arena_;
     SpareTables spare_tables_;

@@ -16,6 +16,11 @@ struct Site {
     const Hook* hook;
     uintptr_t stub;
     const Site* next;
+
+    // A call that replaced another by a tail call counts as a little deeper.
+    [[gnu::always_inline]] uintptr_t stack_of_call(uintptr_t callers_stack) const {
+        return callers_stack - (depth - 1);
+    }
 };
 static_assert(sizeof(Site) == PERFREGION_SITE_SIZE);
 

@@ -4,6 +4,7 @@
 namespace perfregion::arch {
 
 inline constexpr uint32_t kRegisterArguments = 8;
+inline constexpr uint32_t kLibgccContextRegisters = 98;
 
 struct Registers {
     uint64_t arguments[kRegisterArguments];
