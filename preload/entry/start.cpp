@@ -106,7 +106,11 @@ bool start_library() {
         const Lock::Held held(lock);
         const Muted muted;
         const int saved_errno = errno;
-        if (!started) set_up();
+        // On the program's stack it would take page faults that belong to the program's regions.
+        alignas(16) static char stack[size_t{256} << 10];
+        if (!started)
+            arch::call_on_stack(
+                std::end(stack), [](void*) { set_up(); }, nullptr);
         started = true;
         errno = saved_errno;
     }
