@@ -21,7 +21,7 @@ target_link_options(perfregion_preload PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/entry/exports.map)
 # See support/libc.cpp.
 target_link_options(perfregion_preload PRIVATE
-  LINKER:--wrap=on_exit,--wrap=__register_atfork,--wrap=dlmopen,--wrap=__getauxval)
+  LINKER:--wrap=on_exit,--wrap=__register_atfork,--wrap=dlmopen,--wrap=dlvsym,--wrap=__getauxval)
 include(${PROJECT_SOURCE_DIR}/cmake/old_glibc.cmake)
 target_link_libraries(perfregion_preload PRIVATE perfregion_old_glibc c gcc)
 

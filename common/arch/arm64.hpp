@@ -14,6 +14,9 @@ inline constexpr unsigned kKernelAddressBit = 55;
 
 inline constexpr size_t kMaxPageSize = 65536;
 
+// The first glibc for this architecture was 2.17, so no symbol has an older version.
+inline constexpr int kFirstGlibc = 17;
+
 [[gnu::always_inline]] inline long system_call(long number, long a, long b, long c, long d = 0, long e = 0,
                                                long f = 0) {
     register long x8 asm("x8") = number;

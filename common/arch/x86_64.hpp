@@ -18,6 +18,9 @@ inline constexpr unsigned kKernelAddressBit = 63;
 // No page is larger.
 inline constexpr size_t kMaxPageSize = 4096;
 
+// The first glibc for this architecture was 2.2, so no symbol has an older version.
+inline constexpr int kFirstGlibc = 2;
+
 [[gnu::always_inline]] inline long system_call(long number, long a, long b, long c) {
     asm volatile("syscall" : "+a"(number) : "D"(a), "S"(b), "d"(c) : "rcx", "r11", "memory");
     return number;

@@ -108,11 +108,6 @@ long call_kernel(long number, long a, long b, long c, long d, long e, long f) {
 
 }  // namespace
 
-// By their symbols, since libc's headers declare them in other ways.
-#define PERFREGION_STAND_IN(result, name, ...)                                     \
-    PERFREGION_EXPORT result stand_in_for_##name(__VA_ARGS__) noexcept asm(#name); \
-    result stand_in_for_##name(__VA_ARGS__) noexcept
-
 PERFREGION_STAND_IN(int, prctl, int option, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d) {
     return static_cast<int>(watch_prctl(option, a, b, [=] { return next_prctl.find()(option, a, b, c, d); }));
 }

@@ -34,6 +34,8 @@ void keep_first_root() {
 
 int first_root_descriptor() { return root_descriptor; }
 
+bool has_left_first_root() { return root_identity() != first_identity; }
+
 InFirstRoot::InFirstRoot() : before_(sys::root_folder) {
     sys::root_folder = AT_FDCWD;
     const bool has_descriptor = has_root_descriptor();

@@ -10,6 +10,7 @@ namespace perfregion {
 void keep_first_root();
 // The descriptor's number, or 0.
 int first_root_descriptor();
+bool has_left_first_root();
 
 // While this lives, the thread's absolute paths start there, if they still can.
 class InFirstRoot {

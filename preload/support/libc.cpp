@@ -14,6 +14,7 @@ using ForkHandler = void (*)();
 [[gnu::weak]] int __real_on_exit(ExitHandler, void*);
 [[gnu::weak]] int __real___register_atfork(ForkHandler, ForkHandler, ForkHandler, void*);
 [[gnu::weak]] void* __real_dlmopen(long, const char*, int);
+[[gnu::weak]] void* __real_dlvsym(void*, const char*, const char*);
 
 int __wrap_on_exit(ExitHandler handler, void* argument) { return __real_on_exit(handler, argument); }
 
@@ -23,6 +24,10 @@ int __wrap___register_atfork(ForkHandler before, ForkHandler in_parent, ForkHand
 }
 
 void* __wrap_dlmopen(long space, const char* file, int flags) { return __real_dlmopen(space, file, flags); }
+
+void* __wrap_dlvsym(void* handle, const char* name, const char* version) {
+    return __real_dlvsym(handle, name, version);
+}
 
 // libgcc calls it on arm64, in any process.
 unsigned long __wrap___getauxval(unsigned long type) { return getauxval(type); }

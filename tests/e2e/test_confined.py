@@ -1,9 +1,11 @@
 """The program's own resources, processes that confine themselves, and programs that we cannot enter."""
 
 import os
+import platform
 import re
 import resource
 import shutil
+import sys
 import time
 from pathlib import Path
 
@@ -121,16 +123,28 @@ def test_calls_that_cannot_be_recorded_are_reported(steps, cause, launcher):
     assert cause in words
 
 
-def test_a_program_that_starts_in_a_new_root_writes_nothing_there():
+@pytest.mark.parametrize("with_library", [True, False])
+def test_a_program_that_starts_in_a_new_root_writes_nothing_there(with_library):
     program = build("confined/confines.c")
-    for file in [program, LIBRARY, *re.findall(r"/\S+", succeed("ldd", program, LIBRARY).stdout)]:
+    files = [program, LIBRARY] if with_library else [program]
+    for file in [*files, *re.findall(r"/\S+", succeed("ldd", *files).stdout)]:
         copy = Path("jail") / str(file).strip("/:")
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(str(file).strip(":"), copy)
     before = set(Path("jail").rglob("*"))
     result = succeed(*in_namespace(), *host().command(shutil.which("chroot"), "jail", program, "work"))
     assert set(Path("jail").rglob("*")) == before
-    assert "outside its root directory" in result.stderr
+    assert result.stdout == "done\n"
+    (warning,) = Report(RECORDING).warnings("not-recorded")
+    assert ("outside its root directory" if with_library else "library cannot be read") in warning
+    assert "ld.so" not in result.stderr
+
+
+@pytest.mark.parametrize("settings", [{"function": "usleep"}, {"callers": 3}], ids=str)
+@pytest.mark.parametrize("steps", ["kill-filter work thread", "work thread strict"])
+def test_hooks_and_callers_obey_a_filter(steps, settings):
+    result = host("mapped").profile(build("confined/confines.c"), *steps.split(), settings=settings)
+    assert calls_of(result.report) == 20
 
 
 @with_and_without_launcher
@@ -296,6 +310,30 @@ def test_a_musl_child_runs_and_its_markers_are_reported(settings):
     lost, words = unrecorded(result.report)
     assert lost == 1
     assert "musl" in words
+
+
+@pytest.mark.parametrize(
+    "starter",
+    [
+        ["sh", "-c", '"$0"; exit $?'],
+        ["env"],
+        [sys.executable, "-c", "import subprocess, sys; subprocess.run(sys.argv[1:], check=True)"],
+        [sys.executable, "-c", "import os, sys; os.posix_spawnp(sys.argv[1], ['x'], os.environ); os.wait()"],
+    ],
+    ids=["execve", "execvp", "vfork", "posix_spawnp"],
+)
+def test_a_32_bit_child_runs_without_the_loaders_complaint(starter):
+    if platform.machine() != "x86_64":
+        pytest.skip("needs x86-64")
+    program = build("confined/portable_child.c", "-m32", "-idirafter", "/usr/include/x86_64-linux-gnu")
+    try:
+        succeed(program)
+    except OSError:
+        pytest.skip("needs a kernel that runs 32-bit programs")
+    path = {"PATH": f"{os.environ['PATH']}:{program.parent}"}
+    result = host().profile("sh", "-c", '"$@" 2>&1', "sh", *starter, program.name, env=path)
+    assert result.stdout == "done\n"
+    assert "32-bit" in result.report.warnings("not-recorded")[0]
 
 
 # All are in glibc 2.28.
