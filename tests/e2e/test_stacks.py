@@ -25,7 +25,9 @@ def run_with_little_room(machine, events, env=None):
 
 
 @on(HOSTS)
-@pytest.mark.parametrize("env", [{}, {"PERFREGION_CALLERS": 32, "PERFREGION_SERIES": 1}], ids=["plain", "most"])
+@pytest.mark.parametrize(
+    "env", [{}, {"PERFREGION_CALLERS": 32, "PERFREGION_SERIES": 1}], ids=["plain", "most"]
+)
 def test_markers_and_hooks_need_little_stack(machine, env):
     run_with_little_room(machine, "page-faults,task-clock", env)
 
@@ -144,4 +146,7 @@ def test_callers_under_the_simulator_draw_no_complaint():
     options = ("--mode", "simulate", "--callers", 2, "-o", RECORDING)
     result = succeed(PERFREGION, "run", *options, build("callers.c", "-g"))
     assert not re.search(r"^(--|==)\d+", result.stderr, re.MULTILINE)
-    assert {entry["callers"][0]["function"] for entry in Report(RECORDING).named("leaf")} == {"light", "inlined"}
+    assert {entry["callers"][0]["function"] for entry in Report(RECORDING).named("leaf")} == {
+        "light",
+        "inlined",
+    }
