@@ -27,7 +27,7 @@ Task job() {
 
 // Further down the stack than the scope began, so that nothing there says that it is over.
 OPAQUE void later() {
-    volatile char depth[4096];
+    volatile unsigned char depth[4096];
     depth[0] = 0;
     measure("later", 2);
     sink = depth[0];
