@@ -15,7 +15,7 @@ add_library(perfregion_cli STATIC ${sources})
 perfregion_compile_by_folder(perfregion_cli)
 target_compile_definitions(perfregion_cli PRIVATE PERFREGION_VERSION="${PROJECT_VERSION}")
 target_link_libraries(perfregion_cli
-  PUBLIC perfregion_options perfregion_events fmt::fmt nlohmann_json::nlohmann_json
+  PUBLIC perfregion_options perfregion_libpfm fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE CLI11::CLI11 Threads::Threads ${PERFREGION_LIBELF})
 # GCC 12 sees an overlap in every `"text" + std::string` (GCC bug 105329).
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12[.]")

@@ -46,6 +46,11 @@ bool needs_kernel_mode(const CounterSpec& counter) {
 }
 
 Problem unknown_event(std::string_view written, std::string_view name, NativeResult result) {
+    if (result == NativeResult::no_planner) {
+        return Problem("the event ", in_quotes(written),
+                       " cannot be looked up, since perfregion-planner cannot ",
+                       "be run in this process; name it by its raw code, as in r00c0");
+    }
     if (const size_t at = name.find("::"); at != std::string_view::npos) name = after_chars(name, at + 2);
     EventName dotted;
     for (const char c : name) dotted.append(c == ':' ? '.' : c);

@@ -59,7 +59,7 @@ inline bool is_context_switches(const CounterSpec& counter) {
 // Removes the first name from a list, which is split at commas outside `pmu/.../`. The name is trimmed.
 std::string_view take_event_name(std::string_view& list);
 
-// Fills a fresh event from a name with its modifiers. Loads libpfm for a name that is not known otherwise.
+// Fills a fresh event from a name with its modifiers. Asks libpfm about a name that is not known otherwise.
 Problem parse_event(std::string_view name, Event& event);
 
 }  // namespace perfregion

@@ -1,11 +1,19 @@
-// The names that a CPU's vendor gives its events, from libpfm4, which is loaded privately on first use.
+// The names that a CPU's vendor gives its events, from libpfm4. The command and the planner
+// load that library; the preloaded library asks the planner.
 #pragma once
 #include "events/event.hpp"
 #include "events/name_visitor.hpp"
 
 namespace perfregion {
 
-enum class NativeResult { encoded, no_library, unknown_name, bad_attribute };
+enum class NativeResult { encoded, no_library, unknown_name, bad_attribute, no_planner };
+
+// The planner's answer to encode_native().
+struct NativeEvent {
+    NativeResult result;
+    CounterSpec counter;
+    EventName canonical;
+};
 
 // Sets the counter, starting from its exclusions, and the canonical name in perf's spelling, without
 // modifiers for the mode.

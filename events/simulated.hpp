@@ -22,7 +22,9 @@ const char* why_not(const layout::EventRecord& event, const CounterSpec& counter
 inline constexpr uint64_t kHello = 0x50520000;
 inline constexpr uint64_t kNameMuteFlag = kHello + 1;
 inline constexpr uint64_t kRead = kHello + 2;
-inline constexpr uint64_t kDiscardTranslations = 0x1002;  // Valgrind's own
+// These two are Valgrind's own.
+inline constexpr uint64_t kRunningOnValgrind = 0x1001;
+inline constexpr uint64_t kDiscardTranslations = 0x1002;
 inline constexpr uint64_t kProtocol = 1;
 
 // Gives 0, and does nothing, outside Valgrind.

@@ -31,7 +31,7 @@ set_source_files_properties(support/freestanding.cpp PROPERTIES COMPILE_OPTIONS 
 # The markers' own code is compiled a file at a time, so that nothing from a slow path is inlined into them.
 perfregion_compile_by_folder(perfregion_preload)
 set(apart ${sources})
-list(FILTER apart EXCLUDE REGEX "preload/(adapters|callers|patching)/[^/]*$")
+list(FILTER apart EXCLUDE REGEX "preload/(adapters|callers|patching|planning)/[^/]*$")
 set_source_files_properties(${apart} ${trampolines} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(PERFREGION_SANITIZE)

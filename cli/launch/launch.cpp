@@ -20,6 +20,7 @@
 #include "cli/launch/unmatched.hpp"
 #include "cli/live/sweeper.hpp"
 #include "cli/whole_process/whole_process.hpp"
+#include "common/plan/cache_folder.hpp"
 #include "events/plan.hpp"
 
 namespace perfregion {
@@ -146,6 +147,7 @@ Finished launch(const LaunchOptions& options) {
 
     const bool has_swept = sweeper.finish();
     const std::filesystem::path recording = recorder.finish(wait_status);
+    plan::remove_cache(recorder.run().id);
     if (!recorder.has_first_manifest()) write_notes();
     if (!recorder.has_first_manifest() && has_swept) {
         recorder.warn({"not-saved",

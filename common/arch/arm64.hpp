@@ -138,6 +138,19 @@ template <unsigned Bits>
     return result;
 }
 
+inline long clone(long flags, void* top, int (*function)(void*), void* argument) {
+    register long x0 asm("x0") = flags;
+    register void* x1 asm("x1") = top;
+    register int (*x5)(void*) asm("x5") = function;
+    register void* x6 asm("x6") = argument;
+    register long x8 asm("x8") = 220;  // clone; 93 is exit
+    asm volatile("svc 0; cbnz x0, 1f; mov x29, 0; mov x0, x6; blr x5; mov x8, 93; svc 0; 1:"
+                 : "+r"(x0)
+                 : "r"(x1), "r"(x5), "r"(x6), "r"(x8)
+                 : "memory");
+    return x0;
+}
+
 inline void call_on_stack(void* top, void (*function)(void*), void* argument) {
     register void* x0 asm("x0") = argument;
     register void (*x1)(void*) asm("x1") = function;

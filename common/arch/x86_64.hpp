@@ -149,6 +149,21 @@ template <unsigned Bits>
     return result;
 }
 
+// Starts a process that exits with `function(argument)`, on another stack. Returns its id, or -errno.
+inline long clone(long flags, void* top, int (*function)(void*), void* argument) {
+    long result = 56;  // clone; 60 is exit
+    register void* r8 asm("r8") = argument;
+    register int (*r9)(void*) asm("r9") = function;
+    asm volatile(
+        "syscall; test %%rax, %%rax; jnz 1f\n\t"
+        "xor %%ebp, %%ebp; mov %%r8, %%rdi; call *%%r9; mov %%eax, %%edi; mov $60, %%eax; syscall\n"
+        "1:"
+        : "+a"(result)
+        : "D"(flags), "S"(top), "r"(r8), "r"(r9)
+        : "rcx", "r11", "cc", "memory");
+    return result;
+}
+
 // Calls `function(argument)` on another stack.
 inline void call_on_stack(void* top, void (*function)(void*), void* argument) {
     asm volatile("mov %%rsp, %%rbx; mov %2, %%rsp; call *%1; mov %%rbx, %%rsp"

@@ -1,11 +1,12 @@
 // What the library asks of the planner. A request is words, each ended by NUL, on the planner's standard
 // input. The reply on its standard output is FilePlans, one after the other.
 //
-//   hooks OPS PATTERN... "" FILE...   a plan for each FILE
-//   places ADDRESS FILE               one with `places`: of ADDRESS, and of all that looks like an OpenMP
-//   body explain PATTERN... "" FILE...     one with a `no-match` warning for each PATTERN; the program is the
-//   first FILE encode-event MODES NAME           one whose `data` is a NativeEvent: see events/native.hpp
-//   list-events ONLY                  one whose `data` is their names, each ended by NUL
+// - hooks OPS PATTERN... "" FILE...: a plan for each FILE.
+// - places ADDRESS FILE: one with `places`, of ADDRESS and of all that looks like an OpenMP body.
+// - explain PATTERN... "" FILE...: one with a `no-match` warning for each PATTERN. The first FILE is the
+//   program.
+// - encode-event MODES NAME: one whose `data` is a NativeEvent, of events/native.hpp.
+// - list-events ONLY: one whose `data` is their names, each ended by NUL.
 //
 // OPS is as --ops takes it, or `one`. ADDRESS is hexadecimal. MODES has `u`, `k` or both. A PATTERN is one of
 // the letters below, then its text. A FILE is two words: a path that opens it, and the path that it is known

@@ -2,8 +2,7 @@
 
 #include <atomic>
 
-#include "common/arch/hooks/patch_native.hpp"
-#include "preload/patching/pages.hpp"
+#include "preload/objects/editor.hpp"
 
 namespace perfregion {
 namespace {
@@ -31,18 +30,15 @@ void bind_early(std::string_view name, uintptr_t function) {
     ++early_count;
 }
 
-void bind_slots_of(const Loaded& user) {
-    const patching::Dynamic dynamic = user.dynamic();
-    OldEditor editor(user);
-    dynamic.for_each_relocation([&](const Elf64_Rela& relocation) {
-        if (ELF64_R_TYPE(relocation.r_info) != native::kJumpSlot) return;
-        const auto& slot = *reinterpret_cast<const uintptr_t*>(user.bias + relocation.r_offset);
-        if (user.segment_at(slot) == nullptr) return;  // it is bound
-        if (const EarlyBinding* binding = early_binding_of(dynamic.name_of(relocation)))
-            editor.set(slot, binding->function);
+void bind_slots_of(const LoadedObject& user) {
+    rewrite_imports(user, [&](const Import& import) -> uintptr_t {
+        // A lazy slot points into its own object until it is bound.
+        if (import.relocation_type != arch::kJumpSlot || user.segment_at(import.value) == nullptr) return 0;
+        const EarlyBinding* binding = early_binding_of(import.name);
+        return binding != nullptr ? binding->function : 0;
     });
 }
 
-bool has_early_bindings() { return early_count != 0; }
+size_t early_binding_count() { return early_count; }
 
 }  // namespace perfregion

@@ -2,14 +2,14 @@
 #pragma once
 #include <string_view>
 
-#include "preload/patching/loaded.hpp"
+#include "preload/objects/loaded.hpp"
 
 namespace perfregion {
 
-// These two go through run_own_work().
+// These two hold the patching lock.
 void bind_early(std::string_view name, uintptr_t function);
-void bind_slots_of(const Loaded& user);
+void bind_slots_of(const LoadedObject& user);
 
-bool has_early_bindings();
+size_t early_binding_count();
 
 }  // namespace perfregion

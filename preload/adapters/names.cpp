@@ -1,10 +1,9 @@
 #include "preload/adapters/names.hpp"
 
-#include <sys/mman.h>
-
 #include <atomic>
 
 #include "common/base/strings.hpp"
+#include "preload/support/lasting.hpp"
 #include "preload/threads/thread_totals.hpp"
 
 namespace perfregion {
@@ -21,38 +20,14 @@ struct Lasting {
     char* text() { return reinterpret_cast<char*>(this + 1); }
 };
 
-struct Chunk {
-    std::atomic<size_t> used;
-    size_t size;
-};
-
 std::atomic<Lasting*> lasting_root;
-std::atomic<Chunk*> lasting_chunk;
-
-Chunk* new_chunk(size_t least) {
-    const size_t size = round_up(sizeof(Chunk) + least, size_t{64} << 10);
-    long memory = 0;
-    run_uncounted([&] {
-        memory = sys::call(SYS_mmap, nullptr, size, PROT_READ | PROT_WRITE,
-                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-    });
-    if (sys::failed(memory)) return nullptr;
-    auto* chunk = reinterpret_cast<Chunk*>(memory);
-    chunk->used = sizeof(Chunk);
-    chunk->size = size;
-    return chunk;
-}
 
 Lasting* new_lasting(Parts parts, size_t size, uint64_t hash) {
-    const size_t bytes = round_up(sizeof(Lasting) + size + 1, alignof(Lasting));
-    Chunk* chunk = lasting_chunk;
-    size_t at = 0;
-    while (chunk == nullptr || (at = chunk->used.fetch_add(bytes)) + bytes > chunk->size) {
-        chunk = new_chunk(bytes);
-        if (chunk == nullptr) return nullptr;
-        lasting_chunk = chunk;
-    }
-    auto* made = reinterpret_cast<Lasting*>(reinterpret_cast<char*>(chunk) + at);
+    const size_t bytes = sizeof(Lasting) + size + 1;
+    void* memory = allocate_lasting_at_hand(bytes);
+    if (memory == nullptr) run_uncounted([&] { memory = allocate_lasting(bytes); });
+    if (memory == nullptr) return nullptr;
+    auto* made = static_cast<Lasting*>(memory);
     made->hash = hash;
     made->size = size;
     char* end = made->text();

@@ -11,8 +11,8 @@ namespace {
 int (*papi_library_init)(int version);
 int (*papi_thread_init)(unsigned long (*thread_id)());
 
-bool imports_low_level(const Loaded& object) {
-    const patching::Dynamic dynamic = object.dynamic();
+bool imports_low_level(const LoadedObject* object) {
+    const elf::Dynamic dynamic = object->dynamic();
     return std::ranges::any_of(dynamic.symbols(), [&](const Elf64_Sym& symbol) {
         if (symbol.st_shndx != SHN_UNDEF) return false;
         std::string_view name = dynamic.name_of(symbol);
@@ -45,7 +45,8 @@ void initialise_papi_low_level() {
     const Muted muted(Muting::hooks);
     run_uncounted([] {
         pthread_mutex_lock(&mutex);
-        if (papi_library_init != nullptr && papi_thread_init != nullptr && find_loaded(imports_low_level) &&
+        if (papi_library_init != nullptr && papi_thread_init != nullptr &&
+            std::ranges::any_of(loaded_objects(), imports_low_level) &&
             initialise_in_any_version(papi_library_init)) {
             papi_thread_init([] { return static_cast<unsigned long>(sys::call(SYS_gettid)); });
         }

@@ -3,14 +3,15 @@
 #include <atomic>
 #include <new>
 
-#include "common/arch/hooks/frames.hpp"
-#include "common/symbols/libraries.hpp"
+#include "common/base/hash.hpp"
 #include "preload/adapters/places.hpp"
+#include "preload/patching/apply.hpp"
 #include "preload/patching/own_work.hpp"
-#include "preload/patching/pages.hpp"
 #include "preload/patching/thunk.hpp"
+#include "preload/planning/planner.hpp"
 #include "preload/process/notes.hpp"
-#include "preload/regions/tree.hpp"
+#include "preload/process/process.hpp"
+#include "preload/support/lasting.hpp"
 
 namespace perfregion {
 namespace {
@@ -54,43 +55,30 @@ uintptr_t thunk_of_body(uintptr_t address, const char* name) {
     return address;
 }
 
-Body* new_body() {
-    static std::span<uint8_t> room;
-    if (room.size() < sizeof(Body)) room = map_anywhere(sizeof(Body));
-    if (room.empty()) return nullptr;
-    auto* body = new (room.data()) Body{};
-    room = room.subspan(sizeof(Body));
-    return body;
-}
-
 const Body* learn(uintptr_t address, std::string_view prefix) {
     const uint64_t now = unloads;
-    if (const Body* known = current_body(address, now)) return known;
-    const PlaceName place = place_of(address, now);
+    const PlaceName place = place_of(address);
     const Text<sizeof place> name(prefix, place);
-    if (const Body* earlier = body_at(address, [&](const Body& body) { return name.view() == body.name; }))
-        return earlier->unloads = now, earlier;
-
-    const char* kept_name = keep_text("", name.view());
-    Body* body = kept_name != nullptr ? new_body() : nullptr;
-    if (body == nullptr) return nullptr;
-    body->next = bucket_of(address);
-    body->address = address;
+    const Lock::Held held(process->patching_lock);
+    if (const Body* earlier = body_at(address, [&](const Body& body) { return name.view() == body.name; })) {
+        earlier->unloads = now;
+        return earlier;
+    }
+    const char* kept_name = keep_text(name.view());
+    void* memory = kept_name != nullptr ? allocate_lasting(sizeof(Body)) : nullptr;
+    if (memory == nullptr) return nullptr;
     // Code in no file is a hook already, where one runtime calls another.
-    body->thunk = place.empty() ? address : thunk_of_body(address, kept_name);
-    body->name = kept_name;
-    body->unloads = now;
-    return bucket_of(address) = body;
+    const uintptr_t thunk = place.empty() ? address : thunk_of_body(address, kept_name);
+    const Body* body = new (memory) Body{bucket_of(address), address, thunk, kept_name, now};
+    bucket_of(address) = body;
+    return body;
 }
 
 }  // namespace
 
 const char* prepare_parallel_regions() {
-    if (arch::has_shadow_stack())
-        return "the process has a shadow stack, which forbids another return address";
-    // Later, dlopen could wait for a thread that holds the loader's lock and waits for ours.
-    symbols::libelf(), symbols::libdw(), symbols::cxa_demangle();
-    return nullptr;
+    prepare_planner();
+    return obstacle_to_hooks();
 }
 
 uintptr_t hooked_body(uintptr_t body, const char* prefix) {

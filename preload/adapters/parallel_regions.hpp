@@ -4,7 +4,7 @@
 
 namespace perfregion {
 
-// While the loader's lock is held, or at the start. Null, or why bodies cannot be hooked.
+// When the runtime is loaded. Null, or why bodies cannot be hooked.
 const char* prepare_parallel_regions();
 
 // What to call in place of `body`: that itself, if it cannot be hooked. The region's name is `prefix` and its

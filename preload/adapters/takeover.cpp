@@ -1,13 +1,13 @@
 #include "preload/adapters/takeover.hpp"
 
-#include <dlfcn.h>
+#include <algorithm>
+#include <utility>
 
 #include "common/base/strings.hpp"
 #include "preload/adapters/early_binding.hpp"
 #include "preload/adapters/tool.hpp"
-#include "preload/bracket/thread.hpp"
-#include "preload/patching/got.hpp"
 #include "preload/patching/own_work.hpp"
+#include "preload/patching/redirect.hpp"
 #include "preload/process/notes.hpp"
 #include "preload/process/process.hpp"
 #include "preload/process/start.hpp"
@@ -15,80 +15,78 @@
 namespace perfregion {
 namespace {
 
-void take_over(const Tool& tool, const link_map& object, const DynamicSymbols& symbols) {
-    symbols::List<Loaded> all;
-    list_loaded(all);
-    const Loaded* library = nullptr;
-    for (Loaded& loaded : all) {
-        loaded.is_new = true;  // any of them may be bound to it
-        if (loaded.segment_at(reinterpret_cast<uintptr_t>(object.l_ld)) != nullptr) library = &loaded;
-    }
-    if (library == nullptr) return;
-    Takeover takeover(symbols, *library, {all.begin(), all.size()});
+// Objects up to this one have been searched for tools.
+uint64_t searched_generation;
+
+void take_over(const Tool& tool, const LoadedObject& library) {
+    const Lock::Held held(process->patching_lock);
+    Takeover takeover(library);
     tool.take_over(takeover);
-    if (has_early_bindings()) std::ranges::for_each(all, bind_slots_of);
+    takeover.finish();
     if (takeover.failure() == nullptr) return;
-    note_warning("refused", Problem("the ", tool.name, " regions of ", in_quotes(object.l_name),
+    note_warning("refused", Problem("the ", tool.name, " regions of ", in_quotes(library.name),
                                     " are not measured: ", takeover.failure()));
 }
 
 // Every object passes through here, so a miss is a few lookups in its hash table.
-void look_at(const link_map& object) {
+void look_at(const LoadedObject& object) {
     // A program that has the tool linked in calls it directly.
-    if (object.l_prev == nullptr) return;
-    const DynamicSymbols symbols(object);
+    if (object.is_program() || object.is_ours) return;
+    const elf::Dynamic dynamic = object.dynamic();
     for (const Tool* tool : {&likwid_tool, &papi_tool, &openmp_tool, &unwinder_tool}) {
-        const auto is_defined = [&](std::string_view sign) { return symbols.find(sign) != nullptr; };
+        const auto is_defined = [&](std::string_view sign) { return dynamic.find(sign) != nullptr; };
         if (std::ranges::any_of(tool->signs, is_defined) && start_library() &&
             tool->is_wanted(setup.settings))
-            run_own_work([&] { take_over(*tool, object, symbols); });
+            run_own_work([&] { take_over(*tool, object); });
     }
-}
-
-const link_map* object_at(void* address) {
-    dl_find_object found;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled on success
-    const Muted muted(Muting::hooks);
-    return _dl_find_object(address, &found) == 0 ? found.dlfo_link_map : nullptr;
-}
-
-const link_map& program_map() {
-    const link_map* object = object_at(&setup);
-    while (object->l_prev != nullptr) object = object->l_prev;
-    return *object;
 }
 
 }  // namespace
 
 uintptr_t Takeover::original(std::string_view name) const {
-    const Elf64_Sym* symbol = symbols_.find(name);
+    const Elf64_Sym* symbol = dynamic_.find(name);
     const uintptr_t address = symbol != nullptr ? library_.bias + symbol->st_value : 0;
     return library_.segment_at(address) != nullptr ? address : 0;
 }
 
 void Takeover::intercept(std::string_view name, uintptr_t ours) {
     const uintptr_t address = original(name);
-    if (address != 0 && !redirect(library_, all_, {address - library_.bias, address, ours}))
-        fail("the system does not let this process change its symbols (mprotect is refused)");
+    const std::span earlier(redirections_, count_);
+    const bool is_alias = std::ranges::find(earlier, address, &Redirection::bound_to) != earlier.end();
+    if (address != 0 && !is_alias && count_ < std::size(redirections_))
+        redirections_[count_++] = {address - library_.bias, address, ours};
 }
 
 void Takeover::replace(std::string_view name, uintptr_t ours) {
     if (original(name) == 0) return;
     intercept(name, ours);
     // The program's own definition would come first.
-    if (failure_ == nullptr && DynamicSymbols(program_map()).find(name) == nullptr) bind_early(name, ours);
+    if (loaded_objects().front()->dynamic().find(name) == nullptr) bind_early(name, ours);
 }
 
-void take_over_tool_at(void* address) {
-    if (const link_map* object = object_at(address)) look_at(*object);
-    if (!has_early_bindings()) return;
-    run_own_work([address] {
-        if (const auto user = loaded_at(reinterpret_cast<uintptr_t>(address))) bind_slots_of(*user);
+void Takeover::finish() {
+    const std::span redirections(redirections_, count_);
+    std::ranges::sort(redirections, {}, &Redirection::symbol_value);
+    if (!redirect(library_, redirections))
+        fail("the system does not let this process change its symbols (mprotect is refused)");
+}
+
+void take_over_new_tools() {
+    const uint64_t generation = objects_generation();
+    const uint64_t before = std::exchange(searched_generation, generation);
+    if (before == generation) return;
+    const size_t bindings_before = early_binding_count();
+    for (const LoadedObject* object : loaded_objects()) {
+        if (object->generation > before) look_at(*object);
+    }
+    if (early_binding_count() == 0) return;
+    run_own_work([&] {
+        const Lock::Held held(process->patching_lock);
+        const bool has_new_bindings = early_binding_count() != bindings_before;
+        for (const LoadedObject* object : loaded_objects()) {
+            if (has_new_bindings || object->generation > before) bind_slots_of(*object);
+        }
     });
-}
-
-void take_over_loaded_tools() {
-    for (const link_map* object = &program_map(); object != nullptr; object = object->l_next)
-        look_at(*object);
 }
 
 }  // namespace perfregion

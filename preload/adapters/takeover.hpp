@@ -2,18 +2,16 @@
 // that looks for them that the tool is there when it is not.
 #pragma once
 #include <cstdint>
-#include <span>
 #include <string_view>
 
-#include "preload/adapters/dynamic_symbols.hpp"
-#include "preload/patching/loaded.hpp"
+#include "preload/objects/loaded.hpp"
+#include "preload/patching/redirect.hpp"
 
 namespace perfregion {
 
 class Takeover {
 public:
-    Takeover(const DynamicSymbols& symbols, const Loaded& library, std::span<const Loaded> all)
-        : symbols_(symbols), library_(library), all_(all) {}
+    explicit Takeover(const LoadedObject& library) : library_(library), dynamic_(library.dynamic()) {}
 
     // 0 if the library has no such function, or if it is ours already.
     uintptr_t original(std::string_view name) const;
@@ -26,19 +24,21 @@ public:
         replace(name, reinterpret_cast<uintptr_t>(ours));
     }
 
+    // Carries them out.
+    void finish();
+
     void fail(const char* reason) { failure_ = reason; }
     const char* failure() const { return failure_; }
 
 private:
-    const DynamicSymbols& symbols_;
-    const Loaded& library_;
-    std::span<const Loaded> all_;
+    const LoadedObject& library_;
+    elf::Dynamic dynamic_;
+    Redirection redirections_[64]{};
+    size_t count_ = 0;
     const char* failure_ = nullptr;
 };
 
-// For an object that the loader has relocated, given an address in it.
-void take_over_tool_at(void* address);
-// For those that came with the program, in case they gave no notice.
-void take_over_loaded_tools();
+// For when the loader has relocated new objects, and they are refreshed.
+void take_over_new_tools();
 
 }  // namespace perfregion

@@ -1,6 +1,7 @@
 // All that the library exports, and its constructor.
 #include <dlfcn.h>
 #include <perfregion.h>
+#include <unistd.h>
 
 #include <cstdlib>
 
@@ -13,7 +14,7 @@
 #include "preload/hooks/backtrace.hpp"
 #include "preload/objects/loaded.hpp"
 #include "preload/patching/install.hpp"
-#include "preload/patching/loaded.hpp"
+#include "preload/planning/cache.hpp"
 #include "preload/process/process.hpp"
 #include "preload/process/start.hpp"
 #include "preload/support/libc.hpp"
@@ -28,6 +29,18 @@ constinit perfregion::Next<int(void*)> next_dlclose("dlclose");
 constinit perfregion::Next<int(void**, int)> next_backtrace("backtrace");
 PERFREGION_THREAD_LOCAL uintptr_t vfork_return_address = 0;
 
+// Before libc has been initialised, objects are left for the next time.
+void see_to_new_objects() {
+    if (environ == nullptr && perfregion::process == nullptr) return;
+    if (perfregion::thread_muting == perfregion::Muting::all) return;
+    {
+        const perfregion::Muted muted(perfregion::Muting::hooks);
+        perfregion::refresh_objects();
+    }
+    if (perfregion::hooks_are_wanted() && perfregion::start_library()) perfregion::hook_new_objects();
+    perfregion::take_over_new_tools();
+}
+
 [[gnu::constructor]] void construct() {
     {
         const perfregion::Muted muted;  // hooks may be in place already
@@ -36,14 +49,22 @@ PERFREGION_THREAD_LOCAL uintptr_t vfork_return_address = 0;
         if (perfregion::has_glibc())
             next_backtrace.find();  // a failure would be the program's next dlerror()
     }
-    if (perfregion::start_library()) perfregion::take_over_loaded_tools();
+    if (perfregion::start_library()) see_to_new_objects();
+}
+
+void finish(int status, void*) {
+    perfregion::on_process_exit(status);
+    if (perfregion::setup.began_run != perfregion::sys::call(SYS_getpid)) return;
+    // What a launcher would do.
+    perfregion::explain_unmatched_patterns();
+    perfregion::remove_plan_cache();
 }
 
 // The handler runs after every destructor. It takes the slot of the one that is running them, so libc
 // allocates none.
 [[gnu::destructor]] void destruct() {
     const perfregion::Muted muted;
-    if (perfregion::process != nullptr) on_exit(perfregion::on_process_exit, nullptr);
+    if (perfregion::process != nullptr) on_exit(finish, nullptr);
 }
 
 }  // namespace
@@ -82,16 +103,7 @@ PERFREGION_EXPORT int backtrace(void** frames, int size) {
 // dlopen instead would change whose RUNPATH it searches.
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
 PERFREGION_EXPORT void __gmon_start__() {
-    if (!perfregion::has_glibc()) return;
-    void* in_object = __builtin_return_address(0);
-    if (perfregion::thread_muting == perfregion::Muting::all)
-        return perfregion::note_private_object(reinterpret_cast<uintptr_t>(in_object));
-    {
-        const perfregion::Muted muted(perfregion::Muting::hooks);
-        perfregion::refresh_objects();
-    }
-    if (perfregion::hooks_are_wanted() && perfregion::start_library()) perfregion::hook_new_objects();
-    perfregion::take_over_tool_at(in_object);
+    if (perfregion::has_glibc()) see_to_new_objects();
 }
 
 // Each module that has NVTX compiled in calls this, if NVTX_INJECTION64_PATH names the library.

@@ -12,7 +12,6 @@
 #include "preload/callers/callers.hpp"
 #include "preload/hooks/calls.hpp"
 #include "preload/objects/loaded.hpp"
-#include "preload/patching/install.hpp"
 #include "preload/process/process.hpp"
 #include "preload/process/rank.hpp"
 #include "preload/support/environment.hpp"
@@ -34,13 +33,15 @@ bool join_run(const Settings& settings) {
         return true;
     }
     const Problem failure = begin_run(settings.output, setup.run);
-    if (!failure.empty()) return say(failure), false;
+    if (!failure.empty()) {
+        say(failure);
+        return false;
+    }
     setup.began_run = static_cast<int>(sys::call(SYS_getpid));
     if (const auto rank = rank_from_environment(); rank && rank->has_peers()) setup.run.rank = rank;
     static Text<sizeof(RunToken) + 32> entry;
     put_in_environment(entry.append(variable::kRun, '=', token_of(setup.run)).c_str());
     find_rank();
-    if (!setup.problem.empty()) say(setup.problem);
     return true;
 }
 
@@ -75,11 +76,12 @@ void set_up() {
         setup.problem = Problem(variable::kMode, ": mode simulate works only under `perfregion run`");
         setup.settings.mode = Mode::automatic;
     }
+    if (!join_run(settings)) return;
     const Problem problem = make_plan(settings, setup.plan);
     if (setup.problem.empty()) setup.problem = problem;
     const Problem no_unwinder = settings.callers != 0 ? prepare_callers() : Problem();
     if (setup.problem.empty()) setup.problem = no_unwinder;
-    if (!join_run(settings)) return;
+    if (setup.began_run != 0 && !setup.problem.empty()) say(setup.problem);
     setup.shape.describe(setup.plan);
     setup.use_pages = setup.plan.uses_pages();
     setup.clock.start();
@@ -92,7 +94,6 @@ void set_up() {
     }
     watch_forks();
     __atomic_store_n(&process, shared, __ATOMIC_RELEASE);
-    install_hooks(settings);
     attach_first_thread();
 }
 

@@ -40,8 +40,10 @@ struct LoadedObject {
     void find_path(Path& path) const;
 };
 
-// Takes the loader's lock for a moment. Returns the number of refreshes that found new objects.
-uint64_t refresh_objects();
+// Takes the loader's lock for a moment.
+void refresh_objects();
+// The number of refreshes that found new objects.
+uint64_t objects_generation();
 
 // Waits for nothing, and is safe in a signal handler. Null for an address in no object that we have heard of.
 const LoadedObject* object_at(uintptr_t address);

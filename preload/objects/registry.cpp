@@ -113,10 +113,9 @@ const LoadedObject* search(const ObjectList& list, uintptr_t address) {
 
 }  // namespace
 
-uint64_t refresh_objects() {
-    dl_iterate_phdr(refresh_with_lock, nullptr);
-    return generation;
-}
+void refresh_objects() { dl_iterate_phdr(refresh_with_lock, nullptr); }
+
+uint64_t objects_generation() { return generation; }
 
 const LoadedObject* object_at(uintptr_t address) {
     while (true) {

@@ -1,93 +1,164 @@
 #include "preload/patching/install.hpp"
 
-#include <dlfcn.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "common/base/strings.hpp"
-#include "common/symbols/unmatched.hpp"
-#include "preload/bracket/thread.hpp"
+#include "common/plan/request.hpp"
+#include "preload/patching/apply.hpp"
 #include "preload/patching/inventory.hpp"
 #include "preload/patching/own_work.hpp"
-#include "preload/patching/pages.hpp"
-#include "preload/patching/wishes.hpp"
+#include "preload/patching/patterns.hpp"
+#include "preload/planning/cache.hpp"
 #include "preload/process/notes.hpp"
 #include "preload/process/process.hpp"
+#include "preload/support/memory.hpp"
 
 namespace perfregion {
 namespace {
 
-constexpr size_t kMaxPatterns = 4096;
-constinit Wish wish_storage[kMaxPatterns]{};  // filled before our own constructors run
-std::span<Wish> wishes;
+// Objects up to this one have been seen to.
+uint64_t hooked_generation;
 
-void add_wishes(std::string_view patterns, Origin origin) {
-    const char* copy = keep_text("", patterns);
-    for (std::string_view rest = copy != nullptr ? copy : ""; !rest.empty();) {
-        const std::string_view text = trimmed(take_field(rest, ';'));
-        if (text.empty()) continue;
-        if (wishes.size() == kMaxPatterns)
-            return note_warning("refused",
-                                Problem("only the first ", kMaxPatterns, " patterns are used: use a glob"));
-        wish_storage[wishes.size()] = {symbols::Pattern(text), origin, false};
-        wishes = {wish_storage, wishes.size() + 1};
+// An object that waits for its hooks.
+struct Waiting {
+    const LoadedObject* object;
+    std::optional<uint64_t> key;
+    bool is_asked_for;
+    bool avoids_cache;
+};
+
+void begin_request(Request& request) {
+    const OpsSource ops = setup.settings.ops;
+    if (ops.from == OpsSource::argument) {
+        request.add(Text<16>("arg", ops.argument_index + 1).view());
+    } else {
+        request.add(ops.from == OpsSource::result ? "return" : "one");
     }
+    for (const Pattern& pattern : patterns()) pattern.add_to(request);
+    request.add("");
 }
 
-void hook_unmarked() {
-    symbols::List<Loaded> list;
-    list_loaded(list);
-    if (list.overflowed()) return;
-    const std::span<const Loaded> objects(list.begin(), list.size());
-    release_unloaded(objects);
-    for (const Loaded& object : objects) {
-        if (object.is_new && !object.is_ours && !object.is_marked())
-            hook_object(object, objects, wishes, setup.settings.ops);
-    }
-    dlerror();  // or the program would find one of ours
+void refuse_object(const LoadedObject& object, std::string_view reason) {
+    Path path;
+    object.find_path(path);
+    note_warning("refused", Problem("nothing in ", in_quotes(path.view()), " is hooked: ", reason));
 }
 
-void tell_of_unmatched() {
-    symbols::List<Loaded> objects;
-    list_loaded(objects);
-    for (const Wish& wish : wishes) {
-        if (wish.has_matched || manifest_has_matched(wish.pattern.text())) continue;
-        symbols::Unmatched unmatched(wish.pattern.text());
-        for (const Loaded& loaded : objects) {
-            if (!loaded.is_ours) unmatched.look_in(symbols::Object(loaded.file(), loaded.path().c_str()));
+void note_warnings_of(const plan::FilePlan& plan) {
+    for (const plan::Warning& warning : plan[plan.warnings])
+        note_warning(plan.text(warning.kind), Problem(plan.text(warning.message)));
+}
+
+// Returns true if the patterns have changed, so that the plans of later objects are out of date.
+bool follow(const plan::FilePlan& plan, const LoadedObject& object) {
+    const Lock::Held held(process->patching_lock);
+    if (is_patched(object)) return false;
+    if (!is_planned_for(plan, object)) {
+        refuse_object(object, "the file has changed since it was loaded");
+        return false;
+    }
+    const bool changed = note_matches(plan);
+    note_warnings_of(plan);
+    apply(plan, object);
+    return changed;
+}
+
+// Adds those that no process has planned for. Returns how many of `objects` the request covers.
+size_t ask_for_new_files(std::span<Waiting> objects, Request& request) {
+    const uint64_t request_key = cache_key(request);
+    for (Waiting& waiting : objects) {
+        waiting.key = cache_key(request_key, *waiting.object);
+        Plans cached;
+        waiting.is_asked_for =
+            !waiting.key || waiting.avoids_cache || find_cached(*waiting.key, cached) == nullptr;
+        if (waiting.is_asked_for && !request.add_file(*waiting.object)) return &waiting - objects.data();
+    }
+    return objects.size();
+}
+
+// Returns how many of `objects` it has seen to.
+size_t hook_some(std::span<Waiting> objects) {
+    Request request(plan::kHooks);
+    begin_request(request);
+    objects = objects.first(ask_for_new_files(objects, request));
+    Plans answer;
+    const char* failure =
+        std::ranges::any_of(objects, &Waiting::is_asked_for) ? request.send(answer) : nullptr;
+    for (Waiting& waiting : objects) {
+        Plans cached;
+        const plan::FilePlan* plan = waiting.is_asked_for ? answer.next() : find_cached(*waiting.key, cached);
+        // The launcher removes the cache when it ends, and a daemon outlives that.
+        waiting.avoids_cache = plan == nullptr && !waiting.is_asked_for;
+        if (waiting.avoids_cache) return &waiting - objects.data();
+        if (plan == nullptr) {
+            refuse_object(*waiting.object, failure != nullptr ? failure : "the planner's answer is damaged");
+            continue;
         }
-        note_warning("no-match", unmatched.explanation());
+        if (waiting.is_asked_for) {
+            if (waiting.key) add_to_cache(*waiting.key, *plan);
+            Path path;
+            waiting.object->find_path(path);
+            note_searched(path.view());
+        }
+        if (follow(*plan, *waiting.object)) return &waiting + 1 - objects.data();
     }
+    return objects.size();
 }
 
-void at_exit(int, void*) {
-    if (setup.began_run == sys::call(SYS_getpid) && !std::ranges::all_of(wishes, &Wish::has_matched))
-        run_own_work([] { tell_of_unmatched(); });
+void hook_objects_after(uint64_t generation) {
+    const std::span all = loaded_objects();
+    Arena arena{};
+    std::span waiting(arena.make_array<Waiting>(all.size()), 0);
+    if (waiting.data() == nullptr) return;
+    {
+        const Lock::Held held(process->patching_lock);
+        release_unloaded();
+    }
+    for (const LoadedObject* object : all) {
+        if (object->generation <= generation || object->is_ours || is_patched(*object)) continue;
+        waiting = {waiting.data(), waiting.size() + 1};
+        waiting.back().object = object;
+    }
+    while (!waiting.empty()) waiting = waiting.subspan(hook_some(waiting));
+    arena.release();
 }
 
-// A program built with -pg may export its own.
-bool hears_of_new_objects() {
-    Dl_info found{};
-    Dl_info ours{};
-    return dladdr(dlsym(RTLD_DEFAULT, "__gmon_start__"), &found) != 0 && dladdr(&wishes, &ours) != 0 &&
-           found.dli_fbase == ours.dli_fbase;
+void explain_unmatched() {
+    Request request(plan::kExplain);
+    bool any = false;
+    for (const Pattern& pattern : patterns()) {
+        if (pattern.has_matched || manifest_has_matched(pattern.text)) continue;
+        pattern.add_to(request);
+        any = true;
+    }
+    if (!any) return;
+    request.add("");
+    request.add_file(*loaded_objects().front());
+    for (const LoadedObject* object = latest_object(); object != nullptr; object = object->earlier) {
+        if (!object->is_ours && !object->is_program()) request.add_file(*object);
+    }
+    Plans answer;
+    const char* why_not = nullptr;
+    // If there is no planner, each object has had its warning.
+    if (const plan::FilePlan* plan = ask_once(request, std::nullopt, answer, why_not))
+        note_warnings_of(*plan);
 }
 
-}  // namespace
-
-void install_hooks(const Settings& settings) {
-    if (settings.functions.empty() && settings.laps.empty()) return;
-    add_wishes(settings.functions, Origin::function);
-    add_wishes(settings.laps, Origin::lap);
-    if (!hears_of_new_objects()) {
+void prepare() {
+    keep_patterns(setup.settings);
+    prepare_planner();
+    if (loaded_objects().front()->dynamic().find("__gmon_start__") != nullptr) {
         note_warning("partly-hooked",
                      Problem("libraries loaded later by dlopen are not hooked, since the program has its "
                              "own __gmon_start__: build it without -pg"));
     }
-    run_own_work([] { hook_unmarked(); });
-    if (setup.began_run != 0) on_exit(at_exit, nullptr);
 }
+
+}  // namespace
 
 bool hooks_are_wanted() {
     static enum : uint8_t { unknown, no, yes } wanted = unknown;
@@ -98,9 +169,18 @@ bool hooks_are_wanted() {
     return wanted == yes;
 }
 
+void explain_unmatched_patterns() {
+    if (!std::ranges::all_of(patterns(), &Pattern::has_matched)) run_own_work([] { explain_unmatched(); });
+}
+
 void hook_new_objects() {
-    const Muted muted;
-    if (!wishes.empty() && loader_has_news()) run_own_work([] { hook_unmarked(); });
+    const uint64_t generation = objects_generation();
+    const uint64_t before = std::exchange(hooked_generation, generation);
+    if (before == generation) return;
+    run_own_work([before] {
+        if (before == 0) prepare();
+        hook_objects_after(before);
+    });
 }
 
 }  // namespace perfregion

@@ -1,76 +1,87 @@
 #include "preload/patching/inventory.hpp"
 
+#include <algorithm>
 #include <new>
 
-#include "common/base/strings.hpp"
-#include "preload/patching/pages.hpp"
+#include "preload/objects/editor.hpp"
+#include "preload/patching/code_memory.hpp"
 #include "preload/sites/hooks.hpp"
+#include "preload/support/lasting.hpp"
 
 namespace perfregion {
 namespace {
 
-// An owner is known by the address of its mark.
 struct OwnedHook {
-    uintptr_t owner;  // 0: free
+    const LoadedObject* owner;  // null: free
     Hook* hook;
 };
-struct OwnedThunks {
-    uintptr_t owner;
-    std::span<uint8_t> memory;
-};
-struct Inventory {
-    symbols::List<OwnedHook> hooks;
-    symbols::List<OwnedThunks> thunks;
-    size_t free_hooks = 0;
-    size_t cursor = 0;  // hooks are asked for in the same order each time
-};
+OwnedHook owned_hooks[kMaxHooks];
+size_t owned_count;
+size_t free_count;
+size_t cursor;  // hooks are asked for in the same order each time
 
-// Never destroyed: destructors may still load libraries.
-Inventory& inventory() {
-    alignas(Inventory) static char storage[sizeof(Inventory)];
-    static Inventory* made = nullptr;
-    return *(made != nullptr ? made : made = new (storage) Inventory);
+struct OwnedCode {
+    const LoadedObject* owner;  // null: this entry is free
+    std::span<uint8_t> code;
+    OwnedCode* next;
+};
+OwnedCode* owned_code;
+
+const uint8_t& mark_of(const LoadedObject& object) {
+    return reinterpret_cast<const uint8_t*>(object.start)[EI_NIDENT - 1];
+}
+
+OwnedCode* free_code_entry() {
+    for (OwnedCode* entry = owned_code; entry != nullptr; entry = entry->next) {
+        if (entry->owner == nullptr) return entry;
+    }
+    void* memory = allocate_lasting(sizeof(OwnedCode));
+    if (memory == nullptr) return nullptr;
+    owned_code = new (memory) OwnedCode{nullptr, {}, owned_code};
+    return owned_code;
+}
+
+void release(OwnedCode& entry) {
+    unmap_code(entry.code);
+    for (OwnedHook& owned : std::span(owned_hooks, owned_count)) {
+        if (owned.owner != entry.owner) continue;
+        owned.owner = nullptr;
+        ++free_count;
+    }
+    entry.owner = nullptr;
 }
 
 }  // namespace
 
-Hook* hook_for(const Loaded& object, Origin origin, std::string_view function) {
-    Inventory& all = inventory();
-    const std::string_view prefix = origin == Origin::lap ? "lap:" : "";
-    for (size_t tried = 0; all.free_hooks != 0 && tried < all.hooks.size(); ++tried) {
-        OwnedHook& old = all.hooks[all.cursor++ % all.hooks.size()];
-        if (old.owner != 0 || old.hook->origin != origin ||
-            after_chars(old.hook->name, prefix.size()) != function)
-            continue;
-        old.owner = object.mark_address();
-        --all.free_hooks;
+bool is_patched(const LoadedObject& object) { return mark_of(object) != 0; }
+
+bool begin_patching(const LoadedObject& object, std::span<uint8_t> code) {
+    OwnedCode* entry = free_code_entry();
+    if (entry == nullptr || !Editor(object).set<uint8_t>(mark_of(object), 1)) return false;
+    entry->owner = &object;
+    entry->code = code;
+    return true;
+}
+
+Hook* hook_for(const LoadedObject& object, Origin origin, std::string_view name) {
+    for (size_t tried = 0; free_count != 0 && tried < owned_count; ++tried) {
+        OwnedHook& old = owned_hooks[cursor++ % owned_count];
+        if (old.owner != nullptr || old.hook->origin != origin || old.hook->name != name) continue;
+        old.owner = &object;
+        --free_count;
         return old.hook;
     }
-    const char* name = keep_text(prefix, function);
-    Hook* hook = name != nullptr ? new_hook(origin, name) : nullptr;
-    if (hook != nullptr) all.hooks.add({object.mark_address(), hook});
+    const char* kept = keep_text(name);
+    Hook* hook = kept != nullptr ? new_hook(origin, kept) : nullptr;
+    if (hook != nullptr) owned_hooks[owned_count++] = {&object, hook};
     return hook;
 }
 
-void keep_thunks(const Loaded& object, std::span<uint8_t> thunks) {
-    inventory().thunks.add({object.mark_address(), thunks});
-}
-
-void release_unloaded(std::span<const Loaded> objects) {
-    Inventory& all = inventory();
-    const auto release_if_gone = [&](const OwnedThunks& thunks) {
-        const auto is_owner = [&](const Loaded& object) {
-            return object.mark_address() == thunks.owner && object.is_marked();
-        };
-        if (std::ranges::any_of(objects, is_owner)) return false;
-        unmap(thunks.memory);
-        for (OwnedHook& hook : all.hooks) {
-            if (hook.owner == thunks.owner) hook.owner = 0, ++all.free_hooks;
-        }
-        return true;
-    };
-    all.thunks.shrink_to(std::remove_if(all.thunks.begin(), all.thunks.end(), release_if_gone) -
-                         all.thunks.begin());
+void release_unloaded() {
+    for (OwnedCode* entry = owned_code; entry != nullptr; entry = entry->next) {
+        const LoadedObject* owner = entry->owner;
+        if (owner != nullptr && (object_at(owner->start) != owner || !is_patched(*owner))) release(*entry);
+    }
 }
 
 }  // namespace perfregion

@@ -1,10 +1,11 @@
-// Reading objects and patching them, in the midst of the program.
+// Planning and patching, in the midst of the program.
 #pragma once
 
 namespace perfregion {
 
-// One thread at a time, muted, uncounted, with errno kept, and on a stack of ours, since elfutils and the
-// demangler need more than a thread may have. The library has started.
+// Muted, uncounted, and on a stack of its own, since the program's may be tiny. It takes no lock, so signals
+// reach the program meanwhile; whatever changes code or tables must hold the patching lock. The library has
+// started.
 void run_own_work(void (*work)(void*), void* argument);
 
 template <class Work>

@@ -1,7 +1,7 @@
 #include "preload/patching/thunk.hpp"
 
-#include "common/arch/hooks/patch_native.hpp"
-#include "preload/patching/pages.hpp"
+#include "common/arch/hooks/code.hpp"
+#include "preload/patching/code_memory.hpp"
 #include "preload/sites/hooks.hpp"
 
 namespace perfregion {
@@ -15,13 +15,13 @@ uintptr_t new_thunk(const Hook& wanted) {
     hook->heard_up_to = wanted.heard_up_to;
     hook->edit = wanted.edit;
 
-    const std::span<uint8_t> code = map_anywhere(1);
+    const std::span<uint8_t> code = map_code_anywhere(sizeof(arch::Thunk));
     if (code.empty()) return 0;
-    const auto thunk = reinterpret_cast<uintptr_t>(code.data());
-    arch::Emitter out(code, thunk);
-    native::emit_thunk(out, reinterpret_cast<uintptr_t>(hook),
-                       reinterpret_cast<uintptr_t>(perfregion_hook_entry));
-    return seal(code) ? thunk : (unmap(code), 0);
+    *reinterpret_cast<arch::Thunk*>(code.data()) =
+        arch::thunk_to(reinterpret_cast<uintptr_t>(perfregion_hook_entry), reinterpret_cast<uintptr_t>(hook));
+    if (seal(code)) return reinterpret_cast<uintptr_t>(code.data());
+    unmap_code(code);
+    return 0;
 }
 
 }  // namespace perfregion

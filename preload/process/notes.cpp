@@ -41,6 +41,12 @@ bool spells(std::string_view line, std::string_view text) {
 
 void note_matched(std::string_view pattern) { note("matched", pattern); }
 
+// Only a launcher reads these.
+void note_searched(std::string_view path) {
+    const InFirstRoot first_root;
+    append_to_manifest(setup.run, "searched", path);
+}
+
 void note_warning(std::string_view kind, const Problem& message) {
     const Text<sizeof(Problem) + 32> value(kind, ' ', message);
     const Text<sizeof value + 16> line("warning", '\0', value, '\0');

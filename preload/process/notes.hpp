@@ -7,6 +7,8 @@
 namespace perfregion {
 
 void note_matched(std::string_view pattern);
+// A file in which they were looked for.
+void note_searched(std::string_view path);
 // With no launcher to show it, it also goes to standard error.
 void note_warning(std::string_view kind, const Problem& message);
 

@@ -32,6 +32,8 @@ void keep_first_root() {
     root_descriptor = std::max(descriptors::keep(sys::call_at(SYS_openat, "/", kOpenFolder | O_CLOEXEC)), 0);
 }
 
+bool has_first_root() { return first_identity == 0 || root_identity() == first_identity; }
+
 int first_root_descriptor() { return root_descriptor; }
 
 bool has_left_first_root() { return root_identity() != first_identity; }

@@ -8,6 +8,8 @@ namespace perfregion {
 // At start-up, and again before the root changes, since the program may have closed the descriptor. Holds the
 // set-up lock.
 void keep_first_root();
+// Whether the process has not changed its root.
+bool has_first_root();
 // The descriptor's number, or 0.
 int first_root_descriptor();
 bool has_left_first_root();

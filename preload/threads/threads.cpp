@@ -254,7 +254,7 @@ void on_thread_exit(void*) {
     thread_muting = std::max(thread_muting, Muting::hooks);
 }
 
-void on_process_exit(int status, void*) {
+void on_process_exit(int status) {
     const layout::Unrecorded& unreported = process->unreported;
     if (process->store.header() == nullptr && unreported.causes == layout::Unrecorded::no_descriptors)
         say(Problem("nothing was recorded, since no descriptor was free at any marker; raise ulimit -n"));

@@ -11,7 +11,7 @@ extern Thread no_thread;
 void attach_first_thread();
 void on_thread_exit(void* state);
 // For on_exit().
-void on_process_exit(int status, void*);
+void on_process_exit(int status);
 // After a library is unloaded, its addresses may hold other text.
 void forget_literals();
 

@@ -7,7 +7,7 @@ import pytest
 
 pytest.register_assert_rewrite("guest", "harness", "hook_cases", "jobs", "machines", "reports", "scenarios")
 
-from harness import LIBRARY, PERFREGION, build, need, succeed  # noqa: E402
+from harness import LIBRARY, PERFREGION, PLANNER, build, need, succeed  # noqa: E402
 
 
 def pytest_sessionstart():
@@ -25,8 +25,8 @@ def public_directory(monkeypatch):
     """A working directory that every user may use, with a copy of the product in bin/ and lib/."""
     with tempfile.TemporaryDirectory(prefix="perfregion-test-") as name:
         directory = Path(name)
-        for file in (PERFREGION, LIBRARY):
-            (directory / file.parent.name).mkdir(mode=0o755)
+        for file in (PERFREGION, LIBRARY, PLANNER):
+            (directory / file.parent.name).mkdir(mode=0o755, exist_ok=True)
             shutil.copy(file, directory / file.parent.name)
         directory.chmod(0o777)
         monkeypatch.chdir(directory)

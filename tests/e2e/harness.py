@@ -15,6 +15,7 @@ PROGRAMS = ROOT / "tests/programs"
 BUILD = Path(os.environ.get("PERFREGION_TEST_BUILD", ROOT / "build")).resolve()
 PERFREGION = BUILD / "bin/perfregion"
 LIBRARY = BUILD / "lib/libperfregion.so"
+PLANNER = BUILD / "lib/perfregion-planner"
 STEPPMU = BUILD / "bin/steppmu"
 TIMEOUT = 120
 

@@ -77,12 +77,9 @@ def test_a_missing_unit_mask_is_answered_with_one_of_that_event():
     assert "did you mean 'ls_dispatch." in refusal(host(), "ls_dispatch", zen3)
 
 
-def test_libpfm_is_loaded_only_for_a_native_name():
-    def loads_libpfm(events):
-        return "libpfm" in host().profile("cat", "/proc/self/maps", events=events).stdout
-
-    assert not loads_libpfm("page-faults,cycles,r00c0,LLC-loads")
-    assert loads_libpfm("perf::PERF_COUNT_SW_PAGE_FAULTS")
+def test_a_native_name_does_not_bring_libpfm_into_the_program():
+    events = "perf::PERF_COUNT_SW_PAGE_FAULTS"
+    assert "libpfm" not in host().profile("cat", "/proc/self/maps", events=events).stdout
 
 
 def test_limits():

@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <perfmon/pfmlib_perf_event.h>
 
-#include <cerrno>
 #include <cstdlib>
 
 #include "common/base/strings.hpp"
@@ -11,7 +10,7 @@
 namespace perfregion {
 namespace {
 
-// It is never unloaded or terminated: the program may be using the same copy.
+// Loaded on first use, since its tables take milliseconds to relocate and few runs name a native event.
 class Libpfm {
 public:
     Libpfm() : handle_(dlopen("libpfm.so.4", RTLD_NOW | RTLD_LOCAL)) {
@@ -20,11 +19,7 @@ public:
                   bind(encode, "pfm_get_os_event_encoding") && bind(pmu_info, "pfm_get_pmu_info") &&
                   bind(next_event, "pfm_get_event_next") && bind(event_info, "pfm_get_event_info") &&
                   bind(attribute_info, "pfm_get_event_attr_info") && initialize() == PFM_SUCCESS;
-        if (!usable_) dlerror();  // or the program would find our error
     }
-    Libpfm(const Libpfm&) = delete;
-    Libpfm& operator=(const Libpfm&) = delete;
-    ~Libpfm() { errno = saved_errno_; }
 
     explicit operator bool() const { return usable_; }
 
@@ -41,7 +36,6 @@ private:
         return function != nullptr;
     }
 
-    int saved_errno_ = errno;
     void* handle_;
     bool usable_ = false;
 };

@@ -2,7 +2,7 @@
 // the thunk to lazy slots, to objects loaded later and to dlsym, by its own rules of scope and version.
 // Only what it has bound already is rewritten here. Pointers to the function thus still compare equal.
 #pragma once
-#include "preload/patching/pages.hpp"
+#include "preload/objects/loaded.hpp"
 
 namespace perfregion {
 
@@ -12,7 +12,8 @@ struct Redirection {
     uintptr_t thunk;
 };
 
-// `users` are the objects that may be bound to `definer`. Fails if some memory cannot be written.
-bool redirect(const Loaded& definer, std::span<const Loaded> users, const Redirection& redirection);
+// Takes all of an object's at once, since each pass over the relocations is long. They are in the order of
+// `symbol_value`. Fails if some memory cannot be written.
+bool redirect(const LoadedObject& definer, std::span<const Redirection> redirections);
 
 }  // namespace perfregion

@@ -1,0 +1,233 @@
+#include "preload/patching/apply.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "common/arch/hooks/code.hpp"
+#include "common/arch/hooks/frames.hpp"
+#include "common/base/strings.hpp"
+#include "preload/objects/editor.hpp"
+#include "preload/patching/code_memory.hpp"
+#include "preload/patching/inventory.hpp"
+#include "preload/patching/redirect.hpp"
+#include "preload/process/notes.hpp"
+#include "preload/sites/hooks.hpp"
+#include "preload/support/memory.hpp"
+
+namespace perfregion {
+namespace {
+
+using plan::Method;
+
+constexpr size_t kCodeAlignment = 16;
+constexpr size_t kMostWarnings = 20;
+constexpr const char* kForbidden =
+    "the system does not let this process change its code (mprotect is refused)";
+constexpr const char* kOutOfReach = "there is no free memory within a jump of it";
+constexpr const char* kTooMany = "there are too many hooks: the limits are 32 laps and 65532 in all";
+static_assert(kMaxLaps == 32 && kMaxHooks == 65534);
+
+constexpr bool fits_in_bits(int64_t value, unsigned bits) { return value >> (bits - 1) == value >> 63; }
+
+// `code` is to run at `address`. False if the target is out of reach.
+bool fill_in(uint8_t* code, uintptr_t address, const plan::Fixup& fixup, uintptr_t base) {
+    const uintptr_t target = base + fixup.target;
+    const auto distance = static_cast<int64_t>(target - (address + fixup.at));
+    auto word = static_cast<uint32_t>(distance);
+    switch (fixup.encoding) {
+    case plan::Encoding::absolute64: std::memcpy(code + fixup.at, &target, sizeof target); return true;
+    case plan::Encoding::relative32:
+        std::memcpy(code + fixup.at, &word, sizeof word);
+        return fits_in_bits(distance, 32);
+    case plan::Encoding::branch26:
+        std::memcpy(&word, code + fixup.at, sizeof word);
+        word |= static_cast<uint32_t>(distance / 4) & ((1U << 26) - 1);
+        std::memcpy(code + fixup.at, &word, sizeof word);
+        return fits_in_bits(distance, 28);
+    }
+    return false;
+}
+
+bool is_in_memory(const plan::FilePlan& plan, const plan::Expected& expected, const LoadedObject& object) {
+    return std::ranges::equal(object.bytes(object.bias + expected.address, expected.bytes.size),
+                              plan[expected.bytes]);
+}
+
+size_t code_size_of(const plan::Function& function) {
+    return round_up(function.displaced.size, kCodeAlignment) + function.hooks.size * sizeof(arch::Thunk);
+}
+
+class Patcher {
+public:
+    Patcher(const plan::FilePlan& plan, const LoadedObject& object) : plan_(plan), object_(object) {}
+    Patcher(const Patcher&) = delete;
+    Patcher& operator=(const Patcher&) = delete;
+    ~Patcher() { arena_.release(); }
+
+    void run() {
+        const std::span functions = plan_[plan_.functions];
+        routes_ = {arena_.make_array<Route>(functions.size()), functions.size()};
+        if (routes_.data() == nullptr) return refuse_all("there is no memory left");
+        if (const char* obstacle = obstacle_to_hooks()) return refuse_all(obstacle);
+        if (const char* failure = write_code()) return refuse_all(failure);
+        patch_entries();
+        redirect_symbols();
+        if (refusals_ <= kMostWarnings) return;
+        note_warning("refused", Problem(refusals_ - kMostWarnings, " more functions in ", file_name(),
+                                        " are not hooked"));
+    }
+
+private:
+    // Where a function's calls went before, and where they are to go. All zeros for one that is refused.
+    struct Route {
+        uintptr_t bound_to;
+        uintptr_t thunk;
+    };
+
+    const plan::Function& function_of(const Route& route) const {
+        return plan_[plan_.functions][&route - routes_.data()];
+    }
+
+    Text<256> file_name() const {
+        Path path;
+        object_.find_path(path);
+        return Text<256>(after_chars(path.view(), path.view().rfind('/') + 1));
+    }
+
+    void refuse(const plan::Hook& hook, const char* reason) {
+        if (++refusals_ > kMostWarnings) return;
+        note_warning("refused", Problem(in_quotes(plan_.text(hook.name)), " in ", file_name(),
+                                        " is not hooked: ", reason));
+    }
+
+    void refuse(const plan::Function& function, const char* reason) {
+        for (const plan::Hook& hook : plan_[function.hooks]) refuse(hook, reason);
+    }
+
+    void refuse_all(const char* reason) {
+        const std::span functions = plan_[plan_.functions];
+        if (functions.size() > kMostWarnings)
+            return note_warning(
+                "refused", Problem("nothing in ", in_quotes(file_name().view()), " is hooked: ", reason));
+        for (const plan::Function& function : functions) refuse(function, reason);
+    }
+
+    const char* why_not(const plan::Function& function) const {
+        const Elf64_Phdr* segment = object_.segment_at(object_.bias + function.start.address);
+        if (segment == nullptr || (segment->p_flags & PF_X) == 0) return "it is not in executable memory";
+        return is_in_memory(plan_, function.start, object_)
+                   ? nullptr
+                   : "it begins with a breakpoint or another tool's patch";
+    }
+
+    // The displaced code, then a thunk for each hook that leads to what came before it.
+    const char* write_function(const plan::Function& function, uint8_t* code, Route& route) {
+        if (const char* reason = why_not(function)) return reason;
+        const uintptr_t address = object_.bias + function.start.address;
+        const uintptr_t bound_to =
+            function.method == Method::resolver ? arch::resolve_ifunc(address) : address;
+        if (bound_to == 0) return "its resolver chooses no function";
+        std::ranges::copy(plan_[function.displaced], code);
+        for (const plan::Fixup& fixup : plan_[function.displaced_fixups]) {
+            if (!fill_in(code, reinterpret_cast<uintptr_t>(code), fixup, object_.bias)) return kOutOfReach;
+        }
+        uintptr_t next = function.method == Method::entry ? reinterpret_cast<uintptr_t>(code) : bound_to;
+        auto* thunk =
+            reinterpret_cast<arch::Thunk*>(code + round_up(function.displaced.size, kCodeAlignment));
+        for (const plan::Hook& planned : plan_[function.hooks]) {
+            Hook* hook = hook_for(object_, planned.origin, plan_.text(planned.name));
+            if (hook == nullptr) {
+                refuse(planned, kTooMany);
+                continue;
+            }
+            hook->original = next;
+            hook->ops_type = planned.ops_type;
+            *thunk = arch::thunk_to(reinterpret_cast<uintptr_t>(perfregion_hook_entry),
+                                    reinterpret_cast<uintptr_t>(hook));
+            next = reinterpret_cast<uintptr_t>(thunk++);
+            route = {bound_to, next};
+        }
+        return nullptr;
+    }
+
+    // Returns why there is none.
+    const char* write_code() {
+        size_t size = 0;
+        for (const plan::Function& function : plan_[plan_.functions]) size += code_size_of(function);
+        const std::span<uint8_t> code = map_code_near(object_, size);
+        if (code.empty()) return kOutOfReach;
+        if (!begin_patching(object_, code)) {
+            unmap_code(code);
+            return kForbidden;
+        }
+        uint8_t* next = code.data();
+        for (Route& route : routes_) {
+            const plan::Function& function = function_of(route);
+            if (const char* reason = write_function(function, next, route)) refuse(function, reason);
+            next += code_size_of(function);
+        }
+        return seal(code) ? nullptr : kForbidden;
+    }
+
+    void patch_entries() {
+        Editor editor(object_);
+        for (const Route& route : routes_) {
+            const plan::Function& function = function_of(route);
+            uint8_t patch[16];
+            if (route.thunk == 0 || function.method != Method::entry || function.patch.size > sizeof patch)
+                continue;
+            std::ranges::copy(plan_[function.patch], patch);
+            if (!fill_in(patch, route.bound_to, function.patch_fixup, route.thunk)) {
+                refuse(function, kOutOfReach);
+            } else if (!editor.write(route.bound_to, {patch, function.patch.size})) {
+                refuse(function, kForbidden);
+            }
+        }
+    }
+
+    void redirect_symbols() {
+        const auto is_redirected = [&](const Route& route) {
+            return route.thunk != 0 && function_of(route).method != Method::entry;
+        };
+        const size_t count = std::ranges::count_if(routes_, is_redirected);
+        const std::span redirections(arena_.make_array<Redirection>(count), count);
+        if (redirections.data() != nullptr) {
+            auto next = redirections.begin();
+            for (const Route& route : routes_) {
+                if (is_redirected(route))
+                    *next++ = {function_of(route).start.address, route.bound_to, route.thunk};
+            }
+            std::ranges::sort(redirections, {}, &Redirection::symbol_value);
+            if (redirect(object_, redirections)) return;
+        }
+        for (const Route& route : routes_) {
+            if (is_redirected(route)) refuse(function_of(route), kForbidden);
+        }
+    }
+
+    const plan::FilePlan& plan_;
+    const LoadedObject& object_;
+    Arena arena_{};
+    std::span<Route> routes_;
+    size_t refusals_ = 0;
+};
+
+}  // namespace
+
+bool is_planned_for(const plan::FilePlan& plan, const LoadedObject& object) {
+    return std::ranges::all_of(plan[plan.identity], [&](const plan::Expected& expected) {
+        return object.segment_at(object.bias + expected.address) == nullptr ||
+               is_in_memory(plan, expected, object);
+    });
+}
+
+void apply(const plan::FilePlan& plan, const LoadedObject& object) {
+    if (plan.functions.size != 0) Patcher(plan, object).run();
+}
+
+const char* obstacle_to_hooks() {
+    return arch::has_shadow_stack() ? "the process has a shadow stack, which forbids another return address"
+                                    : nullptr;
+}
+
+}  // namespace perfregion

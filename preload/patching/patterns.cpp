@@ -1,0 +1,56 @@
+#include "preload/patching/patterns.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "common/base/strings.hpp"
+#include "common/plan/request.hpp"
+#include "preload/process/notes.hpp"
+#include "preload/support/lasting.hpp"
+
+namespace perfregion {
+namespace {
+
+constinit Pattern kept_patterns[plan::kMaxPatterns]{};
+size_t pattern_count;
+
+// False past the limit.
+bool keep(std::string_view list, bool are_laps) {
+    const char* copy = keep_text(list);
+    for (std::string_view rest = copy != nullptr ? copy : ""; !rest.empty();) {
+        const std::string_view text = trimmed(take_field(rest, ';'));
+        if (text.empty()) continue;
+        if (pattern_count == plan::kMaxPatterns) return false;
+        kept_patterns[pattern_count++] = {text, are_laps, false, false};
+    }
+    return true;
+}
+
+}  // namespace
+
+void Pattern::add_to(Request& request) const {
+    const char kind = is_lap ? plan::kLapPattern : plan::kFunctionPattern;
+    const char letter = is_literal ? static_cast<char>(kind - 'a' + 'A') : kind;
+    request.add({&letter, 1}, text);
+}
+
+void keep_patterns(const Settings& settings) {
+    if (keep(settings.functions, false) && keep(settings.laps, true)) return;
+    note_warning("refused", Problem("only the first ", plan::kMaxPatterns, " patterns are used: use a glob"));
+}
+
+std::span<const Pattern> patterns() { return {kept_patterns, pattern_count}; }
+
+bool note_matches(const plan::FilePlan& plan) {
+    const std::span matches = plan[plan.matches];
+    bool changed = false;
+    for (size_t i = 0; i < std::min(matches.size(), pattern_count); ++i) {
+        Pattern& pattern = kept_patterns[i];
+        if (matches[i] == plan::Match::none) continue;
+        if (!std::exchange(pattern.has_matched, true)) note_matched(pattern.text);
+        if (matches[i] == plan::Match::literally && !std::exchange(pattern.is_literal, true)) changed = true;
+    }
+    return changed;
+}
+
+}  // namespace perfregion
