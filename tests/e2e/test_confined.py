@@ -151,8 +151,11 @@ def test_hooks_and_callers_obey_a_filter(steps, settings):
 def test_dropped_privileges(launcher):
     if os.geteuid() != 0:
         pytest.skip("needs root")
-    confined("nobody work", launcher)
-    host().check(Report(RECORDING).region("work"), 10, calls=10)
+    confined("nobody work fork work", launcher)
+    report = Report(RECORDING)
+    measured = 20 if launcher else 10  # the child may write only to a live folder
+    host().check(report.region("work"), measured, calls=measured)
+    assert unrecorded(report)[0] == 20 - measured
 
 
 def test_a_confined_process_without_markers_leaves_no_trace():
