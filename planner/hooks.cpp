@@ -7,7 +7,6 @@
 
 #include "binary/code/native.hpp"
 #include "binary/names/quoted.hpp"
-#include "binary/patching/forbidden.hpp"
 #include "binary/source/signatures.hpp"
 #include "planner/warnings.hpp"
 
@@ -22,21 +21,19 @@ auto function_key(const Target& target) {
 }
 auto hook_key(const Target& target) { return std::pair(function_key(target), target.origin == Origin::lap); }
 
-// With debug symbols the loader shows its private malloc and strlen, which nobody means.
-void drop_private_functions(binary::Matches& matches) {
-    std::erase_if(matches, [](const binary::Match& match) {
-        return std::ranges::none_of(match.function.symbols, &binary::Symbol::is_exported);
-    });
-}
-
 // By address, and a function's lap after its calls.
 std::vector<Target> targets_of(const std::vector<binary::Matches>& found, std::span<const Origin> origins,
                                OpsSource ops) {
     std::vector<Target> targets;
     for (size_t i = 0; i < found.size(); ++i) {
         const bool hooks_return = origins[i] == Origin::function || ops.from == OpsSource::result;
-        for (const binary::Match& match : found[i])
+        // A lap and a number of operations belong to the coroutine's own calls.
+        const bool takes_bodies = origins[i] == Origin::function && ops.from == OpsSource::one;
+        const bool has_only_bodies = std::ranges::all_of(found[i], &binary::Match::is_body);
+        for (const binary::Match& match : found[i]) {
+            if (match.is_body && !takes_bodies && !has_only_bodies) continue;
             targets.push_back({&match, i, origins[i], {match.function, hooks_return}});
+        }
     }
     std::ranges::stable_sort(targets, {}, hook_key);
     const auto same = [](const Target& a, const Target& b) { return hook_key(a) == hook_key(b); };
@@ -55,15 +52,26 @@ void judge_targets(const Object& object, std::vector<Target>& targets) {
 void find_ops_type(const Object& object, OpsSource ops, Target& target) {
     const binary::Function& function = target.match->function;
     if (target.is_refused() || ops.from == OpsSource::one || function.is_ifunc) return;
-    if (target.match->is_clone) {
-        target.verdict.method = binary::Method::refused;
-        target.verdict.reason =
-            "the compiler may have moved this clone's arguments and result, which --ops reads";
+    if (target.match->is_clone)
+        return target.refuse(
+            "the compiler may have moved this clone's arguments and result, which --ops reads");
+    if (target.match->is_body)
+        return target.refuse(
+            "it is the body of a coroutine that was inlined, and lacks the arguments and result that --ops "
+            "reads");
+    if (ops.from == OpsSource::result) {
+        target.ops_type = binary::result_type(object, function.address);
         return;
     }
-    target.ops_type = ops.from == OpsSource::result
-                          ? binary::result_type(object, function.address)
-                          : binary::argument_type(object, function.address, ops.argument_index);
+    target.ops_type = binary::argument_type(object, function.address, ops.argument_index);
+    // An address would pass for the number.
+    if (target.ops_type.bits == 0 && binary::is_fortran(object, function)) {
+        target.refuse(object.debug_info().unit_at(function.address)
+                          ? "it is Fortran, and its debug information does not show the argument that --ops "
+                            "names to be an integer"
+                          : "it is Fortran, so --ops needs debug information to tell how its argument is "
+                            "passed: build it with -g");
+    }
 }
 
 plan::Function write_function(const Object& object, std::span<const Target> targets, PlanWriter& writer) {
@@ -106,11 +114,11 @@ void write_functions(const Object& object, std::span<const Target> targets, Plan
 }  // namespace
 
 void HookPlanner::plan_object(const Object& object, std::vector<plan::Match>& outcomes, PlanWriter& writer) {
+    object.require_native();
     writer.identify(object.file());
     std::vector<bool> were_globs;
     for (const binary::Pattern& pattern : search_.patterns()) were_globs.push_back(pattern.is_glob());
     std::vector<binary::Matches> found = search_.look_in(object);
-    if (binary::is_loader(object)) std::ranges::for_each(found, drop_private_functions);
     for (size_t i = 0; i < found.size(); ++i) {
         if (found[i].empty()) continue;
         outcomes[i] =
@@ -121,6 +129,7 @@ void HookPlanner::plan_object(const Object& object, std::vector<plan::Match>& ou
     judge_targets(object, targets);
     for (Target& target : targets) find_ops_type(object, ops_, target);
     warn_of_targets(object, search_.patterns(), targets, writer);
+    if (ops_.from != OpsSource::one && !targets.empty()) warn_of_unknown_types(object, writer);
     std::erase_if(targets, [](const Target& target) { return target.is_refused(); });
     write_functions(object, targets, writer);
 }

@@ -65,7 +65,8 @@ void answer_hooks(Request& request) {
 void explain(Request& request, PlanWriter& writer) {
     const std::vector<binary::Pattern> patterns = request.patterns().patterns;
     std::vector<binary::SearchedFile> files;
-    for (const RequestedFile& file : request.files()) files.push_back({file.path, file.name, files.empty()});
+    for (const RequestedFile& file : request.files())
+        files.push_back({file.path, file.name, files.empty() ? "the program" : ""});
     for (const std::string& line : binary::explain_unmatched(patterns, files)) writer.warn("no-match", line);
 }
 

@@ -14,6 +14,10 @@ struct Target {
     plan::IntegerType ops_type{};
 
     bool is_refused() const { return verdict.method == binary::Method::refused; }
+    void refuse(const char* reason) {
+        verdict.method = binary::Method::refused;
+        verdict.reason = reason;
+    }
 };
 
 }  // namespace perfregion::planner

@@ -10,13 +10,29 @@
 namespace perfregion::binary {
 namespace {
 
-const std::string kDebugRoot = "/usr/lib/debug";
+constexpr const char* kDebugRoot = "/usr/lib/debug";
+
+// As libdebuginfod chooses among them.
+std::vector<std::string> debuginfod_caches() {
+    if (const char* chosen = std::getenv("DEBUGINFOD_CACHE_PATH")) return {chosen};
+    const char* home = std::getenv("HOME");
+    const char* caches = std::getenv("XDG_CACHE_HOME");
+    std::vector<std::string> folders;
+    if (home != nullptr) folders.push_back(fmt::format("{}/.debuginfod_client_cache", home));
+    if (caches != nullptr) folders.push_back(fmt::format("{}/debuginfod_client", caches));
+    if (home != nullptr) folders.push_back(fmt::format("{}/.cache/debuginfod_client", home));
+    return folders;
+}
 
 std::vector<std::string> paths_by_build_id(std::span<const uint8_t> id) {
     if (id.empty()) return {};
     std::string digits;
     for (const uint8_t byte : id) digits += fmt::format("{:02x}", byte);
-    return {fmt::format("{}/.build-id/{}/{}.debug", kDebugRoot, digits.substr(0, 2), digits.substr(2))};
+    std::vector paths{
+        fmt::format("{}/.build-id/{}/{}.debug", kDebugRoot, digits.substr(0, 2), digits.substr(2))};
+    for (const std::string& cache : debuginfod_caches())
+        paths.push_back(fmt::format("{}/{}/debuginfo", cache, digits));
+    return paths;
 }
 
 // The symbols of another build would have us patch the middle of an instruction.
@@ -27,7 +43,7 @@ std::optional<ElfFile> open_if_same_build(const std::string& path, std::span<con
     ElfFile found(path, path);
     const bool is_same = id.empty() ? crc32_z(0, found.image().data(), found.image().size()) == crc
                                     : std::ranges::equal(id, found.build_id());
-    if (is_same && found.is_64_bit() && found.section_of_type(SHT_SYMTAB)) return found;
+    if (is_same && found.is_64_bit()) return found;
     return std::nullopt;
 } catch (const Unreadable&) {
     return std::nullopt;
@@ -35,17 +51,25 @@ std::optional<ElfFile> open_if_same_build(const std::string& path, std::span<con
 
 }  // namespace
 
+std::optional<ElfFile> find_by_build_id(std::span<const uint8_t> id) {
+    for (const std::string& path : paths_by_build_id(id)) {
+        if (auto found = open_if_same_build(path, id, 0)) return found;
+    }
+    return std::nullopt;
+}
+
 std::optional<ElfFile> find_debug_file(const ElfFile& file, const std::string& path) {
     const auto id = file.build_id();
-    std::vector<std::string> paths = paths_by_build_id(id);
+    if (auto found = find_by_build_id(id)) return found;
     GElf_Word crc = 0;
-    if (const char* name = dwelf_elf_gnu_debuglink(file.handle(), &crc)) {
-        std::string folder = file.real_path();
-        if (folder.empty()) folder = path;
-        folder.resize(folder.rfind('/') + 1);
-        paths.insert(paths.end(), {folder + name, folder + ".debug/" + name, kDebugRoot + folder + name});
-    }
-    for (const std::string& candidate : paths) {
+    const char* name = dwelf_elf_gnu_debuglink(file.handle(), &crc);
+    if (name == nullptr) return std::nullopt;
+    const std::string real_path = file.real_path();
+    std::string folder = real_path.empty() ? path : real_path;
+    folder.resize(folder.rfind('/') + 1);
+    for (const std::string& candidate :
+         {folder + name, folder + ".debug/" + name, kDebugRoot + folder + name}) {
+        if (candidate == real_path) continue;  // the link may have the file's own name
         if (auto found = open_if_same_build(candidate, id, crc)) return found;
     }
     return std::nullopt;

@@ -19,12 +19,14 @@ public:
     explicit DebugInfo(const ElfFile& file);
 
     bool empty() const { return !dwarf_; }
+    // Why some of what has been asked for could not be read, as a clause; or empty.
+    const std::string& problem() const { return problem_; }
 
-    // Until visit(Unit&) returns false.
     template <class Visit>
     void for_each_unit(Visit visit) const {
         for (const Dwarf_Die& die : units_) {
-            if (Unit unit = unit_of(die); !visit(unit)) return;
+            Unit unit = unit_of(die);
+            visit(unit);
         }
     }
     std::optional<Unit> unit_at(uint64_t address) const;
@@ -43,11 +45,19 @@ private:
         Dwarf_Die die;
     };
 
+    void find_shared_part();
     Unit unit_of(Dwarf_Die die) const;
     const Span* span_at(uint64_t address) const;
     static void add_definitions(Dwarf_Die& parent, std::vector<Definition>& definitions, int depth);
 
-    std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_{nullptr, dwarf_end};
+    using Session = std::unique_ptr<Dwarf, int (*)(Dwarf*)>;
+
+    std::string path_;
+    std::optional<ElfFile> unpacked_;
+    std::optional<ElfFile> shared_file_;  // what dwz has moved out of several debug files
+    Session shared_dwarf_{nullptr, dwarf_end};
+    Session dwarf_{nullptr, dwarf_end};
+    mutable std::string problem_;
     std::vector<Dwarf_Die> units_;
     std::vector<Span> spans_;                                        // by address. Clang writes no such table
     mutable std::map<size_t, std::vector<Definition>> definitions_;  // of the units asked about, by address

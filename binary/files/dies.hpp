@@ -49,4 +49,13 @@ inline uint64_t number_of(Dwarf_Die& die, unsigned name) {
     return value;
 }
 
+// Without typedefs and qualifiers.
+inline std::optional<Dwarf_Die> type_of(Dwarf_Die& owner) {
+    Dwarf_Attribute attribute;
+    Dwarf_Die type;
+    if (dwarf_formref_die(dwarf_attr_integrate(&owner, DW_AT_type, &attribute), &type) == nullptr)
+        return std::nullopt;
+    return dwarf_peel_type(&type, &type) == 0 ? std::optional(type) : std::nullopt;
+}
+
 }  // namespace perfregion::binary

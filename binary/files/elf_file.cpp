@@ -2,13 +2,13 @@
 
 #include <elfutils/libdwelf.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <cstring>
 #include <filesystem>
 
 #include "binary/names/quoted.hpp"
-#include "common/base/files.hpp"
 
 namespace perfregion::binary {
 
@@ -24,10 +24,20 @@ ElfFile::ElfFile(const std::string& path, std::string_view name)
         throw Unreadable(
             fmt::format("cannot read {}: {}", in_message(name), std::strerror(descriptor_->error())), false);
     }
-    elf_version(EV_CURRENT);
-    if (S_ISREG(status_of(*descriptor_).st_mode))
-        elf_.reset(elf_begin(descriptor_->fd(), ELF_C_READ_MMAP, nullptr));
+    map(descriptor_->fd());
     read_headers(name);
+}
+
+ElfFile::ElfFile(int descriptor) {
+    map(descriptor);
+    read_headers("the file");
+}
+
+void ElfFile::map(int descriptor) {
+    struct stat status {};
+    elf_version(EV_CURRENT);
+    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
+        elf_.reset(elf_begin(descriptor, ELF_C_READ_MMAP, nullptr));
 }
 
 ElfFile::ElfFile(std::vector<char> image) : memory_(std::move(image)) {
@@ -91,6 +101,19 @@ std::span<const uint8_t> ElfFile::build_id() const {
     const void* bytes = nullptr;
     const ssize_t size = dwelf_elf_gnu_build_id(handle(), &bytes);
     return {static_cast<const uint8_t*>(bytes), static_cast<size_t>(std::max<ssize_t>(size, 0))};
+}
+
+elf::Dynamic ElfFile::dynamic() const {
+    if (!is_64_bit()) return {};
+    return {segments_, [&](uint64_t address, uint64_t size) { return bytes(address, size); }};
+}
+
+std::string_view ElfFile::interpreter() const {
+    const auto segment = std::ranges::find(segments_, uint32_t{PT_INTERP}, &GElf_Phdr::p_type);
+    if (segment == segments_.end()) return {};
+    const std::string_view image(reinterpret_cast<const char*>(image_.data()), image_.size());
+    std::string_view path = first_chars(after_chars(image, segment->p_offset), segment->p_filesz);
+    return take_field(path, '\0');
 }
 
 bool is_go(const ElfFile& file) {

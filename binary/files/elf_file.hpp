@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "common/base/sys.hpp"
+#include "common/elf/dynamic.hpp"
 
 namespace perfregion::binary {
 
@@ -41,8 +42,9 @@ struct Section {
 // Of any class and machine. Headers are given in their 64-bit form.
 class ElfFile {
 public:
-    // Both throw Unreadable. `name` is what a message calls the file.
+    // They throw Unreadable. `name` is what a message calls the file.
     ElfFile(const std::string& path, std::string_view name);
+    explicit ElfFile(int descriptor);  // which stays open meanwhile
     explicit ElfFile(std::vector<char> image);
 
     Elf* handle() const { return elf_.get(); }
@@ -62,8 +64,13 @@ public:
     bool has_section(std::string_view name) const { return static_cast<bool>(section_named(name)); }
 
     std::span<const uint8_t> build_id() const;
+    // Empty for a 32-bit file.
+    elf::Dynamic dynamic() const;
+    // The loader that it asks for. Empty for most libraries and for a static program.
+    std::string_view interpreter() const;
 
 private:
+    void map(int descriptor);
     void read_headers(std::string_view name);
 
     std::unique_ptr<sys::File> descriptor_;  // libdw finds the files beside this one through it

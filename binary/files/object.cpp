@@ -10,12 +10,21 @@ namespace perfregion::binary {
 
 Object::Object(const std::string& path, const std::string& name)
     : path_(name.empty() ? path : name), file_(path, path_) {
-    if (!file_.is_64_bit() || file_.header().e_machine != native::kMachine)
-        throw Unreadable(in_message(path_) + " is not a 64-bit ELF file for this architecture", true);
-    dynamic_ = {file_.segments(), [&](uint64_t address, uint64_t size) { return bytes(address, size); }};
+    if (!file_.is_64_bit()) require_native();
+    dynamic_ = file_.dynamic();
     if (!file_.section_of_type(SHT_SYMTAB) || !has_dwarf(file_)) debug_file_ = find_debug_file(file_, path_);
     read_segments();
     read_symbols();
+}
+
+void Object::require_native() const {
+    if (!file_.is_64_bit() || file_.header().e_machine != native::kMachine)
+        throw Unreadable(in_message(path_) + " is not a 64-bit ELF file for this architecture", true);
+}
+
+bool Object::is_loader() const {
+    const std::string_view name = dynamic_.soname().empty() ? file_name() : dynamic_.soname();
+    return name.starts_with("ld-linux") || name.starts_with("ld-2.") || name.starts_with("ld.so");
 }
 
 std::string_view Object::file_name() const { return file_name_of(path_); }

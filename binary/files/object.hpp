@@ -11,7 +11,6 @@
 
 #include "binary/files/debug_info.hpp"
 #include "binary/files/elf_file.hpp"
-#include "common/elf/dynamic.hpp"
 
 namespace perfregion::binary {
 
@@ -30,6 +29,7 @@ struct Symbol {
     const char* version;  // null if it has none
     uint32_t source;      // equal for the local symbols of one source file; 0 for the others
     bool is_ifunc;
+    bool is_weak;
     bool is_exported;     // in the dynamic table, so `text` is the bare name that dlsym and dlvsym take
     bool is_old_version;  // only dlvsym finds it
 
@@ -60,12 +60,17 @@ public:
     Object(const Object&) = delete;
     Object& operator=(const Object&) = delete;
 
+    // Throws Unreadable unless its code is for this architecture. Names and lines can be read of any.
+    void require_native() const;
+
     const ElfFile& file() const { return file_; }
     const elf::Dynamic& dynamic() const { return dynamic_; }
     std::string_view path() const { return path_; }
     std::string_view file_name() const;
     // No full symbol table, here or in a debug file: only exported functions have names.
     bool is_stripped() const { return is_stripped_; }
+    bool has_fortran() const { return has_fortran_; }
+    bool is_loader() const;
 
     // By address, with aliases together. `.cold` parts are not among them.
     std::span<const Symbol> symbols() const { return symbols_; }
@@ -98,8 +103,10 @@ private:
     std::string path_;
     ElfFile file_;
     std::optional<ElfFile> debug_file_;
+    std::optional<ElfFile> embedded_file_;
     elf::Dynamic dynamic_;
     bool is_stripped_ = true;
+    bool has_fortran_ = false;
     Range unwind_index_;
     std::vector<Range> executable_;
     std::vector<Symbol> symbols_;

@@ -4,7 +4,9 @@
 #include <tuple>
 
 #include "binary/files/object.hpp"
+#include "binary/files/unpack.hpp"
 #include "binary/files/with_key.hpp"
+#include "binary/names/fortran.hpp"
 #include "binary/names/suffixes.hpp"
 
 namespace perfregion::binary {
@@ -91,8 +93,10 @@ void Object::read_table(const ElfFile& file, uint32_t type) {
         const int kind = ELF64_ST_TYPE(entry.st_info);
         const bool is_local = ELF64_ST_BIND(entry.st_info) == STB_LOCAL;
         if (kind == STT_FILE) ++source;
-        if (entry.st_shndx == SHN_UNDEF || entry.st_shndx == SHN_ABS) continue;
         if (entry.st_name == 0 || entry.st_name >= strings.size()) continue;
+        if (!has_fortran_ && (kind == STT_FILE || !is_local))
+            has_fortran_ = is_sign_of_fortran(&strings[entry.st_name], kind == STT_FILE);
+        if (entry.st_shndx == SHN_UNDEF || entry.st_shndx == SHN_ABS) continue;
         if (kind != STT_FUNC && kind != STT_GNU_IFUNC &&
             (kind != STT_NOTYPE || is_local || !starts_frame(entry.st_value))) {
             continue;
@@ -104,6 +108,7 @@ void Object::read_table(const ElfFile& file, uint32_t type) {
                             .version = version_names[version & ~kOldVersion],
                             .source = is_local ? source : 0,
                             .is_ifunc = kind == STT_GNU_IFUNC,
+                            .is_weak = ELF64_ST_BIND(entry.st_info) == STB_WEAK,
                             .is_exported = is_dynamic && !is_local,
                             .is_old_version = (version & kOldVersion) != 0};
         (is_local && !owner_of_cold_part(symbol.text).empty() ? cold_parts_ : symbols_).push_back(symbol);
@@ -111,10 +116,12 @@ void Object::read_table(const ElfFile& file, uint32_t type) {
 }
 
 void Object::read_symbols() {
-    const ElfFile& full = debug_file_ && debug_file_->section_of_type(SHT_SYMTAB) ? *debug_file_ : file_;
-    is_stripped_ = !full.section_of_type(SHT_SYMTAB);
+    const ElfFile* full = debug_file_ && debug_file_->section_of_type(SHT_SYMTAB) ? &*debug_file_ : &file_;
+    if (!full->section_of_type(SHT_SYMTAB)) embedded_file_ = embedded_symbols(file_);
+    if (embedded_file_) full = &*embedded_file_;
+    is_stripped_ = !full->section_of_type(SHT_SYMTAB);
     read_table(file_, SHT_DYNSYM);
-    read_table(full, SHT_SYMTAB);
+    read_table(*full, SHT_SYMTAB);
 
     const auto place = [](const Symbol& symbol) { return symbol.address * 2 + (symbol.is_ifunc ? 0 : 1); };
     std::ranges::sort(symbols_, {}, place);

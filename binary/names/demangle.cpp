@@ -1,37 +1,12 @@
 #include "binary/names/demangle.hpp"
 
-#define HAVE_DECL_BASENAME 1  // or libiberty declares one that clashes with glibc's
-#include <libiberty/demangle.h>
-
-#include <optional>
-#include <stdexcept>
-
+#include "binary/names/fortran.hpp"
+#include "binary/names/libiberty.hpp"
 #include "binary/names/spelling.hpp"
 #include "common/base/strings.hpp"
 
 namespace perfregion::binary {
 namespace {
-
-// The demangler takes some 100 bytes of stack for each character of a symbol.
-constexpr size_t kLongestSymbol = size_t{1} << 15;
-// A symbol refers back to its own parts, so its text can double with every few characters.
-constexpr size_t kLongestText = size_t{1} << 20;
-
-using Demangler = int (*)(const char*, int, demangle_callbackref, void*);
-
-// These entry points keep their state on the stack, so an exception may pass through them.
-std::optional<std::string> text_from(Demangler demangler, std::string_view symbol, int options) try {
-    if (symbol.size() > kLongestSymbol) return std::nullopt;
-    const auto append = [](const char* piece, size_t size, void* to) {
-        if (static_cast<std::string*>(to)->append(piece, size).size() > kLongestText)
-            throw std::length_error("name");
-    };
-    std::string text;
-    if (demangler(std::string(symbol).c_str(), options, append, &text) == 0) return std::nullopt;
-    return text;
-} catch (const std::length_error&) {
-    return std::nullopt;
-}
 
 // `h` and 16 digits, which end a path in Rust's legacy mangling and tell it from C++. Empty if there is none.
 std::string_view legacy_hash_of(std::string_view symbol) {
@@ -47,7 +22,7 @@ std::string_view legacy_hash_of(std::string_view symbol) {
 bool demangle_rust(std::string_view stem, Demangled& result) {
     const std::string_view hash = legacy_hash_of(stem);
     if (hash.empty() && !stem.starts_with("_R")) return false;
-    const auto path = text_from(rust_demangle_callback, stem, DMGL_NO_OPTS);
+    const auto path = rust_path(stem);
     if (!path) return false;
     result.full = *path;
     if (!hash.empty()) result.full.append("::").append(hash);
@@ -55,17 +30,38 @@ bool demangle_rust(std::string_view stem, Demangled& result) {
     return true;
 }
 
+// GCC names a coroutine's parts after the type of its frame, which has the coroutine's symbol in its name:
+// `..._13_Z3jobv.Frame.actor`. Gives what Clang would have written, `_Z3jobv.resume`.
+std::string with_plain_coroutine_suffix(std::string_view stem) {
+    constexpr std::string_view kFrame = ".Frame";
+    const bool is_body = stem.ends_with(".actor");
+    if (!is_body && !stem.ends_with(".destroy")) return std::string(stem);
+    std::string_view symbol = stem.substr(0, stem.rfind('.'));
+    for (size_t at = 1; symbol.ends_with(kFrame) && at + kFrame.size() < symbol.size(); ++at) {
+        if (!symbol.substr(0, at).ends_with(std::to_string(symbol.size() - at))) continue;
+        symbol = symbol.substr(at, symbol.size() - at - kFrame.size());
+    }
+    return std::string(symbol).append(is_body ? ".resume" : ".destroy");
+}
+
 bool demangle_cxx(std::string_view stem, Demangled& result) {
     if (!stem.starts_with("_Z")) return false;
+    const std::string symbol = with_plain_coroutine_suffix(stem);
     // What is left after a dot is a function of its own, such as OpenMP's `._omp_fn.0`.
-    const size_t dot = stem.find('.');
-    auto text =
-        text_from(cplus_demangle_v3_callback, first_chars(stem, dot), DMGL_PARAMS | DMGL_NO_RECURSE_LIMIT);
+    const std::string_view base = first_chars(symbol, symbol.find('.'));
+    const std::string_view suffix = after_chars(symbol, base.size());
+    auto text = base.starts_with("_Z") ? cxx_declaration(base) : std::string(base);
     if (!text) return false;
     Signature signature = split_signature(*text);
-    result.full = std::move(text->append(after_chars(stem, dot)));
-    result.name = std::move(signature.name.append(after_chars(stem, dot)));
+    result.full = std::move(text->append(suffix));
+    result.name = std::move(signature.name.append(suffix));
     result.parameters = std::move(signature.parameters);
+    return true;
+}
+
+bool remove_suffix(std::string& text, std::string_view suffix) {
+    if (!text.ends_with(suffix)) return false;
+    text.resize(text.size() - suffix.size());
     return true;
 }
 
@@ -77,9 +73,24 @@ Demangled::Demangled(std::string_view stem) {
     } else if (demangle_cxx(stem, *this)) {
         mangling = Mangling::cxx;
     } else {
-        full = stem;
-        name = stem;
+        name = fortran_scoped_name(stem);
+        if (!name.empty()) mangling = Mangling::fortran;
+        if (name.empty()) name = stem;
+        full = name;
     }
+}
+
+std::optional<Demangled> coroutine_of(const Demangled& body) {
+    if (!body.name.ends_with(".resume") && !body.name.ends_with('}')) return std::nullopt;
+    Demangled owner = body;
+    if (body.mangling != Mangling::rust) {
+        remove_suffix(owner.full, ".resume");
+        return remove_suffix(owner.name, ".resume") ? std::optional(owner) : std::nullopt;
+    }
+    if (!remove_suffix(owner.name, "::{{closure}}") && !remove_suffix(owner.name, "::{closure#0}"))
+        return std::nullopt;
+    owner.full = owner.name;
+    return owner;
 }
 
 }  // namespace perfregion::binary

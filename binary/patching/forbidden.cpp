@@ -1,6 +1,6 @@
 #include "binary/patching/forbidden.hpp"
 
-#include "common/base/strings.hpp"
+#include "binary/patching/name_lists.hpp"
 
 namespace perfregion::binary {
 namespace {
@@ -26,6 +26,7 @@ constexpr Rule kNames[] = {
      "x86_indirect_thunk* "
      "x86_return_thunk x86.get_pc_thunk* llvm_retpoline* morestack* rust_probestack",
      "it is not entered by an ordinary call", false},
+    {"Builtins_*", "it is one of V8's builtins, whose code V8 copies to another address", false},
     {"asan_* hwasan_* lsan_* msan_* tsan_* ubsan_* sanitizer_* interceptor_* ZN6__asan* ZN8__hwasan* "
      "ZN6__lsan* "
      "ZN6__msan* ZN6__tsan* ZN7__ubsan* ZN11__sanitizer* ZN14__interception*",
@@ -37,24 +38,10 @@ constexpr Rule kFiles[] = {
     {"libasan.* libhwasan.* liblsan.* libtsan.* libubsan.* libclang_rt.*", kSanitizer, false},
 };
 
-bool lists(std::string_view names, std::string_view name) {
-    while (!names.empty()) {
-        const std::string_view listed = take_field(names, ' ');
-        if (listed.ends_with('*') ? name.starts_with(first_chars(listed, listed.size() - 1)) : name == listed)
-            return true;
-    }
-    return false;
-}
-
 }  // namespace
 
-bool is_loader(const Object& object) {
-    constexpr std::string_view kLoaders = "ld-linux* ld-2.* ld.so*";
-    return lists(kLoaders, object.dynamic().soname()) || lists(kLoaders, object.file_name());
-}
-
 const char* forbidden_object(const Object& object) {
-    if (is_loader(object)) return "it is part of the dynamic loader";
+    if (object.is_loader()) return "it is part of the dynamic loader";
     for (const Rule& rule : kFiles) {
         if (lists(rule.names, object.file_name())) return rule.reason;
     }

@@ -6,8 +6,6 @@
 
 namespace perfregion::binary {
 
-bool is_loader(const Object& object);
-
 const char* forbidden_object(const Object& object);
 const char* forbidden_name(std::string_view name, bool hooks_return);
 

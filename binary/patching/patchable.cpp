@@ -1,15 +1,18 @@
 #include "binary/patching/patchable.hpp"
 
+#include <fmt/core.h>
+
+#include "binary/code/walk.hpp"
 #include "binary/patching/forbidden.hpp"
 #include "binary/patching/references.hpp"
 #include "binary/patching/return_address.hpp"
-#include "binary/patching/walk.hpp"
+#include "binary/patching/runtimes.hpp"
 
 namespace perfregion::binary {
 namespace {
 
 constexpr const char* kJumpedInto = "there is a jump into its first bytes";
-constexpr char kUndecodable[] = "some of its bytes are not instructions";
+constexpr const char* kUndecodable = "some of its bytes are not instructions";
 
 const char* why_never(const Object& object, const ReturnAddressCheck& check, const Candidate& candidate) {
     const Function& function = candidate.function;
@@ -80,16 +83,13 @@ const char* check_own_jumps(const Object& object, const Function& function, uint
 
 // Through the GOT, a function's address becomes its thunk's. That must hold for everyone who asks.
 bool may_use_got(const Object& object) {
-    const auto segments = object.file().segments();
     const auto& dynamic = object.dynamic();
-    const bool is_program =
-        dynamic.soname().empty() &&
-        std::ranges::find(segments, uint32_t{PT_INTERP}, &Elf64_Phdr::p_type) != segments.end();
+    const bool is_program = dynamic.soname().empty() && !object.file().interpreter().empty();
     bool asks_for_addresses = false;
     dynamic.for_each_relocation([&](const Elf64_Rela& relocation) {
         asks_for_addresses |= dynamic.name_of(relocation).starts_with("dladdr");
     });
-    return !segments.empty() && !is_program && !asks_for_addresses;
+    return !is_program && !asks_for_addresses;
 }
 
 }  // namespace
@@ -98,21 +98,33 @@ void judge(const Object& object, std::span<Candidate> candidates) {
     if (candidates.empty()) return;
     const char* forbidden = forbidden_object(object);
     const ReturnAddressCheck check(object);
+    const RuntimeCheck runtimes(object);
 
     std::vector<Entry> entries;
     for (Candidate& candidate : candidates) {
         const Function& function = candidate.function;
         candidate = {function, candidate.hooks_return};
-        candidate.reason = forbidden != nullptr ? forbidden : why_never(object, check, candidate);
-        if (candidate.reason != nullptr) continue;
+        const std::string_view runtime = candidate.hooks_return ? runtimes.runtime_of(function) : "";
+        if (forbidden == nullptr && !runtime.empty()) {
+            candidate.reason = fmt::format(
+                "{} may look up its return address, which a hook replaces; --lap leaves that alone", runtime);
+            continue;
+        }
+        if (const char* reason = forbidden != nullptr ? forbidden : why_never(object, check, candidate)) {
+            candidate.reason = reason;
+            continue;
+        }
         if (function.is_ifunc) {
             candidate.method = Method::got;
             continue;
         }
         uint8_t displaced = 0;
-        candidate.reason = measure_displaced(object, function, displaced);
-        if (candidate.reason == nullptr) candidate.reason = check_own_jumps(object, function, displaced);
-        if (candidate.reason != nullptr) displaced = 0;
+        const char* reason = measure_displaced(object, function, displaced);
+        if (reason == nullptr) reason = check_own_jumps(object, function, displaced);
+        if (reason != nullptr) {
+            candidate.reason = reason;
+            displaced = 0;
+        }
         entries.push_back(
             {body_of(function), displaced, static_cast<uint32_t>(&candidate - candidates.data())});
     }
@@ -122,7 +134,7 @@ void judge(const Object& object, std::span<Candidate> candidates) {
     for (const Entry& entry : entries) {
         Candidate& candidate = candidates[entry.candidate];
         if (entry.is_jumped_into) candidate.reason = kJumpedInto;
-        if (candidate.reason == nullptr) {
+        if (candidate.reason.empty()) {
             candidate.method = Method::entry;
             candidate.displaced = entry.displaced;
         } else if (got_is_possible && !entry.has_address_taken && candidate.reason != kUndecodable &&

@@ -2,6 +2,7 @@
 #pragma once
 #include <cstdint>
 #include <span>
+#include <string>
 
 #include "binary/files/object.hpp"
 
@@ -20,8 +21,8 @@ struct Candidate {
 
     Method method = Method::refused;
     // Why it is refused, or why its entry is not patched, as a clause: "it is shorter than 5 bytes".
-    // Static text. Null for Method::entry and for an IFUNC.
-    const char* reason = nullptr;
+    // Empty for Method::entry and for an IFUNC.
+    std::string reason = {};
     uint8_t displaced = 0;            // how many bytes move, for Method::entry
     bool misses_inner_calls = false;  // Method::got, and its own object calls it directly
 };

@@ -1,7 +1,7 @@
 #include "binary/patching/return_address.hpp"
 
+#include "binary/code/walk.hpp"
 #include "binary/patching/forbidden.hpp"
-#include "binary/patching/walk.hpp"
 
 namespace perfregion::binary {
 namespace {

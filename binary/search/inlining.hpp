@@ -1,29 +1,22 @@
 // Where functions were inlined, from DWARF.
 #pragma once
-#include <string>
-#include <vector>
+#include <span>
 
 #include "binary/files/object.hpp"
+#include "binary/search/name_list.hpp"
 #include "binary/search/pattern.hpp"
 
 namespace perfregion::binary {
 
-// The first few of some names, for a message.
-class NameList {
-public:
-    void add(std::string_view name);
-    bool empty() const { return names_.empty(); }
-    // 'a', 'b' and others
-    std::string text() const;
-
-private:
-    std::vector<std::string> names_;
-    bool has_more_ = false;
+// What became of a function that has no symbol.
+struct Fate {
+    NameList hosts;           // the functions that hold an inlined copy of it
+    bool is_defined = false;  // in the source
 };
 
 struct InlineQuery {
     const Pattern* pattern;
-    NameList* hosts;  // gains the functions that hold an inlined copy of what the pattern names
+    Fate* fate;  // is added to
 };
 
 // Answers all in one pass over the file's DWARF.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "binary/names/fortran.hpp"
 #include "binary/names/spelling.hpp"
 #include "binary/search/glob.hpp"
 #include "common/base/strings.hpp"
@@ -19,9 +20,18 @@ constexpr string_view kUnspelled =
     "auto const volatile restrict noexcept throw decltype nullptr sizeof parm true false lambda unnamed type "
     "default arg anonymous namespace non-virtual covariant return thunk to TLS init wrapper function for "
     "transaction clone i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize f32 f64 as dyn mut fn unsafe "
-    "extern closure shim";
+    "extern closure shim char int signed non virtual string istream ostream iostream str vtable reify";
 
-std::vector<std::string> spelled_words(string_view text) {
+// In a glob, a word may be a part of one.
+bool is_unspelled(string_view word, bool is_glob) {
+    if (is_glob) return kUnspelled.find(word) != string_view::npos;
+    for (string_view rest = kUnspelled; !rest.empty();) {
+        if (take_field(rest, ' ') == word) return true;
+    }
+    return false;
+}
+
+std::vector<std::string> spelled_words(string_view text, bool is_glob) {
     std::vector<std::string> words;
     // Rust's v0 mangling rearranges a name that is not all ASCII.
     if (std::ranges::any_of(text, [](char c) { return (c & 0x80) != 0; })) return words;
@@ -29,7 +39,7 @@ std::vector<std::string> spelled_words(string_view text) {
         const string_view word =
             first_chars(text, std::ranges::find_if_not(text, is_word_character) - text.begin());
         text = after_chars(text, std::max({word.size(), class_size(text), size_t{1}}));
-        if (!word.empty() && !is_digit(word.front()) && kUnspelled.find(word) == string_view::npos)
+        if (!word.empty() && !is_digit(word.front()) && !is_unspelled(word, is_glob))
             words.emplace_back(word);
     }
     return words;
@@ -47,7 +57,10 @@ std::vector<std::string> template_forms(const std::string& name) {
 
 }  // namespace
 
-Spellings::Spellings(string_view symbol) : symbol_(symbol), stem_(split_suffix(symbol)), names_(stem_.text) {}
+Spellings::Spellings(string_view symbol, bool has_fortran)
+    : symbol_(symbol), stem_(split_suffix(symbol)), names_(stem_.text) {
+    if (has_fortran) plain_fortran_name_ = fortran_plain_name(stem_.text);
+}
 
 const std::vector<std::string>& Spellings::bare() const {
     if (!bare_.empty()) return bare_;
@@ -78,15 +91,22 @@ Matcher::Matcher(const Pattern& pattern)
     // A mangled name's overloads are spelled otherwise, and have only the demangled words in common.
     const bool is_symbol = looks_mangled(wanted_) && !is_glob_;
     demangled_ = is_symbol ? Demangled(split_suffix(wanted_).text).name : wanted_;
-    words_ = spelled_words(first_chars(demangled_, demangled_.find('(')));
+    // GCC has another word for a coroutine's body, and a long name's hash is in no symbol.
+    const size_t end = std::min({demangled_.find('('), demangled_.find(".res"), demangled_.find("...")});
+    words_ = spelled_words(first_chars(demangled_, end), is_glob_);
+    std::ranges::transform(wanted_, std::back_inserter(in_lower_case_), lower_case);
 }
 
 bool Matcher::may_fit(string_view symbol) const {
     if (symbol.starts_with(wanted_)) return true;
-    if (!looks_mangled(symbol) && !is_glob_) return false;
+    const auto has_word = [&](string_view word) { return symbol.find(word) != string_view::npos; };
+    const auto has_word_in_any_case = [&](string_view word) {
+        return !std::ranges::search(symbol, word, {}, {}, lower_case).empty();
+    };
     // From the last, since scopes are what many symbols share.
+    if (looks_mangled(symbol)) return std::all_of(words_.rbegin(), words_.rend(), has_word);
     return std::all_of(words_.rbegin(), words_.rend(),
-                       [&](string_view word) { return symbol.find(word) != string_view::npos; });
+                       [&](string_view word) { return has_word(word) || has_word_in_any_case(word); });
 }
 
 Fit Matcher::compare(string_view form, bool may_glob) const {
@@ -95,12 +115,22 @@ Fit Matcher::compare(string_view form, bool may_glob) const {
 }
 
 Fit Matcher::fit(const Spellings& spellings) const {
+    const Fit fit = fit_as_written(spellings);
+    const string_view name = spellings.fortran_name();
+    if (fit != Fit::none || name.empty()) return fit;
+    if (name == in_lower_case_ || spellings.stem().text == in_lower_case_) return Fit::fortran;
+    return is_glob_ && glob_matches(in_lower_case_, name) ? Fit::glob : Fit::none;
+}
+
+Fit Matcher::fit_as_written(const Spellings& spellings) const {
     const bool is_mangled = spellings.names().mangling != Mangling::none;
     // A glob is about the name. It sees the mangling, a clone's suffix or the parameters only if it has some.
-    const bool globs_symbol = !is_mangled || looks_mangled(wanted_);
+    const bool is_fortran = spellings.names().mangling == Mangling::fortran;
+    const bool globs_symbol = !is_mangled || is_fortran || looks_mangled(wanted_);
     Fit best = std::max(compare(spellings.stem().text, globs_symbol),
                         compare(spellings.symbol(), globs_symbol && wanted_.find('.') != string_view::npos));
-    if (!is_mangled || best == Fit::exact) return best;
+    if (spellings.symbol().empty()) best = Fit::none;
+    if ((!is_mangled && !spellings.symbol().empty()) || best == Fit::exact) return best;
 
     for (const std::string& form : spellings.bare()) best = std::max(best, compare(form));
     if (has_parameters_) {

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "binary/search/namesakes.hpp"
+#include "binary/source/signatures.hpp"
 
 namespace perfregion::binary {
 namespace {
@@ -29,12 +30,15 @@ std::vector<std::string_view> telling_words(const std::vector<Matcher>& matchers
 struct Hit {
     const Symbol* symbol;
     size_t namesake;
+    std::string fortran_name = {};  // if the pattern has that for it
+    std::string coroutine = {};     // its name and parameters, if the pattern names only that
 };
 
 // Only the best fits count, and of a function's names only the first.
 struct BestHits {
     Fit fit = Fit::glob;
     std::vector<Hit> hits;
+    std::vector<Hit> possible_bodies;
 
     void offer(Fit offered, const Hit& hit) {
         if (offered < fit) return;
@@ -43,6 +47,68 @@ struct BestHits {
         if (hits.empty() || hits.back().symbol->address != hit.symbol->address) hits.push_back(hit);
     }
 };
+
+// A symbol, as all patterns see it.
+class Subject {
+public:
+    Subject(const Object& object, const Symbol& symbol, Namesakes& namesakes)
+        : object_(object),
+          spellings_(symbol.name(), object.has_fortran()),
+          hit_{&symbol, namesakes.add(spellings_.stem(), spellings_.names())} {
+        if (auto names = coroutine_of(spellings_.names())) coroutine_.emplace(std::move(*names));
+    }
+
+    void offer_to(const Matcher& matcher, BestHits& best) const {
+        Hit hit = hit_;
+        if (const Fit fit = matcher.fit(spellings_); fit != Fit::none) {
+            if (!spellings_.fortran_name().empty() && matcher.fit_as_written(spellings_) == Fit::none)
+                hit.fortran_name = spellings_.fortran_name();
+            return best.offer(fit, hit);
+        }
+        const Fit fit = coroutine_ ? matcher.fit(*coroutine_) : Fit::none;
+        if (fit == Fit::none) return;
+        hit.coroutine = coroutine_->names().name + coroutine_->names().parameters;
+        const bool is_rust = spellings_.names().mangling == Mangling::rust;
+        const std::optional<bool> is_body = is_rust ? is_async_body(object_, hit.symbol->address) : true;
+        if (!is_body) best.possible_bodies.push_back(hit);
+        if (is_body.value_or(false)) best.offer(fit, hit);
+    }
+
+private:
+    const Object& object_;
+    Spellings spellings_;
+    std::optional<Spellings> coroutine_;  // whose body it may be
+    Hit hit_;
+};
+
+Matches matches_of(const Object& object, const BestHits& best, const Namesakes& namesakes) {
+    std::unordered_map<std::string_view, std::string> bodies;
+    std::unordered_map<std::string_view, std::string> possible_bodies;
+    for (const Hit& hit : best.hits) {
+        if (!hit.coroutine.empty()) bodies.emplace(hit.coroutine, namesakes.region_of(hit.namesake));
+    }
+    for (const Hit& hit : best.possible_bodies)
+        possible_bodies.emplace(hit.coroutine, namesakes.region_of(hit.namesake));
+
+    Matches matches;
+    for (const Hit& hit : best.hits) {
+        const Stem stem = split_suffix(hit.symbol->name());
+        Match match{object.function_of(*hit.symbol), hit.symbol,
+                    hit.fortran_name.empty() ? namesakes.region_of(hit.namesake) : hit.fortran_name,
+                    stem.is_reshaped, !hit.coroutine.empty()};
+        if (!bodies.empty() || !possible_bodies.empty()) {
+            const Demangled names(stem.text);
+            const std::string key = names.name + names.parameters;
+            if (bodies.contains(key)) match.body = bodies[key];
+            if (possible_bodies.contains(key)) match.possible_body = possible_bodies[key];
+        }
+        // With debug symbols the loader shows its private malloc and strlen, which nobody means.
+        if (object.is_loader() && std::ranges::none_of(match.function.symbols, &Symbol::is_exported))
+            continue;
+        matches.push_back(std::move(match));
+    }
+    return matches;
+}
 
 }  // namespace
 
@@ -71,17 +137,13 @@ std::vector<Matches> Search::look_in(const Object& object) {
         finder_->find(name, likely);
         std::erase_if(likely, [&](uint32_t i) { return !admitted[i] || !matchers_[i].may_fit(name); });
         if (likely.empty()) continue;
-        const Spellings spellings(name);
-        const Hit hit{&symbol, namesakes.add(spellings.stem(), spellings.names())};
-        for (const uint32_t i : likely) best[i].offer(matchers_[i].fit(spellings), hit);
+        const Subject subject(object, symbol, namesakes);
+        for (const uint32_t i : likely) subject.offer_to(matchers_[i], best[i]);
     }
 
     std::vector<Matches> found(patterns_.size());
     for (size_t i = 0; i < found.size(); ++i) {
-        for (const auto& [symbol, namesake] : best[i].hits) {
-            found[i].push_back({object.function_of(*symbol), symbol, namesakes.region_of(namesake),
-                                split_suffix(symbol->name()).is_reshaped});
-        }
+        found[i] = matches_of(object, best[i], namesakes);
         if (best[i].fit == Fit::exact && patterns_[i].is_glob()) {
             patterns_[i].take_literally();
             finder_.reset();

@@ -14,6 +14,11 @@ struct Match {
     const Symbol* symbol;  // the alias that matched
     std::string region;
     bool is_clone;  // the compiler may have dropped or moved its arguments and result
+    // The pattern names a coroutine, and this is its body. It has neither the coroutine's calls nor its
+    // arguments.
+    bool is_body = false;
+    std::string body = {};           // of a coroutine: its body's region
+    std::string possible_body = {};  // of a Rust function that may be async
 };
 
 // One for each address, in order of address.

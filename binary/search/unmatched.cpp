@@ -4,6 +4,7 @@
 
 #include "binary/names/quoted.hpp"
 #include "binary/names/spelling.hpp"
+#include "binary/source/signatures.hpp"
 #include "common/base/nearest.hpp"
 
 namespace perfregion::binary {
@@ -48,8 +49,7 @@ public:
         std::string text;
         for (const Near& near : nearest_) {
             if (near.distance > nearest_[0].distance + 2) break;
-            text.append(text.empty() ? "; nearest: " : ", ")
-                .append(in_message(first_chars(near.name, kLongest)));
+            text.append(text.empty() ? "; nearest: " : ", ").append(function_in_message(near.name, kLongest));
         }
         return text;
     }
@@ -70,74 +70,103 @@ private:
 struct Findings {
     const Pattern* pattern = nullptr;
     std::optional<Suggestions> suggestions;
-    NameList hosts;
+    Fate fate;
+    std::string async_body;    // a Rust closure that may be one
+    std::string missed_in;     // a file that has it, and that the pattern admits
     std::string found_in;      // a file that has it, and that the pattern leaves out
     bool saw_library = false;  // one that the pattern admits
-    bool program_is_stripped = false;
+    std::string stripped_program;
+    std::string debug_problem;
     bool program_lacks_dwarf = false;
 };
 
-void look_elsewhere(const Object& object, std::vector<Findings>& all) {
-    std::vector<Findings*> asking;
+void look_again(const Object& object, std::vector<Findings>& all) {
     std::vector<Pattern> anywhere;
-    for (Findings& findings : all) {
-        if (findings.pattern->admits(object.path()) || !findings.found_in.empty()) continue;
-        asking.push_back(&findings);
-        anywhere.emplace_back(fmt::format("{}@", findings.pattern->name()));
-    }
-    if (asking.empty()) return;
+    anywhere.reserve(all.size());
+    for (const Findings& findings : all) anywhere.emplace_back(fmt::format("{}@", findings.pattern->name()));
     const std::vector<Matches> found = Search(anywhere).look_in(object);
     for (size_t i = 0; i < found.size(); ++i) {
-        if (!found[i].empty()) asking[i]->found_in = object.file_name();
+        std::string& file = all[i].pattern->admits(object.path()) ? all[i].missed_in : all[i].found_in;
+        if (!found[i].empty() && file.empty()) file = object.file_name();
     }
 }
 
 void find_nearest(const Object& object, std::vector<Findings>& all) {
-    std::vector<Suggestions*> asking;
+    std::vector<Findings*> asking;
     for (Findings& findings : all) {
-        if (findings.suggestions && findings.hosts.empty() && findings.pattern->admits(object.path()))
-            asking.push_back(&*findings.suggestions);
+        if (findings.suggestions && findings.pattern->admits(object.path())) asking.push_back(&findings);
     }
     if (asking.empty()) return;
     for (const Symbol& symbol : object.symbols()) {
-        const Demangled names(split_suffix(symbol.name()).text);
-        const std::string plain = without_templates(names.name);
+        const Spellings spellings(symbol.name(), object.has_fortran());
+        const Demangled& names = spellings.names();
+        const std::string plain = spellings.fortran_name().empty() ? without_templates(names.name)
+                                                                   : std::string(spellings.fortran_name());
         const std::string_view last = last_component(plain);
-        for (Suggestions* suggestions : asking) suggestions->consider(names, plain, last);
+        const auto coroutine = names.mangling == Mangling::rust ? coroutine_of(names) : std::nullopt;
+        for (Findings* findings : asking) {
+            findings->suggestions->consider(names, plain, last);
+            if (coroutine && without_templates(coroutine->name) == findings->pattern->name() &&
+                is_async_body(object, symbol.address).value_or(true))
+                findings->async_body = names.name;
+        }
     }
 }
 
-void examine(const Object& object, bool is_program, std::vector<Findings>& all) {
+void examine(const Object& object, const std::string& title, std::vector<Findings>& all) {
+    const bool is_program = !title.empty();
     std::vector<InlineQuery> queries;
     for (Findings& findings : all) {
         const Pattern& pattern = *findings.pattern;
         if (!pattern.admits(object.path())) continue;
         findings.saw_library = true;
         if (is_program) {
-            findings.program_is_stripped = object.is_stripped();
+            if (object.is_stripped()) findings.stripped_program = title;
             findings.program_lacks_dwarf = object.debug_info().empty();
         }
         // The system's debug files are large and compressed, and seldom where the user's function is.
         if (is_program || !pattern.library().empty() || has_dwarf(object.file()))
-            queries.push_back({&pattern, &findings.hosts});
+            queries.push_back({&pattern, &findings.fate});
     }
     find_inlined(object, queries);
     find_nearest(object, all);
-    look_elsewhere(object, all);
+    look_again(object, all);
+    if (queries.empty() || object.debug_info().problem().empty()) return;
+    for (Findings& findings : all) {
+        if (findings.debug_problem.empty() && findings.pattern->admits(object.path()))
+            findings.debug_problem = fmt::format("it may have been inlined in {}, but {}", object.file_name(),
+                                                 object.debug_info().problem());
+    }
 }
 
 std::string explanation_of(const Findings& findings) {
     const Pattern& pattern = *findings.pattern;
+    if (!findings.missed_in.empty()) {
+        return fmt::format(
+            "{} is in {}, but no process hooked it: the file has changed, or could not be searched while the "
+            "program ran",
+            in_message(pattern.text()), in_message(findings.missed_in));
+    }
     std::string text = "no function matches " + in_message(pattern.text());
-    if (!findings.hosts.empty())
+    if (!findings.fate.hosts.empty())
         return fmt::format("{}: it was inlined into {}; hook there, or mark it noinline", text,
-                           findings.hosts.text());
+                           findings.fate.hosts.text());
+    if (!findings.async_body.empty())
+        return fmt::format("{}: it was inlined; if it is async, its body runs as {}: hook that", text,
+                           function_in_message(findings.async_body));
+    if (findings.fate.is_defined && findings.found_in.empty() && !pattern.is_glob())
+        return text +
+               ": the compiler left it no code of its own, since it is unused or the same as another "
+               "function";
     if (!pattern.library().empty() && !findings.saw_library)
         text += ": no library is called " + in_message(pattern.library());
     if (!findings.found_in.empty()) return text + "; it is in " + in_message(findings.found_in);
     if (findings.suggestions) text += findings.suggestions->clause();
-    if (findings.program_is_stripped) {
-        text += "; the program is stripped: install its debug symbols, or name a library's function";
+    if (!findings.stripped_program.empty()) {
+        text += fmt::format("; {} is stripped: install its debug symbols, or name a library's function",
+                            findings.stripped_program);
+    } else if (!findings.debug_problem.empty()) {
+        text += "; " + findings.debug_problem;
     } else if (pattern.library().empty() && findings.program_lacks_dwarf) {
         text += "; if it was inlined, a build with -g shows where";
     }
@@ -155,7 +184,7 @@ std::vector<std::string> explain_unmatched(std::span<const Pattern> patterns,
     }
     for (const SearchedFile& file : files) {
         try {
-            examine(Object(file.path, file.name), file.is_program, all);
+            examine(Object(file.path, file.name), file.title, all);
         } catch (const Unreadable&) {  // NOLINT(bugprone-empty-catch): the search has warned of it
         }
     }

@@ -8,10 +8,11 @@ namespace perfregion::binary {
 struct SearchedFile {
     std::string path;  // opens it
     std::string name;  // what it is known by
-    bool is_program;   // the one that the user most likely meant, of which the advice speaks
+    // For the program that the user most likely meant: what the advice calls it. Otherwise empty.
+    std::string title = {};
 };
 
-// For each pattern one line, which begins "no function matches 'PATTERN'". Give it all files that were
+// For each pattern one line. Give it all files that were
 // loaded, whether or not a pattern admits them.
 std::vector<std::string> explain_unmatched(std::span<const Pattern> patterns,
                                            std::span<const SearchedFile> files);

@@ -1,61 +1,18 @@
 #include "binary/source/signatures.hpp"
 
+#include "binary/names/fortran.hpp"
 #include "binary/names/suffixes.hpp"
+#include "binary/source/fortran_arguments.hpp"
+#include "binary/source/types.hpp"
 
 namespace perfregion::binary {
 namespace {
-
-struct Passing {
-    // `unclear` is for structures and the like, which may take any number of integer registers.
-    enum { no_integer_register, one_register, unclear } kind;
-    plan::IntegerType width{};
-};
-
-Passing passing_of(Dwarf_Die& owner, int depth = 0) {
-    Dwarf_Attribute attribute;
-    Dwarf_Die type;
-    if (dwarf_attr_integrate(&owner, DW_AT_type, &attribute) == nullptr)
-        return {Passing::no_integer_register};
-    if (dwarf_formref_die(&attribute, &type) == nullptr || dwarf_peel_type(&type, &type) != 0) {
-        return {Passing::unclear};
-    }
-    const int size = dwarf_bytesize(&type);
-    switch (dwarf_tag(&type)) {
-    case DW_TAG_pointer_type:
-    case DW_TAG_reference_type:
-    case DW_TAG_rvalue_reference_type: return {Passing::one_register, {64, false, false}};
-    case DW_TAG_enumeration_type:
-        if (depth == 0) {
-            if (const Passing base = passing_of(type, 1); base.kind == Passing::one_register) return base;
-        }
-        return {Passing::unclear};
-    case DW_TAG_base_type: break;
-    default: return {Passing::unclear};
-    }
-    const uint64_t encoding = number_of(type, DW_AT_encoding);
-    if (encoding == DW_ATE_float || encoding == DW_ATE_complex_float) return {Passing::no_integer_register};
-    if (size < 1 || size > 8) return {Passing::unclear};
-    const bool is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
-    return {Passing::one_register, {static_cast<uint8_t>(size * 8), is_signed, false}};
-}
-
-// The entry that lists every parameter in order, which a concrete instance need not do.
-Dwarf_Die origin_of(Dwarf_Die die) {
-    Dwarf_Attribute attribute;
-    for (int depth = 0; depth < kDeepestDie; ++depth) {
-        Dwarf_Die origin;
-        if (dwarf_attr(&die, DW_AT_abstract_origin, &attribute) == nullptr) break;
-        if (dwarf_formref_die(&attribute, &origin) == nullptr) break;
-        die = origin;
-    }
-    return die;
-}
 
 // Nothing for a function whose signature the compiler changed, or that shares its code with another.
 std::optional<Dwarf_Die> signature_at(const Object& object, uint64_t address) {
     std::vector<Dwarf_Die> dies = object.debug_info().definitions_at(address);
     if (dies.size() != 1 || number_of(dies[0], DW_AT_calling_convention) == DW_CC_nocall) return std::nullopt;
-    return origin_of(dies[0]);
+    return dies[0];
 }
 
 }  // namespace
@@ -67,9 +24,11 @@ plan::IntegerType argument_type(const Object& object, uint64_t function_address,
     auto die = signature_at(object, function_address);
     // A structure may be returned through a hidden first argument.
     if (!die || passing_of(*die).kind == Passing::unclear) return {};
+    if (is_fortran_entry(*die)) return fortran_argument_type(*die, function_address, index);
 
     std::optional<plan::IntegerType> width;
-    for_each_child(*die, [&](Dwarf_Die& child) {
+    Dwarf_Die declaration = origin_of(*die);
+    for_each_child(declaration, [&](Dwarf_Die& child) {
         const int tag = dwarf_tag(&child);
         if (!width && tag == DW_TAG_GNU_formal_parameter_pack) width.emplace();
         if (width || tag != DW_TAG_formal_parameter) return;
@@ -83,6 +42,30 @@ plan::IntegerType argument_type(const Object& object, uint64_t function_address,
 plan::IntegerType result_type(const Object& object, uint64_t function_address) {
     auto die = signature_at(object, function_address);
     return die ? passing_of(*die).width : plan::IntegerType{};
+}
+
+bool is_fortran(const Object& object, const Function& function) {
+    std::vector<Dwarf_Die> dies = object.debug_info().definitions_at(function.address);
+    if (!dies.empty()) return is_fortran_entry(dies[0]);
+    return std::ranges::any_of(function.symbols, [&](const Symbol& symbol) {
+        const std::string_view stem = split_suffix(symbol.name()).text;
+        return !fortran_scoped_name(stem).empty() ||
+               (object.has_fortran() && !fortran_plain_name(stem).empty());
+    });
+}
+
+bool returns_future(const Object& object, uint64_t function_address) {
+    auto die = signature_at(object, function_address);
+    auto type = die ? type_of(*die) : std::nullopt;
+    const char* name = type ? dwarf_diename(&*type) : nullptr;
+    return name != nullptr && std::string_view(name).starts_with("{async_fn_env#");
+}
+
+std::optional<bool> is_async_body(const Object& object, uint64_t function_address) {
+    std::vector<Dwarf_Die> dies = object.debug_info().definitions_at(function_address);
+    const char* name = dies.empty() ? nullptr : text_of(dies[0], DW_AT_name);
+    if (name == nullptr) return std::nullopt;
+    return std::string_view(name).starts_with("{async_fn#");
 }
 
 }  // namespace perfregion::binary
