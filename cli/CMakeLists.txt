@@ -2,7 +2,6 @@ find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_library(PERFREGION_LIBELF elf REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
@@ -15,14 +14,9 @@ add_library(perfregion_cli STATIC ${sources})
 perfregion_compile_by_folder(perfregion_cli)
 target_compile_definitions(perfregion_cli PRIVATE PERFREGION_VERSION="${PROJECT_VERSION}")
 target_link_libraries(perfregion_cli
-  PUBLIC perfregion_options perfregion_libpfm fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE CLI11::CLI11 Threads::Threads ${PERFREGION_LIBELF})
-# GCC 12 sees an overlap in every `"text" + std::string` (GCC bug 105329).
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12[.]")
-  target_compile_options(perfregion_cli PRIVATE -Wno-restrict)
-endif()
-# -O3 gains nothing here and takes long; parsing a command line needs even less.
-target_compile_options(perfregion_cli PRIVATE $<$<CONFIG:Release>:$<IF:$<BOOL:${PERFREGION_SANITIZE}>,-O0,-O2>>)
+  PUBLIC perfregion_options perfregion_libpfm perfregion_binary fmt::fmt nlohmann_json::nlohmann_json
+  PRIVATE CLI11::CLI11 Threads::Threads perfregion_ordinary)
+# Parsing a command line needs little optimising, and takes long.
 set_source_files_properties(commands/command_line.cpp PROPERTIES COMPILE_OPTIONS $<IF:$<BOOL:${PERFREGION_SANITIZE}>,-O0,-O1>)
 if(PERFREGION_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
@@ -36,7 +30,7 @@ target_link_options(perfregion PRIVATE LINKER:--as-needed)
 set_target_properties(perfregion PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PERFREGION_BIN_DIR}
   INSTALL_RPATH_USE_LINK_PATH ON)  # for a fmt or libelf outside the loader's folders
-add_dependencies(perfregion perfregion_probe)
+add_dependencies(perfregion perfregion_probe perfregion_planner)
 if(SKBUILD)
   # The executable itself is the wheel's script. A Python wrapper would pass its ignored signals and its
   # locale on to the program.

@@ -26,7 +26,7 @@ target_compile_options(perfregion_lean INTERFACE
 # For code that runs outside them, in ordinary C++. -O3 gains nothing there and takes long.
 add_library(perfregion_ordinary INTERFACE)
 target_link_libraries(perfregion_ordinary INTERFACE perfregion_options)
-target_compile_options(perfregion_ordinary INTERFACE $<$<CONFIG:Release>:-O2>)
+target_compile_options(perfregion_ordinary INTERFACE $<$<CONFIG:Release>:$<IF:$<BOOL:${PERFREGION_SANITIZE}>,-O0,-O2>>)
 # GCC 12 sees an overlap in every `"text" + std::string` (GCC bug 105329).
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12[.]")
   target_compile_options(perfregion_ordinary INTERFACE -Wno-restrict)

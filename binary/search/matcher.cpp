@@ -101,10 +101,14 @@ bool Matcher::may_fit(string_view symbol) const {
     if (symbol.starts_with(wanted_)) return true;
     const auto has_word = [&](string_view word) { return symbol.find(word) != string_view::npos; };
     const auto has_word_in_any_case = [&](string_view word) {
-        return !std::ranges::search(symbol, word, {}, {}, lower_case).empty();
+        const auto fits = [](char in_symbol, char in_word) { return in_symbol == lower_case(in_word); };
+        return std::search(symbol.begin(), symbol.end(), word.begin(), word.end(), fits) != symbol.end();
     };
     // From the last, since scopes are what many symbols share.
     if (looks_mangled(symbol)) return std::all_of(words_.rbegin(), words_.rend(), has_word);
+    // Any other symbol begins with its name, unless Fortran has put a scope before that.
+    const bool may_be_scoped = symbol.starts_with("_Q") || wanted_.find("::") != std::string::npos;
+    if (!is_glob_ && !may_be_scoped) return equal_ignoring_case(first_chars(symbol, wanted_.size()), wanted_);
     return std::all_of(words_.rbegin(), words_.rend(),
                        [&](string_view word) { return has_word(word) || has_word_in_any_case(word); });
 }

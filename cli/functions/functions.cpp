@@ -3,19 +3,20 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdio>
 #include <stdexcept>
 
+#include "binary/search/unmatched.hpp"
 #include "cli/functions/listing.hpp"
 #include "cli/functions/needed.hpp"
 #include "cli/launch/program.hpp"
 #include "cli/render/text.hpp"
-#include "common/symbols/unmatched.hpp"
 
 namespace perfregion {
 namespace {
 
-using symbols::Object;
+using binary::Object;
 
 constexpr int kNothingMatched = 1;
 
@@ -34,16 +35,10 @@ Program find_file(const std::string& name) {
     return library;
 }
 
-std::string explain(const Object& program, const NeededLibraries& needed, std::string_view pattern) {
-    symbols::Unmatched unmatched(pattern);
-    unmatched.look_in(program);
-    for (const std::string& path : needed.paths) unmatched.look_in(Object(path.c_str()));
-    return std::string(unmatched.explanation().view());
-}
-
 int list_all(const Object& object, bool can_preload) {
-    symbols::Pattern everything("*");
-    fmt::print("{}", listing_of(object, symbols::Matches(object, everything), can_preload));
+    const binary::Pattern everything("*");
+    fmt::print("{}",
+               listing_of(object, everything, binary::Search({everything}).look_in(object)[0], can_preload));
     if (object.is_stripped()) {
         remark(
             fmt::format("'{}' is stripped, so only the functions that it exports have names; install its "
@@ -54,31 +49,34 @@ int list_all(const Object& object, bool can_preload) {
 }
 
 int list_matching(const Object& program, const std::string& text, bool can_preload) {
-    symbols::Pattern pattern(text);
-    size_t count = 0;
-    symbols::InlinedInto hosts;
-    const auto search = [&](const Object& object) {
-        if (!object) return remark(object.problem().view());
-        const symbols::Matches matches(object, pattern);
-        if (matches.empty()) return;
-        count += matches.size();
-        fmt::print("{}", listing_of(object, matches, can_preload));
-        if (&object == &program && !pattern.is_glob()) hosts.look_in(object, pattern);
+    binary::Search search({binary::Pattern(text)});
+    const binary::Pattern& pattern = search.patterns()[0];
+    const auto list = [&](const Object& object) {
+        const binary::Matches matches = search.look_in(object)[0];
+        if (!matches.empty()) fmt::print("{}", listing_of(object, pattern, matches, can_preload));
+        return !matches.empty();
     };
 
-    if (pattern.admits(program.path())) search(program);
-    const NeededLibraries needed = needed_libraries(std::string(program.path()));
+    bool has_matched = list(program);
+    binary::Fate fate;
+    if (has_matched && !pattern.is_glob())
+        binary::find_inlined(program, std::array{binary::InlineQuery{&pattern, &fate}});
+    const std::string path(program.path());
+    const NeededLibraries needed = needed_libraries(path);
     if (!needed.problem.empty()) remark("its libraries were not searched: " + needed.problem);
-    for (const std::string& path : needed.paths) {
-        if (pattern.admits(path)) search(Object(path.c_str()));
+    for (const std::string& library : needed.paths) {
+        try {
+            if (pattern.admits(library)) has_matched |= list(Object(library));
+        } catch (const binary::Unreadable& error) {
+            remark(error.what());
+        }
     }
 
-    if (!hosts.empty()) {
-        remark(fmt::format("'{}' was also inlined into {}; those calls are not seen", text,
-                           hosts.list().view()));
-    }
-    if (count != 0) return 0;
-    remark(explain(program, needed, text));
+    if (!fate.hosts.empty())
+        remark(
+            fmt::format("'{}' was also inlined into {}; those calls are not seen", text, fate.hosts.text()));
+    if (has_matched) return 0;
+    remark(binary::explain_unmatched(search.patterns(), files_at_start(path, needed))[0]);
     return kNothingMatched;
 }
 
@@ -86,8 +84,8 @@ int list_matching(const Object& program, const std::string& text, bool can_prelo
 
 int list_functions(const FunctionsOptions& options) {
     const Program program = find_file(options.program);
-    const Object object(program.binary.c_str());
-    if (!object) throw std::runtime_error(object.problem().c_str());
+    const Object object(program.binary);
+    object.require_native();
 
     if (program.binary != program.path) {
         remark(fmt::format("'{}' is a script; these are the functions of its interpreter", program.path));
@@ -101,10 +99,6 @@ int list_functions(const FunctionsOptions& options) {
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
         throw std::runtime_error("cannot write the list");
     return status;
-}
-
-std::string explain_unmatched(const std::filesystem::path& program, std::string_view pattern) {
-    return explain(Object(program.c_str()), needed_libraries(program), pattern);
 }
 
 }  // namespace perfregion

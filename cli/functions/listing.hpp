@@ -2,11 +2,12 @@
 #pragma once
 #include <string>
 
-#include "common/symbols/pattern.hpp"
+#include "binary/search/search.hpp"
 
 namespace perfregion {
 
 // `can_preload` is false if the library cannot enter the program at all.
-std::string listing_of(const symbols::Object& object, const symbols::Matches& matches, bool can_preload);
+std::string listing_of(const binary::Object& object, const binary::Pattern& pattern,
+                       const binary::Matches& matches, bool can_preload);
 
 }  // namespace perfregion

@@ -77,4 +77,10 @@ NeededLibraries needed_libraries(const std::string& program) {
     return needed;
 }
 
+std::vector<binary::SearchedFile> files_at_start(const std::string& program, const NeededLibraries& needed) {
+    std::vector<binary::SearchedFile> files{{program, program, "the program"}};
+    for (const std::string& path : needed.paths) files.push_back({path, path});
+    return files;
+}
+
 }  // namespace perfregion

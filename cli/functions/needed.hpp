@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "binary/search/unmatched.hpp"
+
 namespace perfregion {
 
 struct NeededLibraries {
@@ -11,5 +13,8 @@ struct NeededLibraries {
 };
 
 NeededLibraries needed_libraries(const std::string& program);
+
+// The program, and then those.
+std::vector<binary::SearchedFile> files_at_start(const std::string& program, const NeededLibraries& needed);
 
 }  // namespace perfregion

@@ -1,10 +1,13 @@
 #include "cli/launch/setting_flags.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cstdlib>
 
 #include "cli/launch/launch.hpp"
+#include "common/base/strings.hpp"
+#include "common/plan/request.hpp"
 
 namespace perfregion {
 namespace {
@@ -14,16 +17,43 @@ std::string long_name(const SettingFlag& flag) {
     return names.substr(names.find("--"));
 }
 
+void check_pattern_count(const Settings& settings) {
+    size_t count = 0;
+    for (std::string_view rest : {settings.functions, settings.laps}) {
+        while (!rest.empty()) count += trimmed(take_field(rest, ';')).empty() ? 0 : 1;
+    }
+    if (count <= plan::kMaxPatterns) return;
+    throw LaunchError(kLauncherFailed,
+                      fmt::format("--function and --lap have {} patterns, and the limit is {}; use globs",
+                                  count, plan::kMaxPatterns));
+}
+
+// Or execve would fail with E2BIG.
+void check_size(const SettingFlag& flag, std::string_view value) {
+    constexpr size_t kPagesOfOneVariable = 32;
+    const size_t most =
+        kPagesOfOneVariable * sysconf(_SC_PAGESIZE) - std::string_view(flag.variable).size() - sizeof "=";
+    if (value.size() <= most) return;
+    throw LaunchError(
+        kLauncherFailed,
+        fmt::format(
+            "{} has {} bytes in all, and the variable that takes it to the program holds {}; shorten it, "
+            "as with globs for patterns",
+            long_name(flag), value.size(), most));
+}
+
 }  // namespace
 
 Settings adopt_settings(const FlagValues& flags) {
     for (const auto& [name, value] : flags) setenv(name.c_str(), value.c_str(), 1);
     Problem problem;
     const Settings settings = settings_from_environment(problem);
+    check_pattern_count(settings);
     std::string message = problem.c_str();
     for (const SettingFlag& flag : kSettingFlags) {
         const auto given = flags.find(flag.variable);
         if (given == flags.end()) continue;
+        check_size(flag, given->second);
         // An empty list of events stands for the defaults; anything else empty is a script's unset variable.
         if (given->second.find_first_not_of(" \t;") == std::string::npos && given->first != variable::kEvents)
             throw LaunchError(kLauncherFailed,

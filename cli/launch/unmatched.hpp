@@ -7,7 +7,8 @@
 
 namespace perfregion {
 
-// A `no-match` warning for each pattern that no process of the recording has matched.
+// A `no-match` warning for each pattern that no process of the recording has matched, and a `partly-hooked`
+// one if only wrappers such as `env` had the library.
 std::vector<LaunchWarning> unmatched_patterns(const Settings& settings, const Program& program,
                                               const std::filesystem::path& recording);
 

@@ -68,6 +68,7 @@ void set_entry(Manifest& manifest, std::string_view key, std::string_view value)
     if (key == "host") manifest.host = value;
     if (key == "cache") manifest.cache = value;
     if (key == "matched") manifest.matched.emplace_back(value);
+    if (key == "searched") manifest.searched.emplace_back(value);
     if (key == "live") manifest.live = value;
     if (key == "exit_code") manifest.ending.code = number_in<int>(value);
     if (key == "exit_signal") manifest.ending.signal = number_in<int>(value);

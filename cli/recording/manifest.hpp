@@ -57,8 +57,9 @@ struct Manifest {
     std::optional<std::string> cpu;
     std::optional<std::string> kernel;
     std::optional<std::string> host;
-    std::optional<std::string> cache;  // the simulated geometry
-    std::vector<std::string> matched;  // patterns that found a function
+    std::optional<std::string> cache;   // the simulated geometry
+    std::vector<std::string> matched;   // patterns that found a function
+    std::vector<std::string> searched;  // the files that they were looked for in
     std::filesystem::path live;
     Ending ending;
     std::vector<Warning> warnings;  // each only once

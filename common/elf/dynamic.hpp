@@ -41,6 +41,12 @@ public:
             return entry.d_tag == DT_NEEDED && string(entry.d_un.d_val) == library;
         });
     }
+    template <class Visit>
+    void for_each_needed(Visit visit) const {
+        for (const Elf64_Dyn& entry : entries_) {
+            if (entry.d_tag == DT_NEEDED) visit(string(entry.d_un.d_val));
+        }
+    }
 
     std::string_view name_of(const Elf64_Sym& symbol) const { return string(symbol.st_name); }
     std::string_view name_of(const Elf64_Rela& relocation) const {

@@ -26,21 +26,12 @@ endif()
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_LIST_DIR}/prerm)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 
-# What is loaded with dlopen, where dpkg-shlibdeps cannot see it. The code leaves out the last two where their
-# headers are missing.
-set(CPACK_PERFREGION_LOADED libpfm.so.4 libelf.so.1 libdw.so.1)
+# What is loaded with dlopen, where dpkg-shlibdeps cannot see it. The code leaves out libunwind where its header
+# is missing.
+set(CPACK_PERFREGION_LOADED libpfm.so.4)
 find_file(PERFREGION_UNWIND_HEADER libunwind.h NO_CACHE)
 if(PERFREGION_UNWIND_HEADER)
   list(APPEND CPACK_PERFREGION_LOADED libunwind.so.8)
-endif()
-find_path(PERFREGION_ZYDIS_HEADERS Zydis/Disassembler.h NO_CACHE)
-if(PERFREGION_ZYDIS_HEADERS AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  file(STRINGS ${PERFREGION_ZYDIS_HEADERS}/Zydis/Zydis.h zydis_version REGEX "define ZYDIS_VERSION ")
-  if(zydis_version MATCHES "0x(....)(....)")
-    math(EXPR zydis_major 0x${CMAKE_MATCH_1})
-    math(EXPR zydis_minor 0x${CMAKE_MATCH_2})
-    list(APPEND CPACK_PERFREGION_LOADED libZydis.so.${zydis_major}.${zydis_minor})
-  endif()
 endif()
 
 set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_LIST_DIR}/depends.cmake)

@@ -21,6 +21,4 @@ foreach(library IN LISTS CPACK_PERFREGION_LOADED)
   endif()
   list(APPEND packages ${CMAKE_MATCH_1})
 endforeach()
-# The command links libelf too, so dpkg-shlibdeps names that one, with a version.
-list(FILTER packages EXCLUDE REGEX "^libelf")
 list(JOIN packages ", " CPACK_DEBIAN_PACKAGE_DEPENDS)

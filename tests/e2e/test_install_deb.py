@@ -75,17 +75,16 @@ def test_files_are_where_debian_looks(package, usr):
 
 
 def test_every_linked_or_loaded_library_is_a_dependency(package, usr):
-    dynamic = succeed("readelf", "--dynamic", usr / "bin/perfregion", usr / "lib/libperfregion.so").stdout
+    programs = [usr / name for name in ("bin/perfregion", "lib/libperfregion.so", "lib/perfregion-planner")]
+    dynamic = succeed("readelf", "--dynamic", *programs).stdout
     linked = set(re.findall(r"NEEDED.*\[(.*)\]", dynamic))
-    sources = "".join(
-        file.read_text() for part in ("cli", "common", "preload") for file in (ROOT / part).rglob("*.cpp")
-    )
-    named = set(re.findall(r'(?:dlopen|[Bb]inder)\("(lib[^"]+)"', sources))
-    built = (usr / "lib/libperfregion.so").read_bytes() + (usr / "bin/perfregion").read_bytes()
+    folders = ("cli", "events", "planner", "preload")
+    sources = "".join(file.read_text() for part in folders for file in (ROOT / part).rglob("*.cpp"))
+    named = set(re.findall(r'"(lib\w+\.so\.\d+)"', sources))
+    built = b"".join(program.read_bytes() for program in programs)
     loaded = {name for name in named if name.encode() in built}
-    assert {"libpfm.so.4", "libdw.so.1"} <= loaded
-    if b"ZydisDecoderInit" in built:  # its name is put together at run time
-        loaded.add(next(Path("/usr/lib").glob("*/libZydis.so")).readlink().name)
+    assert "libpfm.so.4" in loaded
+    assert "libdw.so.1" in linked
 
     dependencies = packages_in(package, "Depends")
     architecture = succeed("dpkg", "--print-architecture").stdout.strip()

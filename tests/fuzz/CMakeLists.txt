@@ -7,7 +7,7 @@ find_package(nlohmann_json REQUIRED)
 # An instrumented copy of what the targets reach, with one translation unit for each folder.
 set(sources targets.cpp ${PROJECT_SOURCE_DIR}/common/recording/run.cpp)
 foreach(folder cli/analysis cli/diff cli/html cli/metrics cli/recording cli/render cli/saved cli/series
-    cli/symbolize events common/settings common/symbols)
+    cli/symbolize events common/settings)
   file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
   list(REMOVE_ITEM files ${PROJECT_SOURCE_DIR}/cli/diff/diff.cpp)
   string(MAKE_C_IDENTIFIER ${folder} group)
@@ -23,7 +23,7 @@ target_compile_options(perfregion_fuzzed PUBLIC
   -fsanitize=fuzzer-no-link,${checks} -fno-sanitize-recover=all -gline-tables-only -D_GLIBCXX_ASSERTIONS)
 target_link_options(perfregion_fuzzed PUBLIC -fsanitize=fuzzer,${checks})
 target_link_libraries(perfregion_fuzzed PUBLIC
-  perfregion_options ${CMAKE_DL_LIBS} fmt::fmt nlohmann_json::nlohmann_json ${PERFREGION_LIBELF})
+  perfregion_options ${CMAKE_DL_LIBS} fmt::fmt nlohmann_json::nlohmann_json perfregion_binary)
 
 foreach(target recording saved_report events metrics)
   add_executable(fuzz_${target} entry.cpp)

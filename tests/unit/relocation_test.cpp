@@ -5,15 +5,28 @@
 #include <random>
 #include <vector>
 
-#include "common/arch/hooks/patch_arm64.hpp"
-#include "common/arch/hooks/patch_x86_64.hpp"
-#include "common/patching/forbidden.hpp"
+#include "binary/code/arm64.hpp"
+#include "binary/code/x86_64.hpp"
+#include "binary/patching/forbidden.hpp"
 #include "tests/unit/catch.hpp"
 
 using namespace perfregion;
-using Code = std::vector<uint8_t>;
+using MachineCode = std::vector<uint8_t>;
 
 namespace {
+
+// As the library does it.
+MachineCode placed_at(const binary::Code& code, uint64_t place, uint64_t bias) {
+    MachineCode bytes = code.bytes;
+    for (const plan::Fixup& fixup : code.fixups) {
+        const bool is_absolute = fixup.encoding == plan::Encoding::absolute64;
+        uint64_t value = bias + fixup.target - (is_absolute ? 0 : place + fixup.at);
+        if (fixup.encoding == plan::Encoding::branch26)
+            value = (value / 4 & 0x3ffffff) | binary::load<uint32_t>(bytes, fixup.at);
+        std::memcpy(&bytes[fixup.at], &value, is_absolute ? 8 : 4);
+    }
+    return bytes;
+}
 
 struct Outcome {
     uint64_t next = 0;
@@ -23,18 +36,18 @@ struct Outcome {
 
 // Runs literal loads and branches until control leaves the code.
 Outcome follow_arm64(uint32_t instruction, uint64_t from, uint64_t to, bool condition_holds = false) {
-    uint8_t code[32] = {};
-    arch::Emitter out(code, to);
-    REQUIRE(arch::arm64::emit_displaced(out, {reinterpret_cast<const uint8_t*>(&instruction), 4}, from));
+    constexpr uint64_t kBias = 0x5400000000;
+    const binary::Bytes original(reinterpret_cast<const uint8_t*>(&instruction), 4);
+    const MachineCode code = placed_at(binary::arm64::displaced_code(original, from - kBias), to, kBias);
     Outcome outcome{to};
-    for (; outcome.next - to < out.size(); ++outcome.steps) {
-        const auto word = arch::load<uint32_t>(code, outcome.next - to);
+    for (; outcome.next - to < code.size(); ++outcome.steps) {
+        const auto word = binary::load<uint32_t>(code, outcome.next - to);
         int64_t words = 1;
         if (word >> 26 == 5) {
             words = static_cast<int32_t>(word << 6) >> 6;
         } else if (word >> 24 == 0x58) {
             outcome.registers[word & 31] =
-                arch::load<uint64_t>(code, outcome.next - to + size_t{word >> 5 & 0xff} * 4);
+                binary::load<uint64_t>(code, outcome.next - to + size_t{word >> 5 & 0xff} * 4);
         } else if (condition_holds) {
             words = word >> 5 & 0x3fff;
         }
@@ -74,32 +87,23 @@ TEST_CASE("a displaced arm64 instruction does the same in one step more") {
     }
 }
 
-TEST_CASE("a jump that does not reach is not made") {
-    arch::Emitter arm({}, 0x1000);
-    CHECK(arch::arm64::emit_patch(arm, 0x1000 + (1 << 27) - 4));
-    CHECK_FALSE(arch::arm64::emit_patch(arm, arm.here() + (1 << 27)));
-    arch::Emitter x86({}, 0x1000);
-    CHECK(arch::x86_64::emit_patch(x86, 0x1005 + uint64_t{INT32_MAX}));
-    CHECK_FALSE(arch::x86_64::emit_patch(x86, x86.here() + 6 + INT32_MAX));
-}
-
 TEST_CASE("a lap may be put on some functions whose return cannot be hooked") {
     for (const char* name : {"__sigsetjmp", "dlsym", "_Unwind_Resume", "swapcontext"}) {
-        CHECK(patching::forbidden_name(name, true) != nullptr);
-        CHECK(patching::forbidden_name(name, false) == nullptr);
+        CHECK(binary::forbidden_name(name, true) != nullptr);
+        CHECK(binary::forbidden_name(name, false) == nullptr);
     }
-    CHECK(patching::forbidden_name("_start", false) != nullptr);
+    CHECK(binary::forbidden_name("_start", false) != nullptr);
     for (const char* name : {"start", "clone_tree", "_", ""})
-        CHECK(patching::forbidden_name(name, true) == nullptr);
+        CHECK(binary::forbidden_name(name, true) == nullptr);
 }
 
 #ifdef __x86_64__
 
 TEST_CASE("a patched x86-64 function returns what it did before") {
-    namespace x86 = arch::x86_64;
+    namespace x86 = binary::x86_64;
     REQUIRE(x86::decoder_problem() == nullptr);
     // The function is at 0, a callee at 64, a number at 96, and a pointer to the callee at 104.
-    const std::vector<Code> beginnings = {
+    const std::vector<MachineCode> beginnings = {
         {0x48, 0x03, 0x3d, 89, 0, 0, 0},        // add 96(%rip), %rdi
         {0x48, 0x6b, 0x3d, 88, 0, 0, 0, 7},     // imul $7, 96(%rip), %rdi
         {0x48, 0x85, 0xff, 0x78, 59},           // test %rdi, %rdi; js 64
@@ -111,9 +115,9 @@ TEST_CASE("a patched x86-64 function returns what it did before") {
         {0xff, 0x25, 98, 0, 0, 0},              // jmp *104(%rip)
         {0x48, 0x8d, 0x47, 0x05, 0xc3},         // lea 5(%rdi), %rax; ret
     };
-    const Code rest = {0x48, 0x8d, 0x47, 0x01, 0xc3};  // lea 1(%rdi), %rax; ret
-    const Code callee = {0x48, 0x03, 0x3c, 0x24,
-                         0x48, 0x89, 0xf8, 0xc3};  // its argument + its return address
+    const MachineCode rest = {0x48, 0x8d, 0x47, 0x01, 0xc3};  // lea 1(%rdi), %rax; ret
+    const MachineCode callee = {0x48, 0x03, 0x3c, 0x24,
+                                0x48, 0x89, 0xf8, 0xc3};  // its argument + its return address
     constexpr size_t kSize = 65536;
     auto* memory = static_cast<uint8_t*>(
         mmap(nullptr, kSize, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
@@ -122,11 +126,11 @@ TEST_CASE("a patched x86-64 function returns what it did before") {
 
     std::mt19937_64 random(4);
     for (int round = 0; round < 200; ++round) {
-        const Code& beginning = beginnings[round % beginnings.size()];
-        arch::Emitter original({memory, kSize}, base);
-        original.copy(beginning), original.copy(rest), original.align(64);
-        original.copy(callee), original.align(32);
-        original.put(random(), base + 64);
+        const MachineCode& beginning = beginnings[round % beginnings.size()];
+        std::ranges::copy(rest, std::ranges::copy(beginning, memory).out);
+        std::ranges::copy(callee, memory + 64);
+        const uint64_t data[] = {random(), base + 64};
+        std::memcpy(memory + 96, data, sizeof data);
 
         const uint64_t argument = random();
         uint64_t results[2] = {};
@@ -134,11 +138,9 @@ TEST_CASE("a patched x86-64 function returns what it did before") {
         for (uint64_t& result : results) {
             result = reinterpret_cast<uint64_t (*)(uint64_t)>(memory)(argument);
             const size_t at = 128 + random() % (kSize - 256);
-            arch::Emitter displaced({memory + at, 128}, base + at);
-            arch::Emitter patch({memory, 5}, base);
-            REQUIRE(x86::emit_displaced(displaced, beginning, base));
+            std::ranges::copy(placed_at(x86::displaced_code(beginning, 0), base + at, base), memory + at);
             std::memset(memory, 0xcc, beginning.size());
-            REQUIRE(x86::emit_patch(patch, base + at));
+            std::ranges::copy(placed_at(x86::entry_patch(), base, base + at), memory);
         }
         CHECK(results[0] == results[1]);
     }
@@ -147,11 +149,9 @@ TEST_CASE("a patched x86-64 function returns what it did before") {
 
 TEST_CASE("x86-64 instructions that cannot move are known") {
     // loop, jrcxz, xbegin, int3, syscall, call *8(%rsp)
-    for (const Code& code : std::vector<Code>{
+    for (const MachineCode& code : std::vector<MachineCode>{
              {0xe2, 9}, {0xe3, 9}, {0xc7, 0xf8, 9, 0, 0, 0}, {0xcc}, {0x0f, 0x05}, {0xff, 0x54, 0x24, 8}})
-        CHECK(arch::x86_64::Decoder::next(code, 0x1000).immovable != nullptr);
-    arch::Emitter far({}, uint64_t{1} << 40);
-    CHECK_FALSE(arch::x86_64::emit_displaced(far, Code{0x48, 0x8b, 0x05, 0, 0, 0, 0}, 0x1000));
+        CHECK(binary::x86_64::Decoder::next(code, 0x1000).immovable != nullptr);
 }
 
 #endif

@@ -3,19 +3,20 @@
 #include <random>
 #include <string>
 
-#include "common/symbols/glob.hpp"
-#include "common/symbols/matcher.hpp"
+#include "binary/search/glob.hpp"
+#include "binary/search/matcher.hpp"
+#include "binary/search/word_finder.hpp"
 #include "tests/unit/catch.hpp"
 
-using namespace perfregion::symbols;
+using namespace perfregion::binary;
 
 namespace {
 
-std::string name_of(std::string_view symbol) { return Demangled(split_suffix(symbol).text).name.c_str(); }
+std::string name_of(std::string_view symbol) { return Demangled(split_suffix(symbol).text).name; }
 
 Fit fit(std::string_view text, std::string_view symbol) {
     const Matcher matcher{Pattern(text)};
-    const Fit result = matcher.fit(symbol, Demangled(split_suffix(symbol).text));
+    const Fit result = matcher.fit(Spellings(symbol, true));
     if (result != Fit::none) REQUIRE(matcher.may_fit(symbol));
     return result;
 }
@@ -110,5 +111,48 @@ TEST_CASE("a damaged symbol can still be named by itself") {
         symbol.resize(symbol.size() - random() % 2 * (random() % 20));
         CAPTURE(symbol);
         REQUIRE(fit(symbol, symbol) == Fit::exact);
+    }
+}
+
+TEST_CASE("each Fortran compiler's symbols give the same names") {
+    for (const char* symbol :
+         {"__solver_MOD_sweep", "__solver.impl_MOD_sweep", "_QMsolverPsweep", "_QMsolverSimplPsweep",
+          "solver_mp_sweep_", "__solver_MOD_sweep.constprop.0"}) {
+        CHECK(name_of(symbol) == "solver::sweep");
+        CHECK(fit("Solver::SWEEP", symbol) == Fit::fortran);
+        CHECK(fit("SOLVER::*", symbol) == Fit::glob);
+    }
+    CHECK(name_of("_QMsolverFsweepPinner") == "solver::sweep::inner");
+    CHECK(name_of("_QFPinner") == "inner");
+    CHECK(name_of("_QQmain") == "_QQmain");
+    for (const char* symbol : {"do_it_", "do_it__", "do_it.3"}) CHECK(fit("DO_IT", symbol) == Fit::fortran);
+}
+
+TEST_CASE("a coroutine's body has one name with every compiler") {
+    for (const char* symbol :
+         {"_ZN1S1mEPZNKS_1mEiE16_ZNK1S1mEi.Frame.actor", "_ZNK1S1mEi.actor", "_ZNK1S1mEi.resume"}) {
+        CHECK(fit("S::m.resume", symbol) == Fit::exact);
+        CHECK(coroutine_of(Demangled(symbol)).value_or(Demangled("")).full == "S::m(int) const");
+    }
+}
+
+TEST_CASE("the word finder agrees with a plain search") {
+    std::mt19937 random(3);
+    const auto some_text = [&](size_t longest) {
+        std::string text(random() % (longest + 1), ' ');
+        for (char& c : text) c = "ab_"[random() % 3];
+        return text;
+    };
+    for (int round = 0; round < 500; ++round) {
+        std::vector<std::string> words(1 + random() % 10);
+        for (std::string& word : words) word = some_text(4);
+        const std::string text = some_text(12);
+        std::vector<uint32_t> expected;
+        for (uint32_t i = 0; i < words.size(); ++i) {
+            if (text.find(words[i]) != std::string::npos) expected.push_back(i);
+        }
+        std::vector<uint32_t> found;
+        WordFinder(std::vector<std::string_view>(words.begin(), words.end())).find(text, found);
+        REQUIRE(found == expected);
     }
 }
