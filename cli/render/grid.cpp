@@ -67,7 +67,7 @@ public:
 
     void print_headings(Output& out, std::string_view label_heading) const {
         std::string titles(label_width_, ' ');
-        std::string rules(label_width_, '-');
+        std::string rules(label_width_, ' ');
         for (const Group& group : groups_) {
             const size_t spare = group.width - width_of(group.title);
             titles.append(kGroupGap + spare - spare / 2, ' ').append(group.title).append(spare / 2, ' ');

@@ -64,6 +64,16 @@ public:
                                      : nullptr;
     }
 
+    // Whether it has an undefined symbol whose name begins so. GNU's hash table has those before all that it
+    // lists.
+    bool imports(std::string_view prefix) const {
+        const size_t count = gnu_hash_.size() >= 4 ? gnu_hash_[1] : symbol_count();
+        return std::ranges::any_of(
+            symbols_.first(std::min(count, symbols_.size())), [&](const Elf64_Sym& symbol) {
+                return symbol.st_shndx == SHN_UNDEF && name_of(symbol).starts_with(prefix);
+            });
+    }
+
     template <class Visit>
     void for_each_relocation(Visit visit) const {
         for (const auto& table : relocations_) std::ranges::for_each(table, visit);

@@ -22,6 +22,7 @@ struct LoadedObject {
     uintptr_t start;
     uintptr_t end;
     bool is_ours;  // this library, or the vDSO
+    bool imports_markers;
     // Of the refresh that last found it new. Now and then an old object passes for new.
     uint64_t generation;
     LoadedObject* earlier;  // of all that were ever loaded

@@ -40,7 +40,8 @@ LoadedObject* describe(const dl_phdr_info& info) {
     void* memory = allocate_lasting(sizeof(LoadedObject) + bytes);
     const char* name = keep_text(info.dlpi_name);
     if (memory == nullptr || name == nullptr) return nullptr;
-    auto* object = new (memory) LoadedObject{name, info.dlpi_addr, {}, UINTPTR_MAX, 0, false, 0, latest};
+    auto* object =
+        new (memory) LoadedObject{name, info.dlpi_addr, {}, UINTPTR_MAX, 0, false, false, 0, latest};
     auto* segments =
         static_cast<Elf64_Phdr*>(std::memcpy(static_cast<void*>(object + 1), info.dlpi_phdr, bytes));
     object->segments = {segments, info.dlpi_phnum};
@@ -51,6 +52,7 @@ LoadedObject* describe(const dl_phdr_info& info) {
     }
     object->is_ours = object->segment_at(reinterpret_cast<uintptr_t>(&latest)) != nullptr ||
                       object->start == getauxval(AT_SYSINFO_EHDR);
+    object->imports_markers = object->dynamic().imports("perfregion_abi_v");
     latest = object;
     return object;
 }

@@ -16,16 +16,9 @@ namespace {
 // Enough for about a hundred regions.
 constexpr size_t kReservedBytes = size_t{512} << 10;
 
-bool imports_markers(const LoadedObject* object) {
-    const elf::Dynamic dynamic = object->dynamic();
-    return std::ranges::any_of(dynamic.symbols(), [&](const Elf64_Sym& symbol) {
-        return symbol.st_shndx == SHN_UNDEF && dynamic.name_of(symbol).starts_with("perfregion_abi_v");
-    });
-}
-
 bool may_record() {
     return process->store.header() != nullptr || has_hooks() ||
-           std::ranges::any_of(loaded_objects(), imports_markers);
+           std::ranges::any_of(loaded_objects(), &LoadedObject::imports_markers);
 }
 
 // The child of a vfork would change its parent's state.
