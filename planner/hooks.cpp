@@ -8,6 +8,7 @@
 #include "binary/code/native.hpp"
 #include "binary/names/quoted.hpp"
 #include "binary/source/signatures.hpp"
+#include "common/recording/origins.hpp"
 #include "planner/warnings.hpp"
 
 namespace perfregion::planner {
@@ -77,7 +78,7 @@ void find_ops_type(const Object& object, OpsSource ops, Target& target) {
 plan::Function write_function(const Object& object, std::span<const Target> targets, PlanWriter& writer) {
     std::vector<plan::Hook> hooks;
     for (const Target& target : targets) {
-        const std::string name = (target.origin == Origin::lap ? "lap:" : "") + target.match->region;
+        const std::string name = std::string(layout::traits_of(target.origin).prefix) + target.match->region;
         hooks.push_back({writer.add(name), target.origin, target.ops_type});
     }
     const binary::Candidate& verdict = targets[0].verdict;

@@ -6,6 +6,7 @@
 #include <set>
 #include <stdexcept>
 
+#include "common/base/strings.hpp"
 #include "common/recording/layout.hpp"
 #include "common/recording/run.hpp"
 
@@ -60,6 +61,16 @@ void add_interval(std::vector<Interval>& intervals, std::string_view line) {
     while (!line.empty()) intervals.back().growth.push_back(number_in<uint64_t>(take_until(line, '\t')));
 }
 
+// A daemon may load a library after the launcher has said that the pattern matches nothing.
+void add_match(Manifest& manifest, std::string_view pattern) {
+    manifest.matched.emplace_back(pattern);
+    std::erase_if(manifest.warnings, [&](const Warning& warning) {
+        const size_t subject = warning.message.find('\'');
+        return warning.kind == "no-match" &&
+               subject == warning.message.find(in_quotes(trimmed(pattern)).view());
+    });
+}
+
 void set_entry(Manifest& manifest, std::string_view key, std::string_view value) {
     if (key == "run") manifest.run = number_in<uint64_t>(value, 16);
     if (key == "arg") manifest.command.emplace_back(value);
@@ -67,7 +78,7 @@ void set_entry(Manifest& manifest, std::string_view key, std::string_view value)
     if (key == "kernel") manifest.kernel = value;
     if (key == "host") manifest.host = value;
     if (key == "cache") manifest.cache = value;
-    if (key == "matched") manifest.matched.emplace_back(value);
+    if (key == "matched") add_match(manifest, value);
     if (key == "searched") manifest.searched.emplace_back(value);
     if (key == "live") manifest.live = value;
     if (key == "exit_code") manifest.ending.code = number_in<int>(value);

@@ -75,6 +75,7 @@ def test_a_daemon_plans_after_the_launcher_has_ended():
     wait_until(lambda: not go.exists())
     report = Report(RECORDING)
     assert calls_at(report, "adler32") == 5
+    assert not report.warnings("no-match")
 
 
 def test_only_our_library_and_glibc_join_the_loaded_objects():
