@@ -33,7 +33,7 @@ COMMANDS = [
     ["gdb", "-nx", "-batch", "-ex", "print 6 * 7", "-ex", "print missing"],
     ["git", "diff", "--no-index", "--stat", "lines", "small.cpp"],
     ["gofmt", "small.go"],
-    ["grep", "-P", r"^\d*77\b", "lines"],
+    ["grep", "-P", r"^\d*76\b", "lines"],
     ["make", "-j2", "-s", "-f", "rules"],
     ["perl", "-e", "eval { die qq(caught\\n) }; print $@; print `echo child`; exit 5"],
     ["/usr/bin/python3", "-ISB", "-c", PYTHON],
