@@ -36,10 +36,10 @@ std::string slowdown_for(double share) {
 }
 
 std::string remedy_for(const MarkerCost::Culprit& culprit, uint64_t every) {
-    const char* call_value = culprit.mostly_skipped ? ""
-                             : every > 1            ? "raise --every, or "
-                                                    : "add --every 100, or ";
-    return fmt::format("{}{}{}", call_value,
+    const char* thinning = culprit.mostly_skipped ? ""
+                           : every > 1            ? "raise --every, or "
+                                                  : "add --every 100, or ";
+    return fmt::format("{}{}{}", thinning,
                        culprit.is_hooked ? "use a narrower pattern" : "mark fewer or larger regions",
                        culprit.name.empty() ? "" : fmt::format(" (\"{}\" costs most)", culprit.name));
 }

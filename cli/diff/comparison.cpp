@@ -75,16 +75,16 @@ void warn_of_run(Comparison& comparison, const saved::Report& report) {
     for (const auto& [kind, message] : report.warnings) warn(kind, message);
 }
 
-CallValue sample_of(const saved::Count& count, double divisor) {
-    CallValue call_value{count.value.value_or(0) / divisor, count.uncertainty / divisor, count.runs};
-    for (double& run : call_value.runs) run /= divisor;
-    return call_value;
+Estimate estimate_of(const saved::Count& count, double divisor) {
+    Estimate estimate{count.value.value_or(0) / divisor, count.uncertainty / divisor, count.runs};
+    for (double& run : estimate.runs) run /= divisor;
+    return estimate;
 }
 
 Change change_in(const Comparison& comparison, const EventPair& event, Both<const saved::Figures*> sides,
                  Per per) {
     Change change;
-    Both<CallValue> call_values;
+    Both<Estimate> estimates;
     for (const size_t side : {0, 1}) {
         const saved::Figures& figures = *sides.at(side);
         const saved::Event& own = event.sides.at(side);
@@ -99,10 +99,10 @@ Change change_in(const Comparison& comparison, const EventPair& event, Both<cons
             change.why_unknown =
                 fmt::format("{} in {}{}", how, source, own.reason.empty() ? "" : " (" + own.reason + ")");
         } else {
-            call_values.at(side) = sample_of(count, per == Per::op     ? figures.ops
+            estimates.at(side) = estimate_of(count, per == Per::op     ? figures.ops
                                                     : per == Per::call ? figures.calls
                                                                        : 1);
-            change.value.at(side) = call_values.at(side).value;
+            change.value.at(side) = estimates.at(side).value;
         }
     }
     if (!change.why_unknown.empty()) return change;
@@ -110,7 +110,7 @@ Change change_in(const Comparison& comparison, const EventPair& event, Both<cons
         change.why_unknown = "simulated on one side only";
         return change;
     }
-    change.margin = margin_between(call_values[0], call_values[1]);
+    change.margin = margin_between(estimates[0], estimates[1]);
     const double size = std::abs(change.difference());
     constexpr double kRounding = 1e-14;
     change.outcome = size <= change.before() * kRounding ? Outcome::same

@@ -8,17 +8,16 @@
 namespace perfregion::diff {
 namespace {
 
-double runs_in(const CallValue& call_value) { return static_cast<double>(call_value.runs.size()); }
+double runs_in(const Estimate& estimate) { return static_cast<double>(estimate.runs.size()); }
 
-double variance_of(const CallValue& call_value) {
-    const double mean =
-        std::accumulate(call_value.runs.begin(), call_value.runs.end(), 0.0) / runs_in(call_value);
+double variance_of(const Estimate& estimate) {
+    const double mean = std::accumulate(estimate.runs.begin(), estimate.runs.end(), 0.0) / runs_in(estimate);
     double squares = 0;
-    for (const double run : call_value.runs) squares += (run - mean) * (run - mean);
-    return squares / (runs_in(call_value) - 1);
+    for (const double run : estimate.runs) squares += (run - mean) * (run - mean);
+    return squares / (runs_in(estimate) - 1);
 }
 
-double welch_width(const CallValue& before, const CallValue& after) {
+double welch_width(const Estimate& before, const Estimate& after) {
     const double first = variance_of(before) / runs_in(before);
     const double variance = first + variance_of(after) / runs_in(after);
     if (variance == 0) return 0;
@@ -29,10 +28,9 @@ double welch_width(const CallValue& before, const CallValue& after) {
 }
 
 // How far from their mean one more of these runs would fall.
-double prediction_width(const CallValue& call_value) {
-    if (call_value.runs.size() < 2) return 0;
-    return student_95(runs_in(call_value) - 1) *
-           std::sqrt(variance_of(call_value) * (1 + 1 / runs_in(call_value)));
+double prediction_width(const Estimate& estimate) {
+    if (estimate.runs.size() < 2) return 0;
+    return student_95(runs_in(estimate) - 1) * std::sqrt(variance_of(estimate) * (1 + 1 / runs_in(estimate)));
 }
 
 }  // namespace
@@ -50,7 +48,7 @@ double student_95(double degrees) {
     return 1.959964 + (2.372272 + (2.822499 + (2.555850 + 1.589534 / degrees) / degrees) / degrees) / degrees;
 }
 
-Margin margin_between(const CallValue& before, const CallValue& after) {
+Margin margin_between(const Estimate& before, const Estimate& after) {
     if (before.runs.size() > 1 && after.runs.size() > 1) return {welch_width(before, after), "welch"};
     const double uncertainty = before.uncertainty + after.uncertainty;
     const double spread = std::max(prediction_width(before), prediction_width(after));

@@ -5,7 +5,7 @@
 
 namespace perfregion::diff {
 
-struct CallValue {
+struct Estimate {
     double value = 0;
     double uncertainty = 0;
     std::vector<double> runs;
@@ -16,7 +16,7 @@ struct Margin {
     std::string_view basis;  // "welch", "spread" or "uncertainty"
 };
 
-Margin margin_between(const CallValue& before, const CallValue& after);
+Margin margin_between(const Estimate& before, const Estimate& after);
 
 // The two-sided 95% point of Student's t. Between whole degrees below 5 it errs on the wide side.
 double student_95(double degrees);

@@ -4,9 +4,12 @@
 #include <sys/sendfile.h>
 
 #include <algorithm>
+#include <set>
+#include <string>
 #include <utility>
 
 #include "common/base/files.hpp"
+#include "common/base/strings.hpp"
 #include "common/recording/folder.hpp"
 #include "common/recording/live.hpp"
 
@@ -43,13 +46,28 @@ int collect(const sys::File& live, const char* name, const sys::File& recording,
     return error;
 }
 
+// Its writer has fewer rights than we have, so it may only say what a process says of hooks.
+void collect_note(const sys::File& live, const char* name, const sys::File& recording, uint64_t run) {
+    std::string text(size_t{64} << 10, '\0');
+    const sys::File file = open_in(live.fd(), name, O_RDONLY | kOpenCautiously);
+    text.resize(std::max<ssize_t>(read(file.fd(), text.data(), text.size()), 0));
+    std::string_view value = text;
+    const std::string_view key = take_field(value, '=');
+    if (key == "matched" || key == "searched" || key == "warning")
+        append_to_manifest(recording, run, key, value);
+    unlinkat(live.fd(), name, 0);
+}
+
 }  // namespace
 
 int collect_files(const sys::File& live, const sys::File& recording, uint64_t run) noexcept {
     int error = 0;
+    std::set<std::string> notes;
     for_each_entry(live, [&](const char* name) {
+        if (std::string_view(name).ends_with(kNoteSuffix)) notes.emplace(name);
         if (const int failure = collect(live, name, recording, run); failure != 0) error = failure;
     });
+    for (const std::string& name : notes) collect_note(live, name.c_str(), recording, run);
     return error;
 }
 

@@ -13,7 +13,7 @@ void Agreement::reconcile(RunFolder& folder, recorded::Process& process) {
     tell_events_apart(folder, process);
     measuring_.insert(&folder);
     for (const recorded::Event& event : process.events) askers_[event.name].insert(&folder);
-    if (!process.threads.empty()) samplings_.emplace(process.header.skip, process.header.every);
+    if (!process.threads.empty()) thinnings_.emplace(process.header.skip, process.header.every);
 }
 
 void Agreement::require_same_model(const RunFolder& folder, const recorded::Process& process) {
@@ -63,7 +63,7 @@ std::vector<Warning> Agreement::warnings(std::span<const RunFolder> folders) con
                                   "all are partial: give each the same --events",
                                   uneven)});
     }
-    if (samplings_.size() > 1) {
+    if (thinnings_.size() > 1) {
         warnings.push_back({"mixed",
                             "the recordings or ranks differ in --skip or --every, of which the largest are "
                             "shown: they weigh unevenly in the totals"});

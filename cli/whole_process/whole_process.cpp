@@ -29,29 +29,30 @@ WholeProcess::WholeProcess(const CounterPlan& plan, pid_t process, std::optional
       counters_(plan, process),
       interval_(interval),
       earlier_switches_(switches_of_children()),
-      samples_{{Duration::zero(), std::vector<CounterReading>(counters_.all().size())}},
+      snapshots_{{Duration::zero(), std::vector<CounterReading>(counters_.all().size())}},
       start_(std::chrono::steady_clock::now()) {}
 
 std::optional<WholeProcess::Duration> WholeProcess::tick() {
     if (!interval_) return std::nullopt;
     // Ends stay on multiples of the interval, however late we wake.
-    const auto next_end = [&] { return (samples_.back().time / *interval_ + 1) * *interval_; };
+    const auto next_end = [&] { return (snapshots_.back().time / *interval_ + 1) * *interval_; };
     if (const Duration now = elapsed(); now >= next_end()) {
-        samples_.push_back({now, counters_.read()});
-        if (samples_.size() > kMaxIntervals) merge_neighbours();
+        snapshots_.push_back({now, counters_.read()});
+        if (snapshots_.size() > kMaxIntervals) merge_neighbours();
     }
     return std::max(next_end() - elapsed(), Duration::zero());
 }
 
 void WholeProcess::merge_neighbours() {
-    for (size_t kept = 1; 2 * kept < samples_.size(); ++kept) samples_[kept] = std::move(samples_[2 * kept]);
-    samples_.resize((samples_.size() + 1) / 2);
+    for (size_t kept = 1; 2 * kept < snapshots_.size(); ++kept)
+        snapshots_[kept] = std::move(snapshots_[2 * kept]);
+    snapshots_.resize((snapshots_.size() + 1) / 2);
     if (interval_) *interval_ *= 2;
     merged_ *= 2;
 }
 
-WholeProcess::Count WholeProcess::growth(const layout::EventRecord& event, const CallValue& from,
-                                         const CallValue& to) const {
+WholeProcess::Count WholeProcess::growth(const layout::EventRecord& event, const Snapshot& from,
+                                         const Snapshot& to) const {
     std::vector<recorded::GroupTimes> times(plan_.group_count);
     uint64_t value = 0;
     bool ever_enabled = false;
@@ -59,7 +60,7 @@ WholeProcess::Count WholeProcess::growth(const layout::EventRecord& event, const
     for (const ProcessCounter& counter : counters_.all()) {
         const CounterReading& before = from.readings[index];
         const CounterReading& after = to.readings[index];
-        const CounterReading& last = samples_.back().readings[index++];
+        const CounterReading& last = snapshots_.back().readings[index++];
         const bool is_its_own = counter.column == event.column;
         // Another event's counter gives the times of a group that this one is not in.
         if (is_its_own || (counter.file && times[counter.group].timed_calls == 0))
@@ -86,23 +87,23 @@ WholeProcess::Count WholeProcess::total(const layout::EventRecord& event) const 
     if (event.availability == layout::Availability::denied) return {"denied"};
     if (event.groups != 0 && plan_.groups[std::countr_zero(event.groups)].source == Source::rusage)
         return {"measured", 1, switches_of_children() - earlier_switches_};
-    return growth(event, samples_.front(), samples_.back());
+    return growth(event, snapshots_.front(), snapshots_.back());
 }
 
 std::vector<ManifestLine> WholeProcess::finish() {
-    samples_.push_back({elapsed(), counters_.read()});
+    snapshots_.push_back({elapsed(), counters_.read()});
     const std::span events(plan_.events, plan_.event_count);
     std::vector<ManifestLine> lines{
-        {"whole", fmt::format("time\tmeasured\t1\t{}", samples_.back().time.count())}};
+        {"whole", fmt::format("time\tmeasured\t1\t{}", snapshots_.back().time.count())}};
     for (const layout::EventRecord& event : events) {
         const Count count = total(event);
         lines.push_back({"whole", fmt::format("{}\t{}\t{}\t{}", event.name, count.status, count.coverage,
                                               text_of(count.value))});
         if (count.reach < 1) lines.push_back({"whole_reach", fmt::format("{}", count.reach)});
     }
-    for (size_t end = 1; interval_ && end < samples_.size(); ++end) {
-        const CallValue& from = samples_[end - 1];
-        const CallValue& to = samples_[end];
+    for (size_t end = 1; interval_ && end < snapshots_.size(); ++end) {
+        const Snapshot& from = snapshots_[end - 1];
+        const Snapshot& to = snapshots_[end];
         std::string line = fmt::format("{}\t{}", to.time.count(), (to.time - from.time).count());
         for (const layout::EventRecord& event : events)
             (line += '\t') += text_of(growth(event, from, to).value);

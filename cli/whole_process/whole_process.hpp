@@ -31,7 +31,7 @@ public:
     std::vector<ManifestLine> finish();
 
 private:
-    struct CallValue {
+    struct Snapshot {
         Duration time{};
         std::vector<CounterReading> readings;
     };
@@ -45,7 +45,7 @@ private:
 
     Duration elapsed() const { return std::chrono::steady_clock::now() - start_; }
     void merge_neighbours();
-    Count growth(const layout::EventRecord& event, const CallValue& from, const CallValue& to) const;
+    Count growth(const layout::EventRecord& event, const Snapshot& from, const Snapshot& to) const;
     Count total(const layout::EventRecord& event) const;
 
     const CounterPlan& plan_;
@@ -53,7 +53,7 @@ private:
     std::optional<Duration> interval_;
     uint64_t merged_ = 1;  // how many of the intervals asked for make one
     uint64_t earlier_switches_;
-    std::vector<CallValue> samples_;  // running totals, from the start's zeros
+    std::vector<Snapshot> snapshots_;  // running totals, from the start's zeros
     std::chrono::steady_clock::time_point start_;
 };
 

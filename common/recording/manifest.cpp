@@ -104,10 +104,13 @@ int write_manifest(const sys::File& file, const Run& run, Subject subject, std::
 
 int append_to_manifest(const Run& run, std::string_view key, std::string_view value) {
     const sys::File folder(run.directory.c_str(), kOpenFolder);
-    if (!folder) return folder.error();
+    return folder ? append_to_manifest(folder, run.id, key, value) : folder.error();
+}
+
+int append_to_manifest(const sys::File& folder, uint64_t run, std::string_view key, std::string_view value) {
     const sys::File manifest = open_in(folder.fd(), kManifestName, O_RDWR | O_APPEND | kOpenCautiously);
     if (!manifest) return manifest.error();
-    if (const auto head = head_of(manifest); !head || head->run != run.id) return ESTALE;
+    if (const auto head = head_of(manifest); !head || head->run != run) return ESTALE;
     LineWriter out(manifest);
     out.line(key, value);
     return out.flush();

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 
+#include "common/base/sys.hpp"
 #include "common/base/system_names.hpp"
 #include "common/base/text.hpp"
 #include "common/recording/layout.hpp"
@@ -82,5 +83,10 @@ uint64_t run_recorded_in(const char* directory);
 
 // Adds a line to the manifest. Returns 0 or an errno: ESTALE if the directory is another run's by now.
 int append_to_manifest(const Run& run, std::string_view key, std::string_view value);
+int append_to_manifest(const sys::File& folder, uint64_t run, std::string_view key, std::string_view value);
+
+// A process that may not write to the manifest leaves each line in the live folder, as a file of `key=value`
+// whose name sorts by time.
+inline constexpr std::string_view kNoteSuffix = ".note";
 
 }  // namespace perfregion

@@ -89,7 +89,7 @@ PERFREGION_THREAD_LOCAL extern Thread* current_thread;
 // See inherited_names().
 PERFREGION_THREAD_LOCAL extern uint64_t names_open_at_fork;
 
-// The calls from the markers up into life/.
+// The calls from the markers up into threads/.
 // Makes the state that admit() did not find.
 Thread* make_state(bool is_begin);
 // Brings counters that need it back to work, or gives them up, and gives the ledger the costs for the groups

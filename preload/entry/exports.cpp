@@ -37,6 +37,7 @@ void see_to_new_objects() {
         const perfregion::Muted muted(perfregion::Muting::hooks);
         perfregion::refresh_objects();
     }
+    perfregion::end_generation();
     if (perfregion::hooks_are_wanted() && perfregion::start_library()) perfregion::hook_new_objects();
     perfregion::take_over_new_tools();
 }
@@ -53,6 +54,7 @@ void see_to_new_objects() {
 }
 
 void finish(int status, void*) {
+    perfregion::name_objects_never_hooked();
     perfregion::on_process_exit(status);
     if (perfregion::setup.began_run != perfregion::sys::call(SYS_getpid)) return;
     // What a launcher would do.

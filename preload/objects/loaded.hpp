@@ -23,7 +23,7 @@ struct LoadedObject {
     uintptr_t end;
     bool is_ours;  // this library, or the vDSO
     bool imports_markers;
-    // Of the refresh that last found it new. Now and then an old object passes for new.
+    // In which it was last found new. Now and then an old object passes for new.
     uint64_t generation;
     LoadedObject* earlier;  // of all that were ever loaded
 
@@ -43,7 +43,10 @@ struct LoadedObject {
 
 // Takes the loader's lock for a moment.
 void refresh_objects();
-// The number of refreshes that found new objects.
+// The objects of one dlopen are one generation, even if another thread refreshes halfway. Call this once they
+// are all relocated.
+void end_generation();
+// The latest that has ended.
 uint64_t objects_generation();
 
 // Waits for nothing, and is safe in a signal handler. Null for an address in no object that we have heard of.

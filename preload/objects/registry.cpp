@@ -26,6 +26,7 @@ std::atomic<uint64_t> version;
 ObjectList by_loading;
 std::atomic<LoadedObject*> latest;
 std::atomic<uint64_t> generation;
+std::atomic<bool> has_new_objects;  // which belong to the next generation
 uint64_t loads_seen;
 uint64_t unloads_seen;
 
@@ -99,9 +100,9 @@ int refresh_with_lock(dl_phdr_info* info, size_t, void*) {
     dl_iterate_phdr(list_object, &listing);
     by_loading.size = listing.size;
     // The loader appends. It also counts loads that failed, and those into other namespaces.
-    if (added != 0) ++generation;
+    if (added != 0) has_new_objects = true;
     for (size_t i = listing.size - std::min<size_t>(added, listing.size); i < listing.size; ++i)
-        const_cast<LoadedObject*>(by_loading.objects[i])->generation = generation;
+        const_cast<LoadedObject*>(by_loading.objects[i])->generation = generation + 1;
     publish_by_address();
     return 1;
 }
@@ -116,6 +117,10 @@ const LoadedObject* search(const ObjectList& list, uintptr_t address) {
 }  // namespace
 
 void refresh_objects() { dl_iterate_phdr(refresh_with_lock, nullptr); }
+
+void end_generation() {
+    if (has_new_objects.exchange(false)) ++generation;
+}
 
 uint64_t objects_generation() { return generation; }
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <utility>
 
 #include "common/base/strings.hpp"
 #include "common/plan/request.hpp"
@@ -16,12 +15,15 @@
 #include "preload/process/notes.hpp"
 #include "preload/process/process.hpp"
 #include "preload/support/memory.hpp"
+#include "preload/threads/fork.hpp"
 
 namespace perfregion {
 namespace {
 
 // Objects up to this one have been seen to.
 uint64_t hooked_generation;
+// Of the process that began to hook: a forked child may have inherited the loader's lock in a locked state.
+long first_pid;
 
 // An object that waits for its hooks.
 struct Waiting {
@@ -149,6 +151,7 @@ void explain_unmatched() {
 }
 
 void prepare() {
+    first_pid = sys::call(SYS_getpid);
     keep_patterns(setup.settings);
     prepare_planner();
     if (loaded_objects().front()->dynamic().find("__gmon_start__") != nullptr) {
@@ -169,18 +172,31 @@ bool hooks_are_wanted() {
     return wanted == yes;
 }
 
+void name_objects_never_hooked() {
+    if (first_pid == 0 || first_pid != sys::call(SYS_getpid) || thread_muting == Muting::all) return;
+    run_own_work([] {
+        refresh_objects();
+        for (const LoadedObject* object = latest_object(); object != nullptr; object = object->earlier) {
+            if (object->generation > hooked_generation)
+                refuse_object(*object, "it did not announce its loading: link it without -nostartfiles");
+        }
+    });
+}
+
 void explain_unmatched_patterns() {
     if (!std::ranges::all_of(patterns(), &Pattern::has_matched)) run_own_work([] { explain_unmatched(); });
 }
 
 void hook_new_objects() {
     const uint64_t generation = objects_generation();
-    const uint64_t before = std::exchange(hooked_generation, generation);
+    const uint64_t before = hooked_generation;
     if (before == generation) return;
+    const ForksDelayed forks_delayed;
     run_own_work([before] {
         if (before == 0) prepare();
         hook_objects_after(before);
     });
+    hooked_generation = generation;
 }
 
 }  // namespace perfregion

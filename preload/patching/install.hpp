@@ -11,6 +11,9 @@ bool hooks_are_wanted();
 // started, and its objects are refreshed.
 void hook_new_objects();
 
+// At exit. Warns of each object whose loading we did not hear of.
+void name_objects_never_hooked();
+
 // Warns of each pattern that no process of the run has matched.
 void explain_unmatched_patterns();
 

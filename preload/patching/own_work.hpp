@@ -3,9 +3,8 @@
 
 namespace perfregion {
 
-// Muted, uncounted, and on a stack of its own, since the program's may be tiny. It takes no lock, so signals
-// reach the program meanwhile; whatever changes code or tables must hold the patching lock. The library has
-// started.
+// Uncounted, and as support/own_stack.hpp has it. It takes no lock, so whatever changes code or tables must
+// hold the patching lock. The library has started.
 void run_own_work(void (*work)(void*), void* argument);
 
 template <class Work>

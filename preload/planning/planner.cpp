@@ -55,7 +55,8 @@ const char* explain(SpawnFailure failure) {
     case SpawnFailure::too_large:
         return "the plan is too large for this process's memory: use a narrower pattern";
     default:
-        return "the planner failed or was killed, as by a sandbox, a limit on memory or a missing library";
+        return "the planner failed or was killed, as by a sandbox, a limit on memory or file size, or a "
+               "missing library";
     }
 }
 
@@ -116,7 +117,10 @@ void Request::add(std::string_view first, std::string_view second) {
 }
 
 bool Request::add_file(const LoadedObject& object) {
-    const bool is_private = std::string_view(object.file()).starts_with("/proc/self/");
+    constexpr std::string_view kPrivateFolders[] = {"/proc/self/", "/proc/thread-self/", "/dev/fd/"};
+    const bool is_private = std::ranges::any_of(kPrivateFolders, [&](std::string_view folder) {
+        return std::string_view(object.file()).starts_with(folder);
+    });
     if (is_private && private_file_ != nullptr) return false;
     if (is_private) private_file_ = object.file();
     Path path;

@@ -12,6 +12,7 @@
 #include "common/base/files.hpp"
 #include "events/simulated.hpp"
 #include "preload/support/memory.hpp"
+#include "preload/support/own_stack.hpp"
 
 namespace perfregion {
 namespace {
@@ -143,8 +144,8 @@ SpawnFailure run_unseen(const Command& command, Output& output) {
     job->command = command;
     job->output = output;
     job->parent = sys::call(SYS_getpid);
-    const long child = start_waiter(*job);
-    if (child > 0) wait_for(child);
+    long child = start_waiter(*job);
+    if (child > 0) wait_as_the_program([](void* id) { wait_for(*static_cast<long*>(id)); }, &child);
     const SpawnFailure failure = child > 0 ? job->failure : SpawnFailure::no_process;
     output.size = job->output.size;
     unmap_memory(job, sizeof *job);

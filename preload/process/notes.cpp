@@ -17,10 +17,29 @@ namespace {
 char kept[size_t{256} << 10];
 std::atomic<size_t> kept_size;
 
-// Returns whether the line is in the manifest.
-bool note(std::string_view key, std::string_view value) {
+bool leave_in_live_folder(std::string_view key, std::string_view value) {
+    const sys::File folder(setup.run.live.c_str(), O_PATH | O_DIRECTORY);
+    if (!folder) return false;
+    const Text<64> draft(Hex{clock::nanoseconds(CLOCK_REALTIME)}, '-', sys::call(SYS_gettid));
+    const sys::File file = open_in(folder.fd(), draft.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0600);
+    if (append_all(file, Text<32>(key, '=').view()) == 0 && append_all(file, value) == 0 &&
+        sys::call(SYS_renameat, folder.fd(), draft.c_str(), folder.fd(),
+                  Text<80>(draft, kNoteSuffix).c_str()) == 0)
+        return true;
+    sys::call(SYS_unlinkat, folder.fd(), draft.c_str(), 0);
+    return false;
+}
+
+// Returns whether the line is in the manifest, or on its way there.
+bool write_note(std::string_view key, std::string_view value) {
     const InFirstRoot first_root;
-    if (append_to_manifest(setup.run, key, value) == 0) return true;
+    const int error = append_to_manifest(setup.run, key, value);
+    return error == 0 ||
+           (error == EACCES && first_root.sees_paths_of(setup.run) && leave_in_live_folder(key, value));
+}
+
+bool note(std::string_view key, std::string_view value) {
+    if (write_note(key, value)) return true;
     if (kept_size + key.size() + value.size() + 2 > sizeof kept) return false;
     char* end = std::ranges::copy(value, std::ranges::copy(key, kept + kept_size).out + 1).out + 1;
     kept_size = end - kept;
@@ -42,10 +61,7 @@ bool spells(std::string_view line, std::string_view text) {
 void note_matched(std::string_view pattern) { note("matched", pattern); }
 
 // Only a launcher reads these.
-void note_searched(std::string_view path) {
-    const InFirstRoot first_root;
-    append_to_manifest(setup.run, "searched", path);
-}
+void note_searched(std::string_view path) { write_note("searched", path); }
 
 void note_warning(std::string_view kind, const Problem& message) {
     const Text<sizeof(Problem) + 32> value(kind, ' ', message);

@@ -35,6 +35,7 @@ struct Process {
     Lock setup_lock;     // for all that follows, for opening counters, and for the set-up stack
     Lock patching_lock;  // see patching/own_work.hpp
     Lock callers_lock;   // for the unwinder and its stack
+    std::atomic<int> forks_delayed_by;  // a thread's id, or 0
     int pid;
     Store store;
     ThreadState* threads;  // a ring

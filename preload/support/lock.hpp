@@ -3,13 +3,11 @@
 #include <linux/futex.h>
 
 #include <atomic>
-#include <csignal>
 #include <cstdint>
 #include <ctime>
-#include <optional>
 
 #include "common/base/sys.hpp"
-#include "preload/support/muting.hpp"
+#include "preload/support/signals.hpp"
 
 namespace perfregion {
 
@@ -19,9 +17,6 @@ public:
     class Held {
     public:
         explicit Held(Lock& lock) : lock_(lock) {
-            blocked_ = sys::call(SYS_rt_sigprocmask, SIG_BLOCK, &kDeferrable, &mask_, sizeof mask_) == 0;
-            // Where a seccomp filter forbids that, a handler's markers are turned away.
-            if (!blocked_) muted_.emplace();
             uint32_t expected = kFree;
             if (lock_.state_.compare_exchange_strong(expected, kTaken)) return;
             while (lock_.state_.exchange(kContended) != kFree) {
@@ -34,22 +29,13 @@ public:
             if (lock_.state_.exchange(kFree) == kContended) {
                 sys::call(SYS_futex, &lock_.state_, FUTEX_WAKE_PRIVATE, 1);
             }
-            // Even if another thread's filter has forbidden it meanwhile.
-            if (blocked_)
-                arch::system_call(SYS_rt_sigprocmask, SIG_SETMASK, sys::word(&mask_), 0, sizeof mask_, 0, 0);
         }
 
     private:
-        // The kernel resets the handler of a fault or a trap that finds its signal blocked.
-        static constexpr uint64_t kDeferrable =
-            ~(1UL << (SIGSEGV - 1) | 1UL << (SIGBUS - 1) | 1UL << (SIGILL - 1) | 1UL << (SIGTRAP - 1) |
-              1UL << (SIGSYS - 1));
         // The holder may have lost the right to wake us.
         static constexpr timespec kPatience{0, 50'000'000};
         Lock& lock_;
-        bool blocked_;
-        std::optional<Muted> muted_;
-        uint64_t mask_ = 0;
+        SignalsDeferred signals_;
     };
 
 private:

@@ -16,7 +16,22 @@ PERFREGION_THREAD_LOCAL uint64_t names_open_before_fork = 0;
 PERFREGION_THREAD_LOCAL Thread* hidden_from_vfork = nullptr;
 PERFREGION_THREAD_LOCAL Muting muting_before_vfork = Muting::none;
 
+// Not for the loader's lock, since a constructor may need one that the program took for this fork.
+void wait_while_forks_are_delayed() {
+    constexpr timespec kStep{0, 1'000'000};
+    constexpr int kMostSteps = 2000;
+    constexpr int kStepsForConstructors = 5;
+    if (process == nullptr || process->forks_delayed_by == 0) return;
+    if (process->forks_delayed_by == sys::call(SYS_gettid)) return;
+    int calm_steps = 0;
+    for (int step = 0; step < kMostSteps && calm_steps < kStepsForConstructors; ++step) {
+        sys::call(SYS_nanosleep, &kStep, nullptr);
+        calm_steps = process->forks_delayed_by == 0 ? calm_steps + 1 : 0;
+    }
+}
+
 void before_fork() {
+    wait_while_forks_are_delayed();
     const Tree& tree = current_thread->tree;
     names_open_before_fork = tree.top != nullptr ? inherited_names(tree) : 0;
 }
@@ -31,6 +46,10 @@ void in_child() {
 }  // namespace
 
 void watch_forks() { pthread_atfork(before_fork, nullptr, in_child); }
+
+ForksDelayed::ForksDelayed() { process->forks_delayed_by = static_cast<int>(sys::call(SYS_gettid)); }
+
+ForksDelayed::~ForksDelayed() { process->forks_delayed_by = 0; }
 
 bool enter_vfork() {
     if (thread_muting == Muting::all) return false;

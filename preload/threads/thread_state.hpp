@@ -23,6 +23,7 @@ struct ThreadState : Thread {
     uint64_t recorded_calibration;
     // See thread_totals.hpp.
     uint64_t own_cpu_nanoseconds;  // of our set-up and our long work
+    bool counters_are_off;         // during that work
     uint64_t next_checkpoint;      // in ticks
     layout::ThreadProblem problem;
     int problem_error;

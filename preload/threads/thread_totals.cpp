@@ -43,6 +43,8 @@ void run_before_first_marker(Thread& thread, Work work) {
     uint64_t* after = thread.ledger.spare;
     thread.counters.stop(before);
     work();
+    if (thread.reader != nullptr)
+        return;  // a signal handler had the first marker, and has used the snapshots
     thread.counters.stop(after);
     uint64_t growth[layout::kMaxColumns];
     setup.shape.growth(before, after, growth);
@@ -102,7 +104,9 @@ void run_uncounted(void (*work)(void*), void* argument) {
     const auto with_counters_off = [&] {
         thread.own_cpu_nanoseconds -= cpu_nanoseconds_of(thread);
         thread.counters.count_only(Counters::kNothing);
+        thread.counters_are_off = true;
         work(argument);
+        thread.counters_are_off = false;
         thread.counters.count_only(Counters::kAllTurns);
         thread.own_cpu_nanoseconds += cpu_nanoseconds_of(thread);
     };

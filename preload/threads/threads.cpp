@@ -165,6 +165,8 @@ Loss lack_of_memory() {
 
 // At a thread's first marker. Returns why the process has no file, if that is so.
 std::optional<Loss> make_ready(ThreadState& thread) {
+    // A signal handler may get here in the midst of our own work.
+    if (std::exchange(thread.counters_are_off, false)) thread.counters.count_only(Counters::kAllTurns);
     const LeftOutOfTotals left_out(thread);
     Store& store = process->store;
     if (store.header() == nullptr) {

@@ -150,3 +150,45 @@ def test_hooks_work_under_a_debugger():
     options = [word for step in steps for word in ("-ex", step)]
     assert "exited normally" in succeed("gdb", "-nx", "-batch", *options, loads_later()).stdout
     assert calls_at(Report(RECORDING), "adler32") == 5
+
+
+def interrupted(how):
+    """The planner waits, at that one library, until the program has interrupted it."""
+    source = "int ready; __attribute__((constructor)) static void start(void) { ready = 1; }"
+    succeed("gcc", "-xc", "-", "-shared", "-fPIC", "-o", "libready.so", stdin=source)
+    wait = "touch planning; while [ -e planning ]; do sleep 0.01; done; sleep 0.1"
+    script = (
+        f"PATH=/usr/bin:/bin; cat > request; grep -q libready request && {{ {wait}; }}; {PLANNER} < request"
+    )
+    program = build("planning/interrupted.c")
+    return host("auto").profile(
+        program, how, settings={"function": "work"}, launcher=copy_with_planner(script)
+    )
+
+
+@pytest.mark.parametrize(("how", "calls"), [("cold", 5), ("warm", 6)])
+def test_a_handler_runs_on_its_own_stack_and_is_counted_while_we_plan(how, calls):
+    result = interrupted(how)
+    assert result.stdout == "on its own stack 1\n"
+    assert calls_at(result.report, "work") == calls
+
+
+def test_a_child_that_is_forked_while_we_plan_gets_a_library_that_is_ready():
+    assert interrupted("fork").stdout == "ready 1\n"
+
+
+def test_a_process_that_dropped_its_privileges_says_what_it_matched(public_directory, unprivileged):
+    shutil.copy(loads_later(), "program")
+    launcher = public_directory / "bin/perfregion"
+    report = host().profile(*unprivileged, "./program", settings=HOOK, launcher=launcher).report
+    assert calls_at(report, "adler32") == 5
+    assert not report.warnings("no-match") + report.warnings("partly-hooked")
+
+
+def test_a_library_that_does_not_announce_itself_is_named():
+    source = "unsigned long adler32(unsigned long sum) { return sum * 3 + 100000; }"
+    succeed("gcc", "-xc", "-", "-shared", "-fPIC", "-nostartfiles", "-o", "libz.so.1", stdin=source)
+    report = host().profile("env", "LD_LIBRARY_PATH=.", loads_later(), settings=HOOK).report
+    assert any(
+        "libz.so.1" in warning and "-nostartfiles" in warning for warning in report.warnings("refused")
+    )

@@ -18,7 +18,7 @@ TEST_CASE("Student's t agrees with its tables") {
 TEST_CASE("runs that differ only by chance are called a change about once in twenty") {
     std::mt19937 random(1);
     const auto call_value = [&](int runs, double deviation) {
-        diff::CallValue drawn;
+        diff::Estimate drawn;
         for (int run = 0; run < runs; ++run) {
             drawn.runs.push_back(std::normal_distribution<>(1000, deviation)(random));
             drawn.value += drawn.runs.back() / runs;
@@ -28,8 +28,8 @@ TEST_CASE("runs that differ only by chance are called a change about once in twe
     for (const auto& [runs, deviation] : {std::pair{5, 30.0}, std::pair{1, 10.0}}) {
         int changes = 0;
         for (int trial = 0; trial < 4000; ++trial) {
-            const diff::CallValue before = call_value(8, 10);
-            const diff::CallValue after = call_value(runs, deviation);
+            const diff::Estimate before = call_value(8, 10);
+            const diff::Estimate after = call_value(runs, deviation);
             if (std::abs(after.value - before.value) > diff::margin_between(before, after).width) ++changes;
         }
         CHECK((changes > 140 && changes < 260));
