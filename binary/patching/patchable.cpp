@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "binary/code/walk.hpp"
+#include "binary/files/walk.hpp"
 #include "binary/patching/forbidden.hpp"
 #include "binary/patching/references.hpp"
 #include "binary/patching/return_address.hpp"

@@ -2,7 +2,7 @@
 // those that would then reach an entry are decoded.
 #include "binary/patching/references.hpp"
 
-#include "binary/code/walk.hpp"
+#include "binary/files/walk.hpp"
 
 namespace perfregion::binary {
 namespace {

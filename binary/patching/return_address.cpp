@@ -1,6 +1,6 @@
 #include "binary/patching/return_address.hpp"
 
-#include "binary/code/walk.hpp"
+#include "binary/files/walk.hpp"
 #include "binary/patching/forbidden.hpp"
 
 namespace perfregion::binary {

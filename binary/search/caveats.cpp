@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "binary/code/walk.hpp"
+#include "binary/files/walk.hpp"
 #include "binary/source/signatures.hpp"
 
 namespace perfregion::binary {

@@ -75,7 +75,10 @@ void MarkerCostCollector::add(const recorded::Process& process) {
     }
     for (size_t thread = 0; thread < calibrated.size(); ++thread) {
         const layout::ThreadTimes& times = process.threads[thread].times;
-        const double noted = tick * static_cast<double>(times.marker_ticks);
+        // In ioctl mode, what a thread notes has the time for which it was switched out inside a marker.
+        const bool is_inflated = process.header.mode == layout::Mode::ioctl && calibrated[thread] != 0;
+        const double noted =
+            is_inflated ? calibrated[thread] : tick * static_cast<double>(times.marker_ticks);
         // What a live or a killed thread last noted can be old.
         add_to(cost_.nanoseconds, at_least_zero(rounded(std::max(noted, calibrated[thread]))));
         if (times.cpu_nanoseconds == 0) continue;

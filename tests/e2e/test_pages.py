@@ -105,10 +105,16 @@ def test_no_counter_is_read_that_a_small_core_lacks(period):
     """Context switches move the events over all six counters of a big core."""
     machine = model("auto", "--hybrid", period, "--small-counters", 3, "--switch-every", 3001)
     events = "instructions,branches"
-    report = machine.profile(build("many_calls.c"), 300, events=events, env=describe_hybrid()).report
-    count = report.count("loop", "instructions")
-    assert (report["mode"], count["status"]) == ("rdpmc", "measured")
-    assert count["value"] == pytest.approx(300 * 201, rel=0.03)
+    report = machine.profile(build("many_calls.c"), 300, events=events, env=describe_hybrid() | SERIES).report
+    assert report.region("loop")["calls"] == 300
+    if period == 1511 and report["mode"] == "read":  # a detour barely fits between two moves
+        assert any("interruptions came too often" in warning for warning in report.warnings())
+        return
+    assert (report["mode"], report.count("loop", "instructions")["status"]) == ("rdpmc", "measured")
+    calls = calls_of(report, "loop", "instructions")
+    assert calls.count(201) > 200
+    # A move in the midst of a detour, at either end, leaves one group's read() in the count or out of it.
+    assert all(abs(call - 201) <= 2 * 45 for call in calls)
 
 
 @on([model("auto"), model("read")])

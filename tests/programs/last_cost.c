@@ -1,5 +1,6 @@
 /* With `cost`, each call of "asking" holds one warm region_last. With `strict`, region_last runs where any
  * system call but read, write and exit is fatal. */
+#include <dlfcn.h>
 #include <linux/seccomp.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -15,7 +16,9 @@ int main(int argc, char** argv) {
     CHECK(region_last("work", "time", &value) == 0);
     if (!strcmp(argv[1], "strict")) {
         char name[] = "work";
-        CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT) == 0);
+        /* Past the library, which would stop serving this thread. */
+        int (*libc_prctl)(int, ...) = dlsym(dlopen("libc.so.6", RTLD_LAZY), "prctl");
+        CHECK(libc_prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT) == 0);
         failures |= region_last("work", "time", &value);
         failures |= region_last(name, "time", &value);
         failures |= region_last("work", "page-faults", &value);
