@@ -35,7 +35,8 @@ elf::Dynamic LoadedObject::dynamic() const {
 }
 
 std::span<const uint8_t> LoadedObject::build_id() const {
-    constexpr std::string_view kOwner("GNU", 4);
+    using namespace std::string_view_literals;
+    constexpr std::string_view kOwner = "GNU\0"sv;
     for (const Elf64_Phdr& segment : segments) {
         if (segment.p_type != PT_NOTE) continue;
         const size_t alignment = segment.p_align == 8 ? 8 : 4;
