@@ -10,8 +10,10 @@ namespace {
 // Where the cursor read its address from, or null.
 uintptr_t* home_of_address(const CursorFunctions& library, unw_cursor_t* cursor) {
     unw_save_loc_t saved{};
-    if (library.get_save_loc(cursor, UNW_REG_IP, &saved) == 0 && saved.type == UNW_SLT_MEMORY)
-        return reinterpret_cast<uintptr_t*>(saved.u.addr);
+    if (library.get_save_loc(cursor, UNW_REG_IP, &saved) == 0 && saved.type == UNW_SLT_MEMORY) {
+        // An address that a rule computed is given as its own home.
+        return saved.u.addr % sizeof(uintptr_t) == 0 ? reinterpret_cast<uintptr_t*>(saved.u.addr) : nullptr;
+    }
     // Old releases do not tell on x86-64, where a call leaves it just below the caller's stack.
     const uintptr_t stack = library.register_of(cursor, UNW_REG_SP);
     return stack != 0 ? reinterpret_cast<uintptr_t*>(stack) - 1 : nullptr;

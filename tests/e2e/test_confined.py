@@ -28,7 +28,9 @@ def confined(steps, launcher, machine=None, inside=()):
     machine = machine or host("mapped")
     Path("jail").mkdir(exist_ok=True)
     program = [build("confined/confines.c"), *steps.split()]
-    result = run(*inside, *(machine.command if launcher else machine.preloaded)(*program))
+    command = (machine.command if launcher else machine.preloaded)(*program)
+    # LeakSanitizer needs /proc, which pivot_root takes from the launcher too.
+    result = run(*inside, *command, env={"LSAN_OPTIONS": "detect_leaks=0"})
     need(result.returncode != NOT_SUPPORTED, "Landlock")
     assert (result.returncode, result.stdout) == (0, "done\n"), result.stderr
     assert not os.listdir("jail")
