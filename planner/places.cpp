@@ -29,7 +29,7 @@ std::string place_by_symbol(const binary::Object& object, uint64_t address) {
 
 std::string place_of(const binary::Object& object, uint64_t address) {
     const auto start = binary::opening_line(object, address);
-    return start ? fmt::format("{}:{}", binary::file_name_of(start->file), start->line)
+    return start ? fmt::format("{}:{}", file_name_of(start->file), start->line)
                  : place_by_symbol(object, address);
 }
 
@@ -53,7 +53,7 @@ void plan_places(uint64_t address, const RequestedFile& file, PlanWriter& writer
     }
     std::vector<plan::Place> places;
     for (auto& [at, name] : names) {
-        if (name.empty()) name = fmt::format("{}+0x{:x}", binary::file_name_of(file.name), at);
+        if (name.empty()) name = fmt::format("{}+0x{:x}", file_name_of(file.name), at);
         places.push_back({at, writer.add(name)});
     }
     writer.head.places = writer.add(places);

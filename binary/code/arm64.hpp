@@ -16,8 +16,6 @@ inline constexpr uint32_t kStackPointer = 31;
 inline constexpr uint32_t kFramePointer = 29;
 inline constexpr int64_t kEntryFrameOffset = 0;
 
-inline constexpr uint32_t kJumpSlot = R_AARCH64_JUMP_SLOT;
-inline constexpr uint32_t kGlobalData = R_AARCH64_GLOB_DAT;
 inline constexpr uint32_t kRelative = R_AARCH64_RELATIVE;
 
 inline const char* decoder_problem() { return nullptr; }

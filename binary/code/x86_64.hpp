@@ -17,8 +17,6 @@ inline constexpr uint32_t kStackPointer = 7;
 inline constexpr uint32_t kFramePointer = 6;
 inline constexpr int64_t kEntryFrameOffset = 8;
 
-inline constexpr uint32_t kJumpSlot = R_X86_64_JUMP_SLOT;
-inline constexpr uint32_t kGlobalData = R_X86_64_GLOB_DAT;
 inline constexpr uint32_t kRelative = R_X86_64_RELATIVE;
 
 // Null, or why nothing can be decoded.

@@ -16,6 +16,4 @@ inline std::string function_in_message(std::string_view name, size_t longest = 1
     return in_message(std::string(name.substr(0, longest)) + "...");
 }
 
-inline std::string_view file_name_of(std::string_view path) { return after_chars(path, path.rfind('/') + 1); }
-
 }  // namespace perfregion::binary

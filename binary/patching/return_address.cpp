@@ -2,6 +2,7 @@
 
 #include "binary/files/walk.hpp"
 #include "binary/patching/forbidden.hpp"
+#include "common/arch/hooks/code.hpp"
 
 namespace perfregion::binary {
 namespace {
@@ -35,7 +36,7 @@ ReturnAddressCheck::ReturnAddressCheck(const Object& object) : object_(object) {
     const auto& dynamic = object.dynamic();
     dynamic.for_each_relocation([&](const Elf64_Rela& relocation) {
         const uint32_t type = ELF64_R_TYPE(relocation.r_info);
-        if ((type == native::kJumpSlot || type == native::kGlobalData) &&
+        if ((type == arch::kJumpSlot || type == arch::kGlobalData) &&
             needs_return_address(dynamic.name_of(relocation)))
             watched_slots_.push_back(relocation.r_offset);
     });

@@ -36,8 +36,8 @@ Pattern::Pattern(std::string_view text) : text_(text) {
 bool Pattern::admits(std::string_view path) const {
     if (library_.empty()) return true;
     // The loader may have reached the file by another path than the user's, so only file names count.
-    const std::string_view wanted = after_chars(library_, library_.rfind('/') + 1);
-    const std::string_view file = after_chars(path, path.rfind('/') + 1);
+    const std::string_view wanted = file_name_of(library_);
+    const std::string_view file = file_name_of(path);
     if (file == wanted || glob_matches(wanted, file)) return true;
     if (wanted.empty() || !file.starts_with(wanted)) return false;
     // Only a version or an extension may follow: libc is not libcrypto.

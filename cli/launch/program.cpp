@@ -71,7 +71,7 @@ void require_executable(const std::string& path, std::string_view role, const Pr
 
 // glibc's loader has had these names.
 bool is_glibc_loader(std::string_view path) {
-    const std::string_view name = after_chars(path, path.rfind('/') + 1);
+    const std::string_view name = file_name_of(path);
     return name.starts_with("ld-linux") || name.starts_with("ld-2.") || name.starts_with("ld-lsb") ||
            name.starts_with("ld.so");
 }

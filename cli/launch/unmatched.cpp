@@ -79,7 +79,7 @@ std::vector<binary::SearchedFile> files_to_explain_by(const SearchRecord& record
                                                       const Program& program) {
     // Planning failed, or the program ended before it began.
     if (record.searched.empty()) return files_at_start(program.binary, needed_libraries(program.binary));
-    const std::string title = seen.count == 1 ? "the program" : in_message(binary::file_name_of(seen.meant));
+    const std::string title = seen.count == 1 ? "the program" : in_message(file_name_of(seen.meant));
     std::vector<binary::SearchedFile> files;
     for (const std::string& path : record.searched) {
         // Its names are suggested before others that are as near.
@@ -100,7 +100,7 @@ std::vector<std::string> explanations(const std::vector<Pattern>& patterns, cons
         line += fmt::format(
             "; what {} started may not have loaded the library: it needs LD_PRELOAD, which `env -i` and "
             "`sudo` drop",
-            in_message(binary::file_name_of(seen.last_wrapper)));
+            in_message(file_name_of(seen.last_wrapper)));
     }
     if (record.searched.empty()) return lines;
     for (const Program& other : programs_not_among(record.command, record.searched))
@@ -131,7 +131,7 @@ std::vector<LaunchWarning> unmatched_patterns(const Settings& settings, const Pr
         if (patterns.empty() && seen.count != 0)
             warnings.push_back(
                 {"partly-hooked", fmt::format("only the calls in {} were seen: {}",
-                                              in_message(binary::file_name_of(seen.last_wrapper)), cause)});
+                                              in_message(file_name_of(seen.last_wrapper)), cause)});
     } else if (!patterns.empty()) {
         for (std::string& line : explanations(patterns, record, seen, program))
             warnings.push_back({"no-match", std::move(line)});

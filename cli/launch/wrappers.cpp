@@ -16,7 +16,7 @@ bool is_wrapper(std::string_view path) {
     constexpr std::array kWrappers{"env",    "taskset", "numactl", "nice",    "ionice",  "chrt",    "nohup",
                                    "setsid", "stdbuf",  "timeout", "time",    "setarch", "prlimit", "setpriv",
                                    "sudo",   "su",      "runuser", "unshare", "chroot",  "bwrap"};
-    return std::ranges::find(kWrappers, binary::file_name_of(path)) != kWrappers.end();
+    return std::ranges::find(kWrappers, file_name_of(path)) != kWrappers.end();
 }
 
 bool is_the_systems(std::string_view path) {

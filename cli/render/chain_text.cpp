@@ -2,16 +2,17 @@
 
 #include <fmt/core.h>
 
+#include "common/base/strings.hpp"
+
 namespace perfregion {
 namespace {
 
-std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
 std::string text_of(const Frame& frame, bool with_offset) {
     std::string place =
-        fmt::format("{}{}{:#x}", base_name(frame.module), frame.module.empty() ? "" : "+", frame.offset);
+        fmt::format("{}{}{:#x}", file_name_of(frame.module), frame.module.empty() ? "" : "+", frame.offset);
     if (frame.line)
-        place = fmt::format("{}:{}{}", base_name(frame.file), *frame.line, with_offset ? ", " + place : "");
+        place =
+            fmt::format("{}:{}{}", file_name_of(frame.file), *frame.line, with_offset ? ", " + place : "");
     return frame.function.empty() ? place : fmt::format("{} ({})", frame.function, place);
 }
 

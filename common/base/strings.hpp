@@ -63,4 +63,6 @@ inline Text<176> in_quotes(std::string_view text) {
     return result.append('\'');
 }
 
+inline std::string_view file_name_of(std::string_view path) { return after_chars(path, path.rfind('/') + 1); }
+
 }  // namespace perfregion

@@ -49,7 +49,7 @@ PlaceName place_of(uintptr_t function) {
     if (const PlaceName place = planned_place(*object, address); !place.empty()) return place;
     Path path;
     object->find_path(path);
-    return PlaceName(after_chars(path.view(), path.view().rfind('/') + 1), "+0x", Hex{address});
+    return PlaceName(file_name_of(path.view()), "+0x", Hex{address});
 }
 
 }  // namespace perfregion

@@ -91,7 +91,7 @@ private:
     Text<256> file_name() const {
         Path path;
         object_.find_path(path);
-        return Text<256>(after_chars(path.view(), path.view().rfind('/') + 1));
+        return Text<256>(file_name_of(path.view()));
     }
 
     void refuse(const plan::Hook& hook, const char* reason) {

@@ -6,6 +6,7 @@ import os
 import shutil
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -62,6 +63,13 @@ def succeed(*command, **options):
     result = run(*command, **options)
     assert result.returncode == 0, f"{result.args}\n{result.stdout}\n{result.stderr}"
     return result
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
 
 
 def build(source, *flags, compiler="gcc"):

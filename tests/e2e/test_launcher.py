@@ -10,11 +10,10 @@ import stat
 import subprocess
 import sys
 import termios
-import time
 from pathlib import Path
 
 import pytest
-from harness import LIBRARY, PERFREGION, build, environment, finish, need, run, start, succeed
+from harness import LIBRARY, PERFREGION, build, environment, finish, need, run, start, succeed, wait_until
 from reports import Report
 
 RUN = (PERFREGION, "run", "-e", "time")
@@ -37,13 +36,6 @@ def state_of(pid):
         return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0]
     except (FileNotFoundError, ProcessLookupError):
         return "Z"
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.002)
 
 
 def test_arguments_streams_and_status_pass_through():

@@ -4,11 +4,10 @@ import os
 import re
 import shutil
 import signal
-import time
 from pathlib import Path
 
 import pytest
-from harness import LIBRARY, PERFREGION, PLANNER, build, finish, need, start, succeed
+from harness import LIBRARY, PERFREGION, PLANNER, build, finish, need, start, succeed, wait_until
 from hook_cases import calls_at
 from machines import RECORDING, host, model, on
 from reports import Report
@@ -30,13 +29,6 @@ def copy_with_planner(script):
         planner.write_text(f"#!/bin/sh\n{script}\n")
         planner.chmod(0o755)
     return Path("bin/perfregion").resolve()
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def has_ended(pid):
