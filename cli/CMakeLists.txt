@@ -4,9 +4,10 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
+list(FILTER sources EXCLUDE REGEX "/cli/(main[.]cpp|commands/probe/[^/]+)$")
+add_subdirectory(commands/probe)
 
-include(html/assets.cmake)
+include(formats/html/assets.cmake)
 embed_html_assets(${CMAKE_CURRENT_BINARY_DIR}/html_assets.cpp)
 list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/html_assets.cpp)
 

@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <span>
 
+#include "cli/commands/completion/completion.hpp"
+#include "cli/commands/diff_flags.hpp"
 #include "cli/commands/interval.hpp"
 #include "cli/commands/report_flags.hpp"
-#include "cli/completion/completion.hpp"
-#include "cli/diff/diff_flags.hpp"
-#include "cli/launch/library.hpp"
-#include "cli/render/text.hpp"
+#include "cli/report/text/text.hpp"
+#include "cli/run/library.hpp"
 #include "common/base/nearest.hpp"
 
 namespace perfregion {

@@ -2,8 +2,8 @@
 #include <string>
 #include <vector>
 
+#include "cli/commands/completion/grammar.hpp"
 #include "cli/commands/options.hpp"
-#include "cli/completion/grammar.hpp"
 
 namespace perfregion {
 

@@ -7,18 +7,18 @@
 #include <csignal>
 #include <system_error>
 
-#include "cli/analysis/metrics.hpp"
-#include "cli/commands/load_profile.hpp"
 #include "cli/commands/page_report.hpp"
 #include "cli/commands/terminal.hpp"
-#include "cli/diff/gates.hpp"
-#include "cli/diff/wording.hpp"
-#include "cli/launch/report_duty.hpp"
-#include "cli/live/collect.hpp"
-#include "cli/render/text.hpp"
-#include "cli/repeat/passes.hpp"
-#include "cli/saved/saved_file.hpp"
-#include "cli/since/since.hpp"
+#include "cli/profile/load.hpp"
+#include "cli/recording/collect.hpp"
+#include "cli/report/diff/gates.hpp"
+#include "cli/report/diff/wording.hpp"
+#include "cli/report/metrics.hpp"
+#include "cli/report/saved/saved_file.hpp"
+#include "cli/report/since.hpp"
+#include "cli/report/text/text.hpp"
+#include "cli/run/repeat/passes.hpp"
+#include "cli/run/report_duty.hpp"
 #include "common/settings/settings.hpp"
 
 namespace perfregion {

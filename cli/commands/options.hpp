@@ -4,15 +4,15 @@
 #include <string>
 #include <variant>
 
-#include "cli/analysis/selection.hpp"
-#include "cli/calibrate/calibrate.hpp"
-#include "cli/diff/diff.hpp"
-#include "cli/doctor/doctor.hpp"
-#include "cli/functions/functions.hpp"
-#include "cli/launch/launch.hpp"
-#include "cli/list/list.hpp"
-#include "cli/render/render.hpp"
-#include "cli/repeat/runner.hpp"
+#include "cli/commands/calibrate/calibrate.hpp"
+#include "cli/commands/diff.hpp"
+#include "cli/commands/doctor/doctor.hpp"
+#include "cli/commands/functions/functions.hpp"
+#include "cli/commands/list/list.hpp"
+#include "cli/formats/render.hpp"
+#include "cli/report/selection.hpp"
+#include "cli/run/launch.hpp"
+#include "cli/run/repeat/runner.hpp"
 
 namespace perfregion {
 

@@ -1,8 +1,8 @@
 #include "cli/commands/page_report.hpp"
 
-#include "cli/diff/diff.hpp"
-#include "cli/html/page.hpp"
-#include "cli/html/report.hpp"
+#include "cli/commands/diff.hpp"
+#include "cli/formats/html/page.hpp"
+#include "cli/formats/html/report.hpp"
 #include "common/recording/run.hpp"
 
 namespace perfregion {

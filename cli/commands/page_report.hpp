@@ -2,8 +2,8 @@
 #pragma once
 #include <filesystem>
 
-#include "cli/analysis/profile.hpp"
-#include "cli/render/output.hpp"
+#include "cli/formats/output.hpp"
+#include "cli/profile/profile.hpp"
 
 namespace perfregion {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "cli/render/output.hpp"
+#include "cli/formats/output.hpp"
 #include "common/settings/settings.hpp"
 
 namespace perfregion {

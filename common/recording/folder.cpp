@@ -101,7 +101,8 @@ template <class Visit>
     sys::call(SYS_unlinkat, folder.fd(), ranks_name, AT_REMOVEDIR);
 }
 
-// They all leave their place in one step, or a rank of the next job could take a seat that was just emptied.
+// They all leave their place in one step, or a rank of the next job could claim a folder that was just
+// emptied.
 [[gnu::noinline]] int move_ranks(const sys::File& from, const sys::File& to) {
     const auto head = read_manifest_head(from);
     if (!head) return 0;

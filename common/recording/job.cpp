@@ -13,7 +13,7 @@ namespace perfregion {
 namespace {
 
 constexpr int kNotOurs = EEXIST;
-constexpr size_t kLongestSeat = sizeof(".old/ranks-0123456789abcdef/2147483647");
+constexpr size_t kLongestRankFolder = sizeof(".old/ranks-0123456789abcdef/2147483647");
 
 // The right to replace the recording. One whose holder was killed is never taken away, since two might
 // both do that: those who have waited long enough compete for the next.
@@ -43,11 +43,13 @@ private:
     int error_;
 };
 
-// Returns 0, kNotOurs or another errno. A seat appears with its manifest, so its owner is never in doubt.
-int take_seat(const sys::File& folder, uint64_t job_run, const Run& run, const Rank& rank,
-              std::string_view command) {
-    const Text<64> seat(ranks_folder_name(job_run), '/', rank.number);
-    const auto owner = [&] { return read_manifest_head(open_in(folder.fd(), seat.c_str(), kOpenFolder)); };
+// Returns 0, kNotOurs or another errno. A folder appears with its manifest, so its owner is never in doubt.
+int claim_rank_folder(const sys::File& folder, uint64_t job_run, const Run& run, const Rank& rank,
+                      std::string_view command) {
+    const Text<64> rank_folder(ranks_folder_name(job_run), '/', rank.number);
+    const auto owner = [&] {
+        return read_manifest_head(open_in(folder.fd(), rank_folder.c_str(), kOpenFolder));
+    };
     if (const auto head = owner()) return head->run == run.id ? 0 : kNotOurs;
 
     const sys::File ranks = open_in(folder.fd(), ranks_folder_name(job_run).c_str(), kOpenFolder);
@@ -61,8 +63,8 @@ int take_seat(const sys::File& folder, uint64_t job_run, const Run& run, const R
     }
     // By its path, so that this fails if the ranks have been moved away.
     if (error == 0)
-        error =
-            static_cast<int>(-sys::call(SYS_renameat, ranks.fd(), draft.c_str(), folder.fd(), seat.c_str()));
+        error = static_cast<int>(
+            -sys::call(SYS_renameat, ranks.fd(), draft.c_str(), folder.fd(), rank_folder.c_str()));
     if (error == 0) return 0;
     sys::call(SYS_unlinkat, ranks.fd(), manifest.c_str(), 0);
     sys::call(SYS_unlinkat, ranks.fd(), draft.c_str(), AT_REMOVEDIR);
@@ -76,7 +78,7 @@ int take_seat(const sys::File& folder, uint64_t job_run, const Run& run, const R
     const sys::File folder(Path(run.directory, suffix).c_str(), kOpenFolder);
     const auto head = read_manifest_head(folder);
     if (!head || head->job != rank.job) return kNotOurs;
-    const int error = take_seat(folder, head->run, run, rank, command);
+    const int error = claim_rank_folder(folder, head->run, run, rank, command);
     if (error == 0) run.directory.append(suffix, '/', ranks_folder_name(head->run), '/', rank.number);
     return error;
 }
@@ -106,7 +108,7 @@ Problem join_job(Run& run, std::string_view command) {
     constexpr uint64_t kLongestPause = 100;
     if (!run.rank) return claim_directory(run, command);
     const Rank rank = *run.rank;
-    if (run.directory.view().size() + kLongestSeat > kLongestDirectory)
+    if (run.directory.view().size() + kLongestRankFolder > kLongestDirectory)
         return cannot("record a job in", run.directory.view(), ENAMETOOLONG);
     if (const Problem problem = make_directory(run); !problem.empty()) return problem;
     const auto outcome = [&](int error) {
@@ -137,7 +139,7 @@ Problem join_job(Run& run, std::string_view command) {
     }
 }
 
-void take_seat_if_remote(Run& run, const Rank& rank) {
+void claim_rank_folder_if_remote(Run& run, const Rank& rank) {
     if (run.rank || (!run.live.empty() && sys::call_at(SYS_faccessat, run.live.c_str(), F_OK) == 0)) return;
     const sys::File folder(run.directory.c_str(), kOpenFolder);
     const auto head = read_manifest_head(folder);
@@ -145,7 +147,7 @@ void take_seat_if_remote(Run& run, const Rank& rank) {
     std::construct_at(&run.live);
     run.rank = rank;
     sys::call(SYS_mkdirat, folder.fd(), ranks_folder_name(run.id).c_str(), 0777);
-    if (take_seat(folder, run.id, run, rank, {}) == 0) {
+    if (claim_rank_folder(folder, run.id, run, rank, {}) == 0) {
         run.directory.append('/', ranks_folder_name(run.id), '/', rank.number);
     } else {
         run.rank.reset();

@@ -4,7 +4,7 @@
 
 #include <sstream>
 
-#include "cli/launch/setting_flags.hpp"
+#include "cli/run/setting_flags.hpp"
 
 namespace perfregion::manual {
 namespace {

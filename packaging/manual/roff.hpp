@@ -2,7 +2,7 @@
 #pragma once
 #include <string>
 
-#include "cli/completion/grammar.hpp"
+#include "cli/commands/completion/grammar.hpp"
 
 namespace perfregion::manual {
 

@@ -13,7 +13,7 @@ namespace perfregion {
 namespace unwinding {
 namespace {
 
-// A process may have several, such as libgcc's and libunwind's. Each has a seat, and functions of its own.
+// A process may have several, such as libgcc's and libunwind's. Each has a slot, and functions of its own.
 struct Originals {
     decltype(&_Unwind_Backtrace) backtrace;
     decltype(&_Unwind_ForcedUnwind) forced_unwind;
@@ -24,27 +24,27 @@ struct Originals {
 
 PERFREGION_THREAD_LOCAL _Unwind_Stop_Fn programs_stop = nullptr;
 
-template <size_t Seat>
+template <size_t Slot>
 _Unwind_Reason_Code backtrace(_Unwind_Trace_Fn visit, void* argument) {
     std::pair programs(visit, argument);
     const auto visit_unless_ours = [](_Unwind_Context* context, void* data) {
         const auto& [programs_visit, programs_argument] = *static_cast<decltype(programs)*>(data);
-        if (is_in_library(unwinders[Seat].get_ip(context))) return _URC_NO_REASON;
+        if (is_in_library(unwinders[Slot].get_ip(context))) return _URC_NO_REASON;
         return programs_visit(context, programs_argument);
     };
-    return originals[Seat].backtrace(visit_unless_ours, &programs);
+    return originals[Slot].backtrace(visit_unless_ours, &programs);
 }
 
-template <size_t Seat>
+template <size_t Slot>
 _Unwind_Reason_Code forced_unwind(_Unwind_Exception* exception, _Unwind_Stop_Fn stop, void* argument) {
     programs_stop = stop;
     const _Unwind_Stop_Fn end_calls_and_stop = [](int version, _Unwind_Action actions, auto exception_class,
                                                   _Unwind_Exception* thrown, _Unwind_Context* context,
                                                   void* programs_argument) {
-        if ((actions & _UA_END_OF_STACK) == 0) end_calls_at_forced_frame(unwinders[Seat], context);
+        if ((actions & _UA_END_OF_STACK) == 0) end_calls_at_forced_frame(unwinders[Slot], context);
         return programs_stop(version, actions, exception_class, thrown, context, programs_argument);
     };
-    return originals[Seat].forced_unwind(exception, end_calls_and_stop, argument);
+    return originals[Slot].forced_unwind(exception, end_calls_and_stop, argument);
 }
 
 template <class Function>
@@ -57,15 +57,15 @@ bool find(const Takeover& library, std::string_view name, Function*& function) {
 constexpr std::string_view kGenericStep = "_U" PERFREGION_SYMBOL(UNW_TARGET) "_step";
 constexpr std::string_view kSigns[] = {"_Unwind_Backtrace", PERFREGION_SYMBOL(unw_step), kGenericStep};
 
-template <size_t Seat>
+template <size_t Slot>
 int step(unw_cursor_t* cursor) {
-    return originals[Seat].cursors.step_over_stubs(cursor);
+    return originals[Slot].cursors.step_over_stubs(cursor);
 }
 
 // libunwind's other ways to walk a stack all call this symbol too.
-template <size_t Seat>
+template <size_t Slot>
 void take_over_steps(Takeover& library) {
-    CursorFunctions& cursors = originals[Seat].cursors;
+    CursorFunctions& cursors = originals[Slot].cursors;
     for (const char* prefix : {"_UL", "_U"}) {
         const auto name = [&](const char* function) {
             return Text<64>(prefix, PERFREGION_SYMBOL(UNW_TARGET), '_', function);
@@ -74,7 +74,7 @@ void take_over_steps(Takeover& library) {
             find(library, name("get_reg").view(), cursors.get_reg) &&
             find(library, name("set_reg").view(), cursors.set_reg) &&
             find(library, name("get_save_loc").view(), cursors.get_save_loc)) {
-            return library.intercept(name("step").view(), reinterpret_cast<uintptr_t>(step<Seat>));
+            return library.intercept(name("step").view(), reinterpret_cast<uintptr_t>(step<Slot>));
         }
     }
 }
@@ -85,17 +85,17 @@ template <size_t>
 void take_over_steps(Takeover&) {}
 #endif
 
-template <size_t Seat>
-void take_over_in_seat(Takeover& library) {
-    take_over_steps<Seat>(library);
-    Unwinder& unwinder = unwinders[Seat];
+template <size_t Slot>
+void take_over_in_slot(Takeover& library) {
+    take_over_steps<Slot>(library);
+    Unwinder& unwinder = unwinders[Slot];
     if (!find(library, "_Unwind_GetIP", unwinder.get_ip) ||
         !find(library, "_Unwind_GetCFA", unwinder.get_cfa))
         return;
-    if (find(library, "_Unwind_Backtrace", originals[Seat].backtrace))
-        library.intercept("_Unwind_Backtrace", reinterpret_cast<uintptr_t>(backtrace<Seat>));
-    if (find(library, "_Unwind_ForcedUnwind", originals[Seat].forced_unwind))
-        library.intercept("_Unwind_ForcedUnwind", reinterpret_cast<uintptr_t>(forced_unwind<Seat>));
+    if (find(library, "_Unwind_Backtrace", originals[Slot].backtrace))
+        library.intercept("_Unwind_Backtrace", reinterpret_cast<uintptr_t>(backtrace<Slot>));
+    if (find(library, "_Unwind_ForcedUnwind", originals[Slot].forced_unwind))
+        library.intercept("_Unwind_ForcedUnwind", reinterpret_cast<uintptr_t>(forced_unwind<Slot>));
 }
 
 // Null if its functions are ours already.
@@ -107,16 +107,16 @@ const LoadedObject* object_of(const Takeover& library) {
 }
 
 void take_over(Takeover& library) {
-    static constexpr auto kBySeat = []<size_t... Seat>(std::index_sequence<Seat...>) {
-        return std::array{&take_over_in_seat<Seat>...};
+    static constexpr auto kBySlot = []<size_t... Slot>(std::index_sequence<Slot...>) {
+        return std::array{&take_over_in_slot<Slot>...};
     }
     (std::make_index_sequence<kMaxUnwinders>{});
     const LoadedObject* object = object_of(library);
-    for (size_t seat = 0; object != nullptr && seat < kMaxUnwinders; ++seat) {
-        const LoadedObject* holder = unwinders[seat].object;
+    for (size_t slot = 0; object != nullptr && slot < kMaxUnwinders; ++slot) {
+        const LoadedObject* holder = unwinders[slot].object;
         if (holder != nullptr && holder != object && object_at(holder->start) == holder) continue;
-        kBySeat[seat](library);
-        unwinders[seat].object = object;
+        kBySlot[slot](library);
+        unwinders[slot].object = object;
         break;
     }
     // Where symbols cannot be changed nothing can be hooked, and that has a warning of its own.

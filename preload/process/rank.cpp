@@ -18,7 +18,7 @@ void find_rank() {
     own_rank = setup.run.rank && !setup.run.rank->presumed ? setup.run.rank : rank_from_environment();
     if (!own_rank) own_rank = setup.run.rank;
     if (!own_rank) return;
-    if (!own_rank->presumed) take_seat_if_remote(setup.run, *own_rank);
+    if (!own_rank->presumed) claim_rank_folder_if_remote(setup.run, *own_rank);
 }
 
 void send_totals() {

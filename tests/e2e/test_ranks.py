@@ -52,7 +52,7 @@ def test_jobs_with_one_id_each_move_the_last_once(launcher):
 
 
 @pytest.mark.parametrize(("size", "step"), [(3, 0), (4, 1)], ids=["size", "step"])
-def test_an_empty_seat_in_another_job_is_not_taken(size, step):
+def test_a_rank_that_another_job_lacks_is_not_filled_in(size, step):
     one_by_one([0], 4, *RUN, *job(units=1), family="slurm", SLURM_JOB_ID=7, SLURM_STEP_ID=0)
     one_by_one(reversed(range(size)), size, *RUN, *job(), family="slurm", SLURM_JOB_ID=7, SLURM_STEP_ID=step)
     check_job(Report(RECORDING), size)

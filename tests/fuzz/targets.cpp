@@ -6,13 +6,13 @@
 #include <new>
 #include <stdexcept>
 
-#include "cli/analysis/aggregator.hpp"
-#include "cli/diff/formats.hpp"
-#include "cli/diff/gates.hpp"
-#include "cli/metrics/expression.hpp"
+#include "cli/formats/diff/formats.hpp"
+#include "cli/formats/render.hpp"
+#include "cli/profile/aggregator.hpp"
 #include "cli/recording/process_parser.hpp"
-#include "cli/render/render.hpp"
-#include "cli/saved/saved_file.hpp"
+#include "cli/report/diff/gates.hpp"
+#include "cli/report/expression.hpp"
+#include "cli/report/saved/saved_file.hpp"
 #include "events/event.hpp"
 
 namespace perfregion::fuzz {

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <random>
 
-#include "cli/analysis/distribution.hpp"
-#include "cli/analysis/scaling.hpp"
-#include "cli/analysis/uncertainty.hpp"
+#include "cli/profile/distribution.hpp"
+#include "cli/profile/scaling.hpp"
+#include "cli/profile/uncertainty.hpp"
 #include "common/recording/histogram.hpp"
 #include "tests/unit/catch.hpp"
 

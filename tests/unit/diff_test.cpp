@@ -2,8 +2,8 @@
 #include <filesystem>
 #include <random>
 
-#include "cli/diff/noise.hpp"
 #include "cli/recording/mapped_file.hpp"
+#include "cli/report/diff/noise.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "tests/unit/catch.hpp"
 

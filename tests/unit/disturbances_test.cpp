@@ -3,11 +3,11 @@
 #include <nlohmann/json.hpp>
 #include <regex>
 
-#include "cli/analysis/metrics.hpp"
-#include "cli/commands/load_profile.hpp"
-#include "cli/repeat/merger.hpp"
-#include "cli/saved/saved_file.hpp"
-#include "cli/since/since.hpp"
+#include "cli/profile/load.hpp"
+#include "cli/profile/merger.hpp"
+#include "cli/report/metrics.hpp"
+#include "cli/report/saved/saved_file.hpp"
+#include "cli/report/since.hpp"
 #include "tests/unit/catch.hpp"
 #include "tests/unit/recording_builder.hpp"
 

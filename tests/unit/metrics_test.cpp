@@ -1,11 +1,11 @@
-#include "cli/analysis/metrics.hpp"
+#include "cli/report/metrics.hpp"
 
 #include <cmath>
 #include <random>
 
-#include "cli/render/render.hpp"
-#include "cli/render/text.hpp"
-#include "cli/repeat/merger.hpp"
+#include "cli/formats/render.hpp"
+#include "cli/profile/merger.hpp"
+#include "cli/report/text/text.hpp"
 #include "tests/unit/catch.hpp"
 
 using namespace perfregion;

@@ -1,4 +1,4 @@
-#include "cli/analysis/ranks.hpp"
+#include "cli/profile/ranks.hpp"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -74,7 +74,7 @@ TEST_CASE("a token carries a rank, but not an impossible one") {
         CHECK_FALSE(parse_rank(bad));
 }
 
-TEST_CASE_METHOD(Scratch, "all processes of a rank get one seat, however they race") {
+TEST_CASE_METHOD(Scratch, "all processes of a rank get one folder, however they race") {
     constexpr uint32_t kRanks = 8;
     for (const uint64_t first_id : {100, 200, 300}) {
         std::vector<pid_t> children;

@@ -6,10 +6,10 @@
 #include <random>
 #include <thread>
 
-#include "cli/analysis/aggregator.hpp"
-#include "cli/commands/load_profile.hpp"
+#include "cli/formats/render.hpp"
+#include "cli/profile/aggregator.hpp"
+#include "cli/profile/load.hpp"
 #include "cli/recording/process_parser.hpp"
-#include "cli/render/render.hpp"
 #include "tests/unit/catch.hpp"
 #include "tests/unit/recording_builder.hpp"
 

@@ -9,10 +9,10 @@
 #include <string>
 #include <vector>
 
-#include "cli/analysis/aggregator.hpp"
-#include "cli/analysis/figures.hpp"
+#include "cli/formats/render.hpp"
+#include "cli/profile/aggregator.hpp"
 #include "cli/recording/process_parser.hpp"
-#include "cli/render/render.hpp"
+#include "cli/report/figures.hpp"
 #include "common/recording/histogram.hpp"
 #include "common/recording/layout.hpp"
 

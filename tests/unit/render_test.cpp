@@ -4,8 +4,8 @@
 #include <set>
 #include <sstream>
 
-#include "cli/render/numbers.hpp"
-#include "cli/render/text.hpp"
+#include "cli/report/text/numbers.hpp"
+#include "cli/report/text/text.hpp"
 #include "tests/unit/catch.hpp"
 #include "tests/unit/recording_builder.hpp"
 

@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "cli/commands/load_profile.hpp"
+#include "cli/profile/load.hpp"
 #include "tests/unit/catch.hpp"
 #include "tests/unit/recording_builder.hpp"
 

@@ -2,7 +2,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/live/collect.hpp"
+#include "cli/recording/collect.hpp"
 #include "common/recording/layout.hpp"
 #include "common/recording/live.hpp"
 #include "common/recording/run.hpp"

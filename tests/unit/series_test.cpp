@@ -3,8 +3,8 @@
 #include <random>
 
 #include "cli/recording/call_log.hpp"
-#include "cli/series/bins.hpp"
-#include "cli/series/summary.hpp"
+#include "cli/report/series/bins.hpp"
+#include "cli/report/series/summary.hpp"
 #include "tests/unit/catch.hpp"
 
 namespace perfregion {

@@ -1,0 +1,167 @@
+#include <fmt/core.h>
+
+#include <cmath>
+#include <set>
+
+#include "cli/commands/calibrate/formats.hpp"
+#include "cli/commands/calibrate/probe_run.hpp"
+#include "cli/formats/grid.hpp"
+#include "cli/report/text/numbers.hpp"
+#include "cli/report/text/text.hpp"
+
+namespace perfregion::calibrate {
+namespace {
+
+std::string whole(std::optional<double> value) { return value ? format_count(std::llround(*value)) : "-"; }
+
+std::string label_of(const Trial& trial) {
+    return trial.events.size() == 1 ? trial.events[0] : "+ " + trial.events.back();
+}
+
+std::vector<std::string> quartile_headings() { return {"first", "min", "q1", "median", "q3", "max"}; }
+
+void add_quartiles(GridRow& row, const std::optional<Quartiles>& of) {
+    if (!of) return row.cells.resize(row.cells.size() + quartile_headings().size(), {"-"});
+    row.cells.push_back({whole(of->first)});
+    for (const double value : {of->min, of->q1, of->median, of->q3, of->max})
+        row.cells.push_back({whole(value)});
+}
+
+void print_rows(Output& out, const char* heading, const std::vector<ColumnGroup>& groups,
+                const std::vector<GridRow>& rows) {
+    if (rows.empty()) return;
+    print_grid(out, heading, groups, [&](const auto& print) { std::ranges::for_each(rows, print); });
+}
+
+void print_times(const ModeFindings& mode, Output& out) {
+    std::vector<GridRow> rows;
+    for (const Trial& trial : mode.trials) {
+        if (trial.counts.empty()) continue;
+        GridRow& row =
+            rows.emplace_back(GridRow{0, fmt::format("{} ({})", trial.events.size(), label_of(trial)), {}});
+        add_quartiles(row, trial.begin);
+        add_quartiles(row, trial.end);
+    }
+    print_rows(out, "events", {{"begin, ns", quartile_headings()}, {"end, ns", quartile_headings()}}, rows);
+}
+
+// The first event beside ever more others, and each event in the last trial that has it.
+bool is_shown(const ModeFindings& mode, const Trial& trial, const std::string& event) {
+    const auto has_it = [&](const Trial& other) {
+        return std::ranges::count(other.counts, event, &EventFindings::name) != 0 &&
+               other.events[0] == trial.events[0];
+    };
+    return std::none_of(&trial + 1, mode.trials.data() + mode.trials.size(), has_it);
+}
+
+void print_counts(const ModeFindings& mode, Output& out) {
+    std::vector<GridRow> rows;
+    for (const Trial& trial : mode.trials) {
+        for (const EventFindings& event : trial.counts) {
+            if (event.name != trial.events[0] && !is_shown(mode, trial, event.name)) continue;
+            const char* unit = event.name == "time" || event.name == "task-clock" ? ", ns" : "";
+            GridRow& row = rows.emplace_back(GridRow{0, event.name + unit, {}});
+            row.cells = {{format_count(trial.events.size())}, {whole(event.raw)}, {whole(event.subtracted)}};
+            add_quartiles(row, event.empty);
+            for (const double percent : {5, 1}) row.cells.push_back({whole(event.trusted_from(percent))});
+        }
+    }
+    print_rows(
+        out, "empty region",
+        {{"", {"events", "raw", "less"}}, {"corrected", quartile_headings()}, {"trust from", {"5%", "1%"}}},
+        rows);
+}
+
+void print_checks(const ModeFindings& mode, Output& out) {
+    std::vector<GridRow> rows;
+    for (const Trial& trial : mode.trials) {
+        for (const Check& check : trial.checks) {
+            const bool failed = check.outcome == Outcome::fail;
+            if (!check.got || (!failed && !is_shown(mode, trial, check.event))) continue;
+            rows.push_back({0,
+                            check.event + ", " + check.work,
+                            {{format_count(trial.events.size())},
+                             {whole(check.expected)},
+                             {whole(check.tolerance)},
+                             {whole(check.got)},
+                             {failed ? "FAIL" : "pass", "", failed ? Tone::caution : Tone::plain}}});
+        }
+    }
+    print_rows(out, "check", {{"", {"events", "expected", "within", "median", "result"}}}, rows);
+}
+
+void print_notes(const ModeFindings& mode, Output& out) {
+    std::set<std::string> said;
+    const auto say = [&](const char* lead, const std::string& text) {
+        if (said.empty()) out << "\n";
+        if (said.insert(text).second) print_paragraph(out, lead, as_printable(text), Tone::caution);
+    };
+    std::vector<std::string> events;
+    for (size_t i = 0; i < mode.left_out.size(); ++i) {
+        const Check& check = mode.left_out[i];
+        events.push_back(check.event);
+        if (i + 1 < mode.left_out.size() && mode.left_out[i + 1].reason == check.reason) continue;
+        say("not run: ", fmt::format("the checks of {}: {}", comma_list(events), check.reason));
+        events.clear();
+    }
+    for (const Trial& trial : mode.trials) {
+        for (const Check& check : trial.checks) {
+            if (check.outcome == Outcome::not_run)
+                say("not run: ", fmt::format("{}, {}: {}", check.event, check.work, check.reason));
+        }
+        for (const std::string& warning : trial.warnings) say("warning: ", warning);
+    }
+}
+
+void print_verdict(const Findings& findings, Output& out) {
+    out << "\n";
+    for (const ModeFindings& mode : findings.modes) {
+        for (const Trial& trial : mode.trials) {
+            for (const Check& check : trial.checks) {
+                if (check.outcome != Outcome::fail) continue;
+                const std::string what =
+                    check.got ? fmt::format("expected {} within {}, got {}", whole(check.expected),
+                                            whole(check.tolerance), whole(check.got))
+                              : check.reason;
+                print_paragraph(out, "FAILED: ",
+                                fmt::format("mode {}, {}, {}: {} (with -e {})", mode.name, check.event,
+                                            check.work, what, comma_list(trial.events)),
+                                Tone::caution);
+            }
+        }
+    }
+    out << fmt::format("Checks: {} passed, {} failed, {} not run.\n", findings.checks_that(Outcome::pass),
+                       findings.checks_that(Outcome::fail), findings.checks_that(Outcome::not_run));
+    if (findings.outcome() == Outcome::not_run) out << "Nothing could be checked: see `perfregion doctor`.\n";
+    if (findings.outcome() != Outcome::fail) return;
+    print_paragraph(out, "",
+                    "Do not trust those events in those modes here. If it happens again on an idle machine, "
+                    "please file an issue with the output of `perfregion calibrate --format json` and of "
+                    "`perfregion doctor`, and say whether this is a virtual machine.");
+}
+
+}  // namespace
+
+void write_tables(const Findings& findings, Output& out) {
+    out << "perfregion " PERFREGION_VERSION << (findings.quick ? ", quick calibration" : ", calibration");
+    if (!findings.kernel.empty()) out << as_printable(fmt::format(": {}, {}", findings.cpu, findings.kernel));
+    out << "\n";
+    for (const ModeFindings& mode : findings.modes) {
+        out << "\n";
+        if (!mode.obstacle.empty()) {
+            out << toned(out, Tone::strong, "Mode " + mode.name + " does not work here, and was not checked")
+                << "\n";
+            print_paragraph(out, "  ", as_printable(mode.obstacle));
+            continue;
+        }
+        out << toned(out, Tone::strong, "Mode " + mode.name) << "\n";
+        print_times(mode, out);
+        print_counts(mode, out);
+        print_checks(mode, out);
+        print_notes(mode, out);
+    }
+    if (!findings.verdicts.empty()) write_verdict_table(findings.verdicts, out);
+    print_verdict(findings, out);
+}
+
+}  // namespace perfregion::calibrate

@@ -1,0 +1,87 @@
+#include "cli/commands/completion/values.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <initializer_list>
+
+#include "cli/commands/list/catalog.hpp"
+#include "cli/formats/diff/formats.hpp"
+#include "cli/formats/render.hpp"
+#include "cli/report/builtin_metrics.hpp"
+#include "cli/report/diff/comparison.hpp"
+#include "common/settings/settings.hpp"
+
+namespace perfregion {
+namespace {
+
+using Suggestions = std::vector<Suggestion>;
+
+template <class Names = std::initializer_list<const char*>, class Projection = std::identity>
+Suggestions undescribed(const Names& names, Projection name_of_item = {}) {
+    Suggestions suggestions;
+    for (const auto& item : names) suggestions.push_back({std::string(std::invoke(name_of_item, item))});
+    return suggestions;
+}
+
+// Also those that this machine cannot count: the simulator may, or the machine that made a recording.
+Suggestions event_names(bool with_sets, std::string_view suffix = {}) {
+    Suggestions suggestions;
+    for (CatalogEntry& entry : event_catalog()) {
+        if (with_sets || std::string_view(entry.section) != kSetsSection)
+            suggestions.push_back({entry.name.append(suffix), std::move(entry.description)});
+    }
+    return suggestions;
+}
+
+Suggestions format_names(std::string_view command) {
+    if (command == "diff") return undescribed(diff::kFormats, &diff::Format::name);
+    if (command == "calibrate") return undescribed({"table", "json"});
+    return undescribed(kFormats, &Format::name);
+}
+
+Suggestions mode_names() {
+    Suggestions suggestions;
+    for (const Mode mode : kModes) suggestions.push_back({name_of(mode)});
+    return suggestions;
+}
+
+Suggestions sort_keys() {
+    Suggestions keys = undescribed({"name", "calls", "ops", "self"});
+    for (const BuiltinMetric& metric : kBuiltinMetrics) {
+        if (keys.back().text != metric.key)
+            keys.push_back({std::string(metric.key), std::string(metric.formula)});
+    }
+    std::ranges::move(event_names(false), std::back_inserter(keys));
+    return keys;
+}
+
+// The last item of a list that commas divide.
+Offer last_item(std::string_view typed, Suggestions suggestions) {
+    return {"items", std::string(typed.substr(0, typed.rfind(',') + 1)), std::move(suggestions)};
+}
+
+Offer one_of(Suggestions suggestions) { return {.suggestions = std::move(suggestions)}; }
+
+}  // namespace
+
+Suggestions event_suggestions() { return event_names(true); }
+
+Offer offer_values(std::string_view command, const OptionGrammar& option, std::string_view typed) {
+    const std::string& name = option.names.back();
+    if (name == "--output") return {"folders"};
+    if (name == "--since") return {"files"};
+    if (name == "--format") return one_of(format_names(command));
+    if (name == "--mode") return one_of(mode_names());
+    if (name == "--per") return one_of(undescribed(diff::kPerNames));
+    if (name == "--sort") return one_of(sort_keys());
+    if (name == "--ops")
+        return one_of(undescribed({"arg1", "arg2", "arg3", "arg4", "arg5", "arg6", "return"}));
+    if (name == "--fail-above") return {.kind = "items", .suggestions = event_names(false, "=")};
+    if (name == "--events") return last_item(typed, event_suggestions());
+    if (name == "--adapters") return last_item(typed, undescribed({"likwid", "papi", "nvtx", "none"}));
+    if (name == "--cache")
+        return last_item(typed, undescribed({"host", "l1=", "l1i=", "l2=", "llc=", "tlb=", "line="}));
+    return {};
+}
+
+}  // namespace perfregion

@@ -1,0 +1,86 @@
+// The command line of `perfregion diff`. Only command_line.cpp includes this, as CLI11 is slow to compile.
+#pragma once
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "cli/commands/diff.hpp"
+#include "cli/report/diff/gates.hpp"
+
+namespace perfregion {
+
+inline constexpr const char* kDiffExamples =
+    R"(OLD and NEW are recordings or saved JSON reports. NEW is the last run by default, and OLD the one
+before. The exit status is 1 if a gate fails, and 2 if one cannot be judged or on an error.
+
+Examples:
+  perfregion diff
+  perfregion diff before after
+  perfregion diff baseline.json --fail-above instructions=2% --format markdown
+  perfregion diff --regions scalar vectorized)";
+
+class DiffFlags {
+public:
+    explicit DiffFlags(CLI::App& app) {
+        CLI::App& command =
+            *app.add_subcommand("diff", "Compare two runs, or two regions of one")->footer(kDiffExamples);
+        const auto add = [&](const char* name, const char* type, const char* help,
+                             void (DiffFlags::*set)(const std::string&)) {
+            const auto set_each = [this, set](const std::vector<std::string>& values) {
+                for (const std::string& value : values) (this->*set)(value);
+                return true;
+            };
+            command.add_option(name, CLI::callback_t(set_each), help)->type_name(type)->take_all();
+        };
+        add("--format", "FORMAT", "table (default), markdown, json or html", &DiffFlags::set_format);
+        add("--per", "UNIT", "op (default), call or total; a plain end is one operation",
+            &DiffFlags::set_per);
+        add("--fail-above", "EVENT=N%", "Exit 1 if EVENT grew by over N%, beyond noise; repeatable",
+            &DiffFlags::add_gate);
+        add("--filter", "GLOB", "Only the regions with such a name or path; repeatable",
+            &DiffFlags::add_filter);
+        command.add_flag_callback(
+            "--regions", [this] { of_regions_ = true; }, "Compare region B with region A of one run");
+    }
+    DiffFlags(const DiffFlags&) = delete;
+    DiffFlags& operator=(const DiffFlags&) = delete;
+
+    DiffOptions with(std::vector<std::string> operands) {
+        if (of_regions_) {
+            if (operands.size() < 2 || operands.size() > 3 || !options_.filters.empty())
+                throw CLI::ValidationError("--regions takes two regions, at most one run, and no --filter");
+            options_.regions = {operands[0], operands[1]};
+            operands.erase(operands.begin(), operands.begin() + 2);
+        }
+        if (operands.size() > 2) throw CLI::ValidationError("diff takes two runs, OLD and NEW");
+        options_.sources = std::move(operands);
+        return options_;
+    }
+
+private:
+    void set_format(const std::string& name) {
+        const auto* found = std::ranges::find(diff::kFormats, name, &diff::Format::name);
+        if (found == diff::kFormats.end())
+            throw CLI::ValidationError("unknown format '" + name +
+                                       "': diff has table, markdown, json and html");
+        options_.format = *found;
+    }
+    void set_per(const std::string& name) {
+        const auto* found = std::ranges::find(diff::kPerNames, name);
+        if (found == diff::kPerNames.end())
+            throw CLI::ValidationError("--per takes op, call or total, not '" + name + "'");
+        options_.per = static_cast<diff::Per>(found - diff::kPerNames.begin());
+    }
+    void add_gate(const std::string& text) {
+        const std::optional<diff::Gate> gate = diff::parse_gate(text);
+        if (!gate)
+            throw CLI::ValidationError("--fail-above takes EVENT=N%, such as instructions=2%, not '" + text +
+                                       "'");
+        options_.gates.push_back(*gate);
+    }
+    void add_filter(const std::string& glob) { options_.filters.push_back(glob); }
+
+    DiffOptions options_;
+    bool of_regions_ = false;
+};
+
+}  // namespace perfregion

@@ -1,0 +1,104 @@
+#include "cli/commands/functions/functions.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdio>
+#include <stdexcept>
+
+#include "binary/search/unmatched.hpp"
+#include "cli/commands/functions/listing.hpp"
+#include "cli/report/text/text.hpp"
+#include "cli/run/needed.hpp"
+#include "cli/run/program.hpp"
+
+namespace perfregion {
+namespace {
+
+using binary::Object;
+
+constexpr int kNothingMatched = 1;
+
+void remark(std::string_view message) {
+    std::fflush(stdout);
+    fmt::print(stderr, "perfregion: {}\n", as_printable(message));
+}
+
+// A library can be listed too, though it may not be executable.
+Program find_file(const std::string& name) {
+    const bool is_only_readable = name.find('/') != std::string::npos && access(name.c_str(), R_OK) == 0 &&
+                                  access(name.c_str(), X_OK) != 0;
+    if (!is_only_readable) return find_program(name);
+    Program library;
+    library.path = library.binary = name;
+    return library;
+}
+
+int list_all(const Object& object, bool can_preload) {
+    const binary::Pattern everything("*");
+    fmt::print("{}",
+               listing_of(object, everything, binary::Search({everything}).look_in(object)[0], can_preload));
+    if (object.is_stripped()) {
+        remark(
+            fmt::format("'{}' is stripped, so only the functions that it exports have names; install its "
+                        "debug symbols, or give a pattern to search its libraries too",
+                        object.path()));
+    }
+    return 0;
+}
+
+int list_matching(const Object& program, const std::string& text, bool can_preload) {
+    binary::Search search({binary::Pattern(text)});
+    const binary::Pattern& pattern = search.patterns()[0];
+    const auto list = [&](const Object& object) {
+        const binary::Matches matches = search.look_in(object)[0];
+        if (!matches.empty()) fmt::print("{}", listing_of(object, pattern, matches, can_preload));
+        return !matches.empty();
+    };
+
+    bool has_matched = list(program);
+    binary::Fate fate;
+    if (has_matched && !pattern.is_glob())
+        binary::find_inlined(program, std::array{binary::InlineQuery{&pattern, &fate}});
+    const std::string path(program.path());
+    const NeededLibraries needed = needed_libraries(path);
+    if (!needed.problem.empty()) remark("its libraries were not searched: " + needed.problem);
+    for (const std::string& library : needed.paths) {
+        try {
+            if (pattern.admits(library)) has_matched |= list(Object(library));
+        } catch (const binary::Unreadable& error) {
+            remark(error.what());
+        }
+    }
+
+    if (!fate.hosts.empty())
+        remark(
+            fmt::format("'{}' was also inlined into {}; those calls are not seen", text, fate.hosts.text()));
+    if (has_matched) return 0;
+    remark(binary::explain_unmatched(search.patterns(), files_at_start(path, needed))[0]);
+    return kNothingMatched;
+}
+
+}  // namespace
+
+int list_functions(const FunctionsOptions& options) {
+    const Program program = find_file(options.program);
+    const Object object(program.binary);
+    object.require_native();
+
+    if (program.binary != program.path) {
+        remark(fmt::format("'{}' is a script; these are the functions of its interpreter", program.path));
+    }
+    if (program.obstacle) {
+        remark(fmt::format("nothing can be hooked: {}; {}", program.obstacle->cause, program.obstacle->fix));
+    }
+    const bool can_preload = !program.obstacle;
+    const int status = options.pattern ? list_matching(object, *options.pattern, can_preload)
+                                       : list_all(object, can_preload);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+        throw std::runtime_error("cannot write the list");
+    return status;
+}
+
+}  // namespace perfregion

@@ -1,0 +1,15 @@
+# Makes each file of assets/ a constant of assets.hpp, with _ for the dot in its name.
+function(embed_html_assets output)
+  file(GLOB assets CONFIGURE_DEPENDS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/assets/*)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${assets})
+  set(source "#include \"cli/formats/html/assets.hpp\"\n")
+  foreach(asset IN LISTS assets)
+    get_filename_component(name ${asset} NAME)
+    string(MAKE_C_IDENTIFIER ${name} name)
+    file(READ ${asset} text)
+    string(APPEND source "const std::string_view perfregion::html::assets::${name} = R\"asset(${text})asset\";\n")
+  endforeach()
+  # By way of a draft, so that the source is only compiled again when it has changed.
+  file(WRITE ${output}.draft "${source}")
+  configure_file(${output}.draft ${output} COPYONLY)
+endfunction()

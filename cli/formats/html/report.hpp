@@ -1,0 +1,13 @@
+// The report as one page.
+#pragma once
+#include <functional>
+
+#include "cli/formats/output.hpp"
+#include "cli/profile/profile.hpp"
+
+namespace perfregion::html {
+
+// `write_comparison` may be empty. It writes a section that follows the charts.
+void write_report(const Profile& profile, Output& out, const std::function<void(Output&)>& write_comparison);
+
+}  // namespace perfregion::html

@@ -1,0 +1,18 @@
+// Tells a counter that opens and never counts, as under a hypervisor's filter, from a true zero.
+#pragma once
+#include <string_view>
+
+#include "cli/profile/profile.hpp"
+
+namespace perfregion {
+
+inline constexpr std::string_view kDeadReason =
+    "its counter opened and ran but stayed at 0, as under a hypervisor's filter";
+
+// By all that the process counted.
+Liveness liveness_in(const recorded::Process& process, const ReportedEvent& event, const EventSource& source);
+
+// Of one of the counts that a launcher took from outside.
+Liveness liveness_in(std::span<const WholeCount> counts, const ReportedEvent& event, const WholeCount& count);
+
+}  // namespace perfregion

@@ -1,0 +1,37 @@
+// Names the places that a process recorded, from the files on this machine.
+#pragma once
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "cli/profile/frame.hpp"
+#include "cli/recording/process.hpp"
+
+namespace perfregion {
+
+namespace binary {
+class Object;
+}
+
+class Symbolizer {
+public:
+    // The call that returns to `offset`: at least one frame, innermost first.
+    const std::vector<Frame>& frames_at(const recorded::Module& module, uint64_t offset);
+
+    // Why some modules give only offsets, or less than their debug information has.
+    const std::set<std::string>& problems() const { return problems_; }
+
+private:
+    struct Known {
+        std::shared_ptr<binary::Object> object;
+        std::map<uint64_t, std::vector<Frame>> frames;
+    };
+    std::shared_ptr<binary::Object> open(const recorded::Module& module);
+
+    std::map<recorded::Module, Known> modules_;
+    std::set<std::string> problems_;
+};
+
+}  // namespace perfregion

@@ -1,0 +1,51 @@
+// Collects what went wrong in a run, and says each thing once.
+#pragma once
+#include <map>
+#include <string>
+#include <vector>
+
+#include "cli/profile/profile.hpp"
+
+namespace perfregion {
+
+class WarningCollector {
+public:
+    void add(const recorded::Process& process);
+
+    std::vector<Warning> finish(const Profile& profile) const;
+
+    struct Unbalanced {
+        uint64_t stray_ends = 0;
+        uint64_t crossed = 0;
+        uint64_t never_ended = 0;
+        uint64_t ended_elsewhere = 0;  // on another thread; in none of the above
+    };
+    struct Occurrences {
+        uint64_t count = 0;
+        int error = 0;
+    };
+
+private:
+    using RegionName = std::pair<std::string, layout::Origin>;
+
+    void add_unbalanced(const recorded::Process& process);
+
+    std::map<RegionName, Unbalanced> unbalanced_;
+    std::map<layout::ThreadProblem, Occurrences> thread_problems_;
+    uint64_t null_names_ = 0;
+    uint64_t past_limits_ = 0;
+    uint64_t past_call_sites_ = 0;
+    uint64_t skipped_calls_ = 0;
+    uint64_t too_reentrant_ = 0;
+    Occurrences out_of_space_;
+};
+
+// Gives `slowed` and `uncalibrated` anew, once each, for a profile that has been made or changed.
+void restate_cost_warnings(Profile& profile);
+
+Warning no_markers_warning();
+
+// "1 call", "2 calls"
+std::string counted_noun(uint64_t count, std::string_view noun);
+
+}  // namespace perfregion

@@ -1,0 +1,172 @@
+#include "cli/report/metrics.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cli/report/builtin_metrics.hpp"
+#include "events/event.hpp"
+
+namespace perfregion {
+namespace {
+
+using From = Metric::Input::From;
+
+constexpr double kRoundingError = 1e-9;
+
+std::string_view base_of(std::string_view canonical) { return canonical.substr(0, canonical.rfind(':')); }
+
+std::string_view modifiers_of(std::string_view canonical) {
+    return canonical.substr(base_of(canonical).size());
+}
+
+std::optional<size_t> find_event_if(std::span<const ReportedEvent> events, const auto& matches) {
+    const auto found = std::ranges::find_if(events, matches);
+    return found == events.end() ? std::nullopt : std::optional<size_t>(found - events.begin());
+}
+
+Metric::Input input_called(std::span<const ReportedEvent> events, std::string_view name) {
+    if (name == "calls") return {From::calls};
+    if (name == "ops") return {From::ops};
+    const auto event = event_called(events, name);
+    return event ? Metric::Input{From::event, *event} : Metric::Input{};
+}
+
+// All inputs have the same modifiers: user-mode instructions over kernel-mode cycles would mean nothing.
+std::optional<Metric> builtin_for(const Profile& profile, const BuiltinMetric& builtin) {
+    const Expression expression = parse_expression(builtin.formula);
+    for (const ReportedEvent& first : profile.events) {
+        if (base_of(first.canonical) != expression.names[0]) continue;
+        std::vector<Metric::Input> inputs;
+        for (std::string wanted : expression.names) {
+            if (wanted != "time") wanted += modifiers_of(first.canonical);
+            const auto event = find_event_if(profile.events, [&](const ReportedEvent& candidate) {
+                return candidate.available && candidate.canonical == wanted;
+            });
+            if (event) inputs.push_back({From::event, *event});
+        }
+        if (inputs.size() < expression.names.size()) continue;
+        return Metric{std::string(builtin.key),
+                      std::string(builtin.group),
+                      std::string(builtin.title),
+                      builtin.is_share ? Metric::Kind::share : Metric::Kind::number,
+                      expression,
+                      inputs};
+    }
+    return std::nullopt;
+}
+
+// The count whose calls and operations the metric is about.
+const Count& basis_of(const Metric& metric, std::span<const Count> counts) {
+    const auto first = std::ranges::find(metric.inputs, From::event, &Metric::Input::from);
+    return counts[first == metric.inputs.end() ? kTimeEvent : first->event];
+}
+
+}  // namespace
+
+std::optional<size_t> find_event(const Profile& profile, std::string_view name) {
+    return find_event_if(profile.events, [&](const ReportedEvent& event) {
+        return event.available && base_of(event.canonical) == name;
+    });
+}
+
+std::optional<size_t> event_called(std::span<const ReportedEvent> events, std::string_view name) {
+    const auto with = [&](auto field, std::string_view wanted) {
+        return find_event_if(events, [&](const ReportedEvent& event) { return event.*field == wanted; });
+    };
+    if (const auto written = with(&ReportedEvent::name, name)) return written;
+    if (const auto canonical = with(&ReportedEvent::canonical, name)) return canonical;
+    if (Event parsed; parse_event(name, parsed).empty()) {
+        if (const auto alias = with(&ReportedEvent::canonical, parsed.canonical.view())) return alias;
+    }
+    return find_event_if(events,
+                         [&](const ReportedEvent& event) { return base_of(event.canonical) == name; });
+}
+
+void check_names(std::span<const MetricDefinition> metrics, std::span<const ReportedEvent> events) {
+    for (const MetricDefinition& metric : metrics) {
+        for (const std::string& name : metric.expression.names) {
+            if (name == "time" || input_called(events, name).from != From::nowhere) continue;
+            Event parsed;
+            const Problem problem = parse_event(name, parsed);
+            if (problem.empty()) continue;
+            const bool has_dash = name.find('-') != std::string::npos;
+            throw std::runtime_error(fmt::format("--metric {}: {}{}", metric.name, problem.view(),
+                                                 has_dash ? " To subtract, put spaces around the '-'." : ""));
+        }
+    }
+}
+
+void add_metrics(Profile& profile, std::span<const MetricDefinition> metrics) {
+    for (const MetricDefinition& metric : metrics) {
+        std::erase_if(profile.metrics, [&](const MetricDefinition& old) { return old.name == metric.name; });
+        profile.metrics.push_back(metric);
+        for (const std::string& name : metric.expression.names) {
+            if (input_called(profile.events, name).from != From::nowhere) continue;
+            profile.warnings.push_back(
+                {"metric",
+                 fmt::format("the metric {} is empty, as the run did not count {}: add it to --events",
+                             metric.name, name)});
+        }
+    }
+}
+
+std::vector<Metric> metrics_of(const Profile& profile) {
+    std::vector<Metric> metrics;
+    for (const BuiltinMetric& builtin : kBuiltinMetrics) {
+        if (!metrics.empty() && metrics.back().key == builtin.key) continue;
+        if (auto metric = builtin_for(profile, builtin)) metrics.push_back(std::move(*metric));
+    }
+    const Expression per_op = parse_expression("event / ops");
+    for (size_t event = 0; event < profile.events.size(); ++event) {
+        const std::string& name = profile.events[event].name;
+        if (!profile.events[event].available) continue;
+        metrics.push_back({name + "_per_op",
+                           name,
+                           "per op",
+                           Metric::Kind::per_op,
+                           per_op,
+                           {{From::event, event}, {From::ops}}});
+    }
+    for (const MetricDefinition& own : profile.metrics) {
+        std::erase_if(metrics, [&](const Metric& builtin) { return builtin.key == own.name; });
+        metrics.push_back({own.name, "", own.name, Metric::Kind::number, own.expression, {}});
+        for (const std::string& name : own.expression.names)
+            metrics.back().inputs.push_back(input_called(profile.events, name));
+    }
+    return metrics;
+}
+
+std::optional<MetricValue> evaluate(const Metric& metric, std::span<const Count> counts) {
+    const Count& basis = basis_of(metric, counts);
+    MetricValue result;
+    std::vector<double> values;
+    for (const Metric::Input& input : metric.inputs) {
+        if (input.from == From::nowhere) return std::nullopt;
+        // A partial count goes only with others of the same calls.
+        if (input.from != From::event) {
+            if (basis.calls == 0 || basis.status == Status::partial) return std::nullopt;
+            values.push_back(input.from == From::calls ? basis.calls : basis.ops);
+            continue;
+        }
+        const Count& count = counts[input.event];
+        const bool partial = count.status == Status::partial || basis.status == Status::partial;
+        if (!count.value || (partial && std::abs(count.reach - basis.reach) > kRoundingError))
+            return std::nullopt;
+        values.push_back(count.mean.value_or(static_cast<double>(*count.value)));
+        result.status = std::max(result.status, count.status);
+        result.verdict = std::max(result.verdict, count.verdict.value_or(Verdict::good));
+        if (count.calls == basis.calls) continue;
+        // It comes from a pass that made more calls, or fewer.
+        if (count.calls == 0 || basis.calls == 0) return std::nullopt;
+        values.back() *= basis.calls / count.calls;
+        result.status = std::max(result.status, Status::estimated);
+    }
+    const std::optional<double> value = metric.expression.value(values);
+    if (!value) return std::nullopt;
+    result.value = *value;
+    return result;
+}
+
+}  // namespace perfregion

@@ -1,0 +1,75 @@
+#include "cli/run/setting_flags.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "cli/run/launch.hpp"
+#include "common/base/strings.hpp"
+#include "common/plan/request.hpp"
+
+namespace perfregion {
+namespace {
+
+std::string long_name(const SettingFlag& flag) {
+    const std::string names = flag.names;
+    return names.substr(names.find("--"));
+}
+
+void check_pattern_count(const Settings& settings) {
+    size_t count = 0;
+    for (std::string_view rest : {settings.functions, settings.laps}) {
+        while (!rest.empty()) count += trimmed(take_field(rest, ';')).empty() ? 0 : 1;
+    }
+    if (count <= plan::kMaxPatterns) return;
+    throw LaunchError(kLauncherFailed,
+                      fmt::format("--function and --lap have {} patterns, and the limit is {}; use globs",
+                                  count, plan::kMaxPatterns));
+}
+
+// Or execve would fail with E2BIG.
+void check_size(const SettingFlag& flag, std::string_view value) {
+    constexpr size_t kPagesOfOneVariable = 32;
+    const size_t most =
+        kPagesOfOneVariable * sysconf(_SC_PAGESIZE) - std::string_view(flag.variable).size() - sizeof "=";
+    if (value.size() <= most) return;
+    throw LaunchError(
+        kLauncherFailed,
+        fmt::format(
+            "{} has {} bytes in all, and the variable that takes it to the program holds {}; shorten it, "
+            "as with globs for patterns",
+            long_name(flag), value.size(), most));
+}
+
+}  // namespace
+
+Settings adopt_settings(const FlagValues& flags) {
+    for (const auto& [name, value] : flags) setenv(name.c_str(), value.c_str(), 1);
+    Problem problem;
+    const Settings settings = settings_from_environment(problem);
+    check_pattern_count(settings);
+    std::string message = problem.c_str();
+    for (const SettingFlag& flag : kSettingFlags) {
+        const auto given = flags.find(flag.variable);
+        if (given == flags.end()) continue;
+        check_size(flag, given->second);
+        // An empty list of events stands for the defaults; anything else empty is a script's unset variable.
+        if (given->second.find_first_not_of(" \t;") == std::string::npos && given->first != variable::kEvents)
+            throw LaunchError(kLauncherFailed,
+                              fmt::format("{} is empty; give it a {}", long_name(flag), flag.type));
+        if (message.starts_with(given->first + ':')) message.replace(0, given->first.size(), long_name(flag));
+    }
+    if (!message.empty()) throw LaunchError(kLauncherFailed, message);
+    if (settings.ops.from != OpsSource::one && !asks_for_hooks(settings)) {
+        throw LaunchError(
+            kLauncherFailed,
+            "--ops (PERFREGION_OPS) applies to hooked calls, and nothing is hooked; add --function "
+            "or --lap, or end a marked region with region_end_ops");
+    }
+    if (flags.contains(variable::kSeriesLimit) && !settings.series)
+        throw LaunchError(kLauncherFailed, "--series-limit applies to --series; add that");
+    return settings;
+}
+
+}  // namespace perfregion

@@ -1,0 +1,93 @@
+#include "cli/run/simulation.hpp"
+
+#include <fmt/core.h>
+#include <sys/wait.h>
+
+#include <bit>
+#include <csignal>
+#include <span>
+
+#include "cli/run/launch.hpp"
+#include "cli/run/library.hpp"
+
+namespace perfregion {
+namespace {
+
+// Debian's `valgrind` is a script that changes the program's environment.
+Program find_valgrind() {
+    for (const char* name : {"valgrind.bin", "valgrind"}) {
+        try {
+            return find_program(name);
+        } catch (const LaunchError&) {  // NOLINT(bugprone-empty-catch): the next name, or the error below
+        }
+    }
+    throw LaunchError(kLauncherFailed, "mode simulate needs Valgrind: sudo apt install valgrind");
+}
+
+uint32_t wanted_counters(const CounterPlan& plan) {
+    uint32_t bits = 0;
+    for (const GroupPlan& group : std::span(plan.groups, plan.group_count)) {
+        for (const CounterSpec& counter : std::span(group.counters, group.size)) bits |= 1U << counter.config;
+    }
+    return bits;
+}
+
+}  // namespace
+
+Simulation::Simulation(const Program& program, const CounterPlan& plan, const Geometry& geometry)
+    : geometry_(to_string(geometry)) {
+    const std::filesystem::path folder = installed_libraries() / "perfregion";
+    if (!std::filesystem::exists(folder)) {
+        throw LaunchError(
+            kLauncherFailed,
+            "mode simulate is not in this build, which found no Valgrind: sudo apt install valgrind "
+            "pkg-config, then build perfregion again");
+    }
+    if (program.obstacle) {
+        throw LaunchError(kLauncherFailed,
+                          fmt::format("mode simulate needs the library in the program, but {}; {}",
+                                      program.obstacle->cause, program.obstacle->fix));
+    }
+    valgrind_ = find_valgrind();
+    tool_folder_ = preloadable_path(folder);
+
+    const auto cache = [&](const char* name, const CacheSize& size, uint64_t unit) {
+        return fmt::format("--{}={},{}", name, size.bytes / unit, size.ways);
+    };
+    options_ = {"valgrind",
+                "--tool=perfregion",
+                "--command-line-only=yes",
+                "--quiet",
+                "--vgdb=no",
+                "--trace-children=yes",
+                "--trace-children-skip=*/perfregion-planner",
+                "--fair-sched=try",
+                "--sigill-diagnostics=no",
+                "--max-threads=2048",
+                fmt::format("--counters={}", wanted_counters(plan)),
+                fmt::format("--line-bits={}", std::countr_zero(geometry.line)),
+                cache("l1d", geometry.l1d, geometry.line),
+                cache("l1i", geometry.l1i, geometry.line),
+                cache("l2", geometry.l2, geometry.line),
+                cache("llc", geometry.llc, geometry.line),
+                cache("dtlb", geometry.dtlb, 1),
+                "--"};
+}
+
+std::vector<std::string> Simulation::arguments(const std::vector<std::string>& command) const {
+    std::vector<std::string> all = options_;
+    all.insert(all.end(), command.begin(), command.end());
+    return all;
+}
+
+std::optional<LaunchWarning> Simulation::explain(int wait_status) {
+    // A shell tells of its child's signal in its own status.
+    const int signal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : WEXITSTATUS(wait_status) - 128;
+    if (signal != SIGILL) return std::nullopt;
+    return LaunchWarning{
+        "unknown-instruction",
+        "the program met an illegal instruction. Valgrind lacks some, such as AVX-512 and SVE: "
+        "build with -march=x86-64-v3 (or -march=armv8-a) in place of -march=native"};
+}
+
+}  // namespace perfregion

@@ -1,0 +1,35 @@
+// --mode simulate: the program runs under Valgrind, with our tool.
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/run/environment.hpp"
+#include "cli/run/geometry.hpp"
+#include "cli/run/program.hpp"
+#include "events/plan.hpp"
+
+namespace perfregion {
+
+class Simulation {
+public:
+    // Throws a LaunchError that says what to install, or why this program cannot be simulated.
+    Simulation(const Program& program, const CounterPlan& plan, const Geometry& geometry);
+
+    const std::string& geometry() const { return geometry_; }
+
+    // What to start in the program's place.
+    const Program& valgrind() const { return valgrind_; }
+    std::vector<std::string> arguments(const std::vector<std::string>& command) const;
+    void add_to(Environment& environment) const { environment.set("VALGRIND_LIB", tool_folder_); }
+
+    static std::optional<LaunchWarning> explain(int wait_status);
+
+private:
+    std::string geometry_;
+    Program valgrind_;
+    std::string tool_folder_;
+    std::vector<std::string> options_;
+};
+
+}  // namespace perfregion

@@ -1,9 +1,0 @@
-#pragma once
-#include "probe/chain_results.hpp"
-
-namespace perfregion::probe {
-
-// Runs every region of kChainRegions, and times the same chains without markers.
-ChainResults run_chains();
-
-}  // namespace perfregion::probe
