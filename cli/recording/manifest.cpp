@@ -78,6 +78,7 @@ void set_entry(Manifest& manifest, std::string_view key, std::string_view value)
     if (key == "kernel") manifest.kernel = value;
     if (key == "host") manifest.host = value;
     if (key == "cache") manifest.cache = value;
+    if (key == "simulator") manifest.simulator = number_in<uint32_t>(value);
     if (key == "matched") add_match(manifest, value);
     if (key == "searched") manifest.searched.emplace_back(value);
     if (key == "live") manifest.live = value;

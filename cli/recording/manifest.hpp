@@ -58,6 +58,7 @@ struct Manifest {
     std::optional<std::string> kernel;
     std::optional<std::string> host;
     std::optional<std::string> cache;   // the simulated geometry
+    std::optional<uint32_t> simulator;  // the revision of its model; absent in the first
     std::vector<std::string> matched;   // patterns that found a function
     std::vector<std::string> searched;  // the files that they were looked for in
     std::filesystem::path live;

@@ -39,7 +39,7 @@ int leave_mark(const std::filesystem::path& ranks, std::string_view name) {
 }
 
 // A host may cache a listing, but not past opening the folder or making a file in it.
-Progress attendance_in(const std::filesystem::path& ranks) {
+Progress progress_in(const std::filesystem::path& ranks) {
     Progress progress;
     for_each_entry(sys::File(ranks.c_str(), kOpenFolder), [&](std::string_view name) {
         if (parse_unsigned(name)) ++progress.started;
@@ -54,7 +54,7 @@ template <class Condition>
 Progress wait_until(const std::filesystem::path& ranks, std::chrono::seconds patience, Condition is_met) {
     const auto deadline = std::chrono::steady_clock::now() + patience;
     for (auto pause = 2ms;; pause = std::min(2 * pause, 100ms)) {
-        const Progress progress = attendance_in(ranks);
+        const Progress progress = progress_in(ranks);
         if (is_met(progress) || std::chrono::steady_clock::now() >= deadline) return progress;
         std::this_thread::sleep_for(pause);
     }
@@ -76,7 +76,7 @@ ReportDuty::ReportDuty(const Finished& finished) {
     leave_mark(ranks_, fmt::format("{}{}", kEndedMark, rank.number));
     if (is_alone) return;
 
-    const Progress progress = attendance_in(ranks_);
+    const Progress progress = progress_in(ranks_);
     const bool is_complete = progress.is_complete(size_);
     // Where the size is not known, more ranks may follow a report, and then there is another.
     const std::string reporter = fmt::format("{}{}", kReporterMark, progress.ended);
