@@ -22,10 +22,22 @@ const char* why_not(const layout::EventRecord& event, const CounterSpec& counter
 inline constexpr uint64_t kHello = 0x50520000;
 inline constexpr uint64_t kNameMuteFlag = kHello + 1;
 inline constexpr uint64_t kRead = kHello + 2;
+inline constexpr uint64_t kNameHookCode = kHello + 3;
+inline constexpr uint64_t kNameOriginal = kHello + 4;
 // These two are Valgrind's own.
 inline constexpr uint64_t kRunningOnValgrind = 0x1001;
 inline constexpr uint64_t kDiscardTranslations = 0x1002;
-inline constexpr uint64_t kProtocol = 1;
+inline constexpr uint64_t kProtocol = 2;
+
+// An original's traits are its size and these bits.
+inline constexpr uint64_t kIsBranch = 1 << 8;
+inline constexpr uint64_t kIsInverted = 1 << 9;
+inline constexpr uint64_t kIsFirst = 1 << 10;
+inline constexpr uint64_t kIsThunk = 1 << 11;
+inline constexpr uint64_t kLacksJumps = 1 << 12;
+
+// Goes up whenever the same program gets other counts, so that older baselines are known.
+inline constexpr uint32_t kRevision = 2;
 
 // Gives 0, and does nothing, outside Valgrind.
 [[gnu::always_inline]] inline uint64_t request(uint64_t code, uint64_t a = 0, uint64_t b = 0,

@@ -98,6 +98,7 @@ plan::Function write_function(const Object& object, std::span<const Target> targ
     planned.patch_fixup = patch.fixups[0];
     planned.displaced = writer.add(displaced.bytes);
     planned.displaced_fixups = writer.add(displaced.fixups);
+    planned.stand_ins = writer.add(displaced.stand_ins);
     return planned;
 }
 

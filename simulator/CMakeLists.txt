@@ -29,6 +29,7 @@ target_link_options(perfregion_simulator PRIVATE
   -static -no-pie -nodefaultlibs -nostartfiles -u _start -s
   LINKER:--wrap=vgModuleLocal_read_debuginfo_dwarf3
   LINKER:--wrap=vgModuleLocal_read_callframe_info_dwarf3
+  LINKER:--wrap=vgPlain_am_get_advisory
   LINKER:-Ttext-segment=${valgrind_valt_load_address})
 target_link_libraries(perfregion_simulator PRIVATE ${VALGRIND_LDFLAGS})
 find_library(VALGRIND_GCC_SUPPORT gcc-sup-${valgrind_platform} HINTS ${VALGRIND_LIBRARY_DIRS})

@@ -7,6 +7,9 @@ typedef enum { NO_BRANCH, CONDITIONAL, INDIRECT, ALWAYS_PREDICTED } BranchKind;
 
 #if defined(VGA_amd64)
 
+// Displaced code goes back to its function with `jmp [rest]`.
+enum { LOADS_OF_JUMP_BACK = 1 };
+
 static inline Bool is_prefix(UChar byte) {
     return (byte & 0xf0) == 0x40 || (byte & 0xe7) == 0x26 || (byte & 0xfc) == 0x64 || (byte & 0xfe) == 0xf2;
 }
@@ -25,6 +28,8 @@ static inline BranchKind branch_kind(const UChar* code, UInt size) {
 }
 
 #else
+
+enum { LOADS_OF_JUMP_BACK = 0 };
 
 static inline BranchKind branch_kind(const UChar* code, UInt size) {
     if (size != sizeof(UInt)) return NO_BRANCH;

@@ -17,6 +17,7 @@ typedef struct {
 } Cache;
 
 void cache_create(Cache* cache, Geometry geometry);
+void cache_empty(Cache* cache);
 void cache_destroy(Cache* cache);
 
 static inline UWord* cache_set(const Cache* cache, UWord line) {

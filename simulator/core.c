@@ -4,6 +4,8 @@
 #include <pub_tool_libcbase.h>
 #include <pub_tool_mallocfree.h>
 
+#include "hook_code.h"
+
 Machine machine;
 Core core;
 
@@ -19,6 +21,7 @@ void choose_models(void) {
 void core_create(Core* fresh) {
     static const UChar never = 0;
     VG_(memset)(fresh, 0, sizeof *fresh);
+    fresh->mute_flag = &never;
     fresh->muted = &never;
     if (machine.has_l1d) cache_create(&fresh->l1d, machine.l1d);
     if (machine.has_l1i) cache_create(&fresh->l1i, machine.l1i);
@@ -38,6 +41,27 @@ void core_destroy(Core* old) {
     VG_(memset)(old, 0, sizeof *old);
 }
 
+// What the loader left in the models depends on paths and on the environment.
+void on_program_entry(void) {
+    cache_empty(&core.l1d);
+    cache_empty(&core.l1i);
+    cache_empty(&core.l2);
+    cache_empty(&core.llc);
+    cache_empty(&core.dtlb);
+    if (core.predictor != NULL) VG_(memset)(core.predictor, 0, sizeof *core.predictor);
+}
+
+void on_getenv_begin(void) {
+    static const UChar always = 1;
+    core.muted = &always;
+}
+
+void on_getenv_end(void) { core.muted = core.mute_flag; }
+
+static inline Bool is_hidden(Addr data) {
+    return *core.muted || in_library(data) || in_range(machine.arguments, data);
+}
+
 static void after_l1_miss(UWord line, Bool is_load) {
     ++core.counts[L2_REFERENCES];
     if (!machine.has_l2 || !cache_misses(&core.l2, line)) return;
@@ -50,7 +74,7 @@ static void after_l1_miss(UWord line, Bool is_load) {
 
 // An access that spans two lines or pages misses once at most.
 static __attribute__((noinline)) void access_data(Addr address, UWord size, Bool is_load) {
-    if (*core.muted || in_library(address)) return;
+    if (is_hidden(address)) return;
     const Addr last = address + size - 1;
     if (machine.has_dtlb) {
         Bool missed = False;
@@ -74,7 +98,7 @@ static inline void access_usually(Addr address, UWord size, Bool is_load) {
     if (UNLIKELY(machine.has_dtlb || (address + size - 1) >> machine.l1d.line_bits != line)) {
         return access_data(address, size, is_load);
     }
-    if (*cache_set(&core.l1d, line) == line || *core.muted || in_library(address)) return;
+    if (*cache_set(&core.l1d, line) == line || is_hidden(address)) return;
     if (!cache_misses(&core.l1d, line)) return;
     ++core.counts[is_load ? L1D_LOAD_MISSES : L1D_STORE_MISSES];
     after_l1_miss(line, is_load);
@@ -95,5 +119,7 @@ void on_conditional_branch(Addr branch, UWord taken) {
 
 void on_indirect_branch(Addr branch, Addr target) {
     if (*core.muted || in_library(target)) return;
+    const Original* function = UNLIKELY(in_range(machine.thunks, target)) ? original_of(target) : NULL;
+    if (function != NULL) target = function->address;
     core.counts[BRANCH_MISSES] += mispredicts_target(core.predictor, branch, target);
 }

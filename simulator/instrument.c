@@ -7,6 +7,9 @@
 
 #include "branches.h"
 #include "core.h"
+#include "glibc.h"
+#include "hook_code.h"
+#include "registers.h"
 
 // What is known when the code is translated is added up here, and added to the core before each exit.
 enum { STATIC_COUNTERS = STORES + 1 };
@@ -14,8 +17,11 @@ enum { STATIC_COUNTERS = STORES + 1 };
 typedef struct {
     IRSB* out;
     ULong pending[STATIC_COUNTERS];
-    Addr instruction;
+    Bool in_thunk, is_displaced, in_getenv;  // the whole block
+    Addr instruction;                        // as the models know it; 0 if they do not see it
+    Addr following;                          // where the next one really is
     BranchKind branch;
+    Bool is_inverted;
     UWord fetched_line;
     Bool in_marker;  // past a marker's load of the library's address
 } Translation;
@@ -51,15 +57,25 @@ static void call(Translation* at, IRExpr* guard, const HChar* name, void* helper
     addStmtToIRSB(at->out, IRStmt_Dirty(dirty));
 }
 
-static Bool is_modelled(const Translation* at) { return !in_library(at->instruction) && !at->in_marker; }
+static Bool is_modelled(const Translation* at) { return at->instruction != 0 && !at->in_marker; }
+
+static Addr constant_in(const IRExpr* value) {
+    return value->tag == Iex_Const ? value->Iex.Const.con->Ico.U64 : 0;
+}
+
+// Displaced code keeps the addresses that it needs beside itself. The original loads none of them.
+static Bool is_literal_of_displaced_code(const Translation* at, const IRExpr* address) {
+    return at->is_displaced && in_hook_code(constant_in(address));
+}
 
 static Bool loads_library_address(const IRExpr* address, Int size) {
-    if (address->tag != Iex_Const || size != sizeof(Addr)) return False;
-    const Addr slot = address->Iex.Const.con->Ico.U64;
+    const Addr slot = constant_in(address);
+    if (slot == 0 || size != sizeof(Addr)) return False;
     return VG_(am_is_valid_for_client)(slot, sizeof(Addr), VKI_PROT_READ) && in_library(*(const Addr*)slot);
 }
 
 static void access(Translation* at, Counter kind, IRExpr* address, Int size, IRExpr* guard) {
+    if (is_literal_of_displaced_code(at, address)) return;
     if (guard != NULL && guard->tag == Iex_Const && guard->Iex.Const.con->Ico.U1) guard = NULL;
     if (guard == NULL) {
         ++at->pending[kind];
@@ -86,27 +102,64 @@ static void fetch(Translation* at, UWord line) {
          mkIRExprVec_1(word(line)));
 }
 
-static void begin_instruction(Translation* at, Addr address, UInt size) {
-    at->instruction = address;
-    at->branch = branch_kind((const UChar*)address, size);
-    ++at->pending[INSTRUCTIONS];
-    at->pending[BRANCHES] += at->branch != NO_BRANCH;
-    if (!machine.has_l1i || in_library(address) || size == 0) return;
-    for (UWord line = address >> machine.l1i.line_bits; line <= (address + size - 1) >> machine.l1i.line_bits;
-         ++line) {
+static void fetch_instruction(Translation* at, UInt size) {
+    if (!machine.has_l1i || at->instruction == 0 || size == 0) return;
+    const UWord last = (at->instruction + size - 1) >> machine.l1i.line_bits;
+    for (UWord line = at->instruction >> machine.l1i.line_bits; line <= last; ++line) {
         if (line != at->fetched_line) fetch(at, at->fetched_line = line);
     }
+}
+
+// It counts as the original and a jump back, which is what the library's calibration takes off.
+static void begin_displaced(Translation* at, const Original* original) {
+    if (original == NULL) return;
+    at->instruction = original->address;
+    at->is_inverted = (original->traits & IS_INVERTED) != 0;
+    at->pending[BRANCHES] += (original->traits & IS_BRANCH) != 0;
+    if ((original->traits & IS_FIRST) != 0) {
+        ++at->pending[BRANCHES];
+        at->pending[LOADS] += LOADS_OF_JUMP_BACK;
+    }
+    fetch_instruction(at, original->traits & SIZE_MASK);
+}
+
+static void begin_instruction(Translation* at, Addr address, UInt size) {
+    at->instruction = at->in_thunk || at->is_displaced || in_library(address) ? 0 : address;
+    at->following = address + size;
+    at->branch = branch_kind((const UChar*)address, size);
+    at->is_inverted = False;
+    ++at->pending[INSTRUCTIONS];
+    if (at->is_displaced) return begin_displaced(at, original_of(address));
+    at->pending[BRANCHES] += at->branch != NO_BRANCH;
+    fetch_instruction(at, size);
+}
+
+static Bool awaits_direction(const Translation* at) {
+    return machine.has_predictor && at->branch == CONDITIONAL && is_modelled(at);
+}
+
+// Whether the original branch is taken, if the program goes on at `next`.
+static Bool is_taken(const Translation* at, Addr next) { return (next != at->following) != at->is_inverted; }
+
+static void predict_direction(Translation* at, IRExpr* taken) {
+    CALL(at, NULL, on_conditional_branch, mkIRExprVec_2(word(at->instruction), taken));
+    at->branch = ALWAYS_PREDICTED;  // loope has two exits
+}
+
+// A branch has no exit if its block decides it, and a hook changes where blocks begin.
+static void end_instruction(Translation* at, Addr next) {
+    if (awaits_direction(at)) predict_direction(at, word(is_taken(at, next)));
 }
 
 static void before_exit(Translation* at, const IRStmt* exit) {
     // The other kinds are faults, which are rare, and after which the counts may lag by a few instructions.
     if (exit->Ist.Exit.jk != Ijk_Boring) return;
     flush(at);
-    if (machine.has_predictor && at->branch == CONDITIONAL && is_modelled(at)) {
-        IRExpr* leaves = assigned(at, Ity_I64, IRExpr_Unop(Iop_1Uto64, exit->Ist.Exit.guard));
-        CALL(at, NULL, on_conditional_branch, mkIRExprVec_2(word(at->instruction), leaves));
-        at->branch = ALWAYS_PREDICTED;  // loope has two exits
-    }
+    if (!awaits_direction(at)) return;
+    IRExpr* taken = exit->Ist.Exit.guard;
+    if (!is_taken(at, exit->Ist.Exit.dst->Ico.U64))
+        taken = assigned(at, Ity_I1, IRExpr_Unop(Iop_Not1, taken));
+    predict_direction(at, assigned(at, Ity_I64, IRExpr_Unop(Iop_1Uto64, taken)));
 }
 
 static Int size_of(const Translation* at, const IRExpr* value) {
@@ -163,6 +216,45 @@ static void before_statement(Translation* at, const IRStmt* statement) {
     }
 }
 
+// Every request gets room for the longest path, so that no path's length moves what is allocated after it.
+// The extra line spreads the blocks over the caches' sets.
+static void round_up_allocation(Translation* at) {
+    const UWord unit = VKI_PATH_MAX + 64;
+    IRExpr* size = assigned(at, Ity_I64, IRExpr_Get(FIRST_ARGUMENT, Ity_I64));
+    IRExpr* is_small = assigned(at, Ity_I1, IRExpr_Binop(Iop_CmpLT64U, size, word(unit)));
+    addStmtToIRSB(at->out,
+                  IRStmt_Put(FIRST_ARGUMENT, assigned(at, Ity_I64, IRExpr_ITE(is_small, word(unit), size))));
+}
+
+// The library's calibration takes two jumps off every hooked call, but a hook through the GOT has neither.
+static void count_absent_jumps(Translation* at) {
+    at->pending[INSTRUCTIONS] += 2;
+    at->pending[BRANCHES] += 2;
+    at->pending[LOADS] += LOADS_OF_JUMP_BACK;
+}
+
+static void begin_block(Translation* at, Addr address) {
+    const Bool is_ours = in_hook_code(address);
+    const Original* original = is_ours ? original_of(address) : NULL;
+    at->in_thunk = original != NULL && (original->traits & IS_THUNK) != 0;
+    if (at->in_thunk && (original->traits & LACKS_JUMPS) != 0) count_absent_jumps(at);
+    at->is_displaced = is_ours && !at->in_thunk;
+    if (address == machine.entry) CALL(at, NULL, on_program_entry, mkIRExprVec_0());
+    if (begins_loader_malloc(address)) round_up_allocation(at);
+    at->in_getenv = in_getenv(at->is_displaced && original != NULL ? original->address : address);
+    if (at->in_getenv) CALL(at, NULL, on_getenv_begin, mkIRExprVec_0());
+}
+
+static void end_block(Translation* at, const IRSB* block) {
+    end_instruction(at, constant_in(block->next));
+    flush(at);
+    if (machine.has_predictor && at->branch == INDIRECT && is_modelled(at)) {
+        CALL(at, NULL, on_indirect_branch, mkIRExprVec_2(word(at->instruction), block->next));
+    }
+    // What getenv calls stays hidden. Its next block hides the rest again.
+    if (at->in_getenv && block->jumpkind != Ijk_Call) CALL(at, NULL, on_getenv_end, mkIRExprVec_0());
+}
+
 IRSB* instrumented(IRSB* block) {
     Translation at = {.out = deepCopyIRSBExceptStmts(block), .fetched_line = ~0UL};
     Bool past_preamble = False;
@@ -171,12 +263,11 @@ IRSB* instrumented(IRSB* block) {
         if (statement->tag != Ist_IMark && past_preamble) before_statement(&at, statement);
         addStmtToIRSB(at.out, statement);
         if (statement->tag != Ist_IMark) continue;
-        begin_instruction(&at, statement->Ist.IMark.addr, statement->Ist.IMark.len);
+        const Addr address = statement->Ist.IMark.addr;
+        past_preamble ? end_instruction(&at, address) : begin_block(&at, address);
+        begin_instruction(&at, address, statement->Ist.IMark.len);
         past_preamble = True;
     }
-    flush(&at);
-    if (machine.has_predictor && at.branch == INDIRECT && is_modelled(&at)) {
-        CALL(&at, NULL, on_indirect_branch, mkIRExprVec_2(word(at.instruction), block->next));
-    }
+    end_block(&at, block);
     return at.out;
 }

@@ -12,10 +12,13 @@
 #include <pub_tool_transtab.h>
 
 #include "core.h"
+#include "first_stack.h"
+#include "hook_code.h"
 #include "instrument.h"
+#include "mappings.h"
 
-enum { HELLO = VG_USERREQ_TOOL_BASE('P', 'R'), NAME_MUTE_FLAG, READ };
-enum { PROTOCOL = 1, PAGE_BITS = 12 };
+enum { HELLO = VG_USERREQ_TOOL_BASE('P', 'R'), NAME_MUTE_FLAG, READ, NAME_HOOK_CODE, NAME_ORIGINAL };
+enum { PROTOCOL = 2, PAGE_BITS = 12 };
 
 static Core* resting;  // by thread; the running thread's entry is stale
 static ThreadId running = VG_INVALID_THREADID;
@@ -28,6 +31,12 @@ static void switch_to(ThreadId thread, ULong blocks_done) {
     if (core.muted == NULL) core_create(&core);
 }
 
+static void on_thread_start(ThreadId thread) {
+    static Bool has_started = False;
+    if (!has_started) arrange_first_stack(thread);
+    has_started = True;
+}
+
 static void on_thread_exit(ThreadId thread) {
     core_destroy(thread == running ? &core : &resting[thread]);
     if (thread != running) return;
@@ -35,15 +44,32 @@ static void on_thread_exit(ThreadId thread) {
     running = VG_INVALID_THREADID;
 }
 
+static void name_library(Addr start, Addr end) {
+    if (machine.library.start == start) return;
+    machine.library = (Range){start, end - start};
+    VG_(discard_translations_safely)(start, end - start, "perfregion");
+}
+
+static void widen(Range* range, Addr address) {
+    if (range->size == 0) range->start = address;
+    const Addr end = VG_MAX(range->start + range->size, address + 1);
+    range->start = VG_MIN(range->start, address);
+    range->size = end - range->start;
+}
+
 static Bool on_request(ThreadId thread, UWord* arguments, UWord* result) {
     switch_to(thread, 0);
     switch (arguments[0]) {
-    case HELLO:
-        machine.library_start = arguments[1];
-        machine.library_size = arguments[2] - arguments[1];
-        VG_(discard_translations_safely)(machine.library_start, machine.library_size, "perfregion");
+    case HELLO: name_library(arguments[1], arguments[2]); break;
+    case NAME_MUTE_FLAG:
+        core.mute_flag = (const UChar*)arguments[1];
+        core.muted = core.mute_flag;
         break;
-    case NAME_MUTE_FLAG: core.muted = (const UChar*)arguments[1]; break;
+    case NAME_HOOK_CODE: add_hook_code(arguments[1], arguments[2]); break;
+    case NAME_ORIGINAL:
+        add_original(arguments[1], (Original){arguments[2], arguments[3]});
+        if ((arguments[3] & IS_THUNK) != 0) widen(&machine.thunks, arguments[1]);
+        break;
     case READ:
         for (UWord i = 0, numbers = arguments[3]; i < arguments[2]; ++i, numbers >>= 4) {
             ((ULong*)arguments[1])[i] = (numbers & 15) < COUNTERS ? core.counts[numbers & 15] : 0;
@@ -92,6 +118,7 @@ static void after_options(void) {
     if (wants(LOADS) || machine.has_l1d || machine.has_dtlb) {
         VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdAllregsAtEachInsn;
     }
+    prepare_hook_code();
     resting = VG_(calloc)("perfregion.cores", VG_N_THREADS, sizeof(Core));
 }
 
@@ -113,6 +140,9 @@ static void before_options(void) {
     VG_(basic_tool_funcs)(after_options, on_block, on_exit);
     VG_(needs_command_line_options)(on_option, print_usage, print_usage);
     VG_(needs_client_requests)(on_request);
+    VG_(needs_syscall_wrapper)(before_system_call, after_system_call);
+    VG_(track_die_mem_munmap)(forget_hook_code);
+    VG_(track_pre_thread_first_insn)(on_thread_start);
     VG_(track_start_client_code)(switch_to);
     VG_(track_pre_thread_ll_exit)(on_thread_exit);
 }

@@ -136,6 +136,7 @@ Code displaced_code(Bytes code, uint64_t address) {
     const auto word = load<uint32_t>(code);
     const Instruction instruction = decode(word, address);
     const uint64_t rest = address + 4;
+    out.stand_in_for(address, 4, instruction.flow != Flow::next);
     // In place of the jump back, which calibration takes off.
     if (instruction.ends_flow()) out.put(kNop);
     if (instruction.flow == Flow::jump) {
@@ -153,10 +154,13 @@ Code displaced_code(Bytes code, uint64_t address) {
         emit_b(out, rest);
         out.put_address(instruction.refers_to);
     } else if (is_literal_load(word)) {
-        out.put(load_literal(kScratch, 12), load_through(word, kScratch));
+        out.put(load_literal(kScratch, 12));
+        out.stand_in_for(address, 4, false);
+        out.put(load_through(word, kScratch));
         emit_b(out, rest);
         out.put_address(instruction.refers_to);
     } else {
+        if (instruction.ends_flow()) out.stand_in_for(address, 4, false);
         out.put(word);
         emit_b(out, rest);
     }

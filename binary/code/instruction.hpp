@@ -48,6 +48,7 @@ struct Reference {
 struct Code {
     std::vector<uint8_t> bytes;
     std::vector<plan::Fixup> fixups;
+    std::vector<plan::StandIn> stand_ins;
 
     void copy(Bytes more) {
         for (const uint8_t byte : more) bytes.push_back(byte);
@@ -59,6 +60,11 @@ struct Code {
     // For the field that begins `ahead` bytes after the present end.
     void fix_up(plan::Encoding encoding, uint64_t target, size_t ahead = 0) {
         fixups.push_back({target, static_cast<uint32_t>(bytes.size() + ahead), encoding});
+    }
+    // For the instruction that is put next.
+    void stand_in_for(uint64_t address, uint8_t size, bool counts_as_branch, bool is_inverted = false) {
+        stand_ins.push_back(
+            {address, static_cast<uint32_t>(bytes.size()), size, counts_as_branch, is_inverted});
     }
     void put_address(uint64_t target) {
         fix_up(plan::Encoding::absolute64, target);

@@ -139,6 +139,7 @@ void emit_call(Code& out, Bytes code, const Decoded& call, uint64_t return_addre
     if (call.flow == Flow::call) {
         emit_absolute_jump(out, call.target);
     } else {
+        out.stand_in_for(return_address - call.size, call.size, false);
         emit_moved(out, code, call, (0x2 ^ 0x4) << 3);
     }
     out.put_address(return_address);
@@ -161,7 +162,9 @@ Code entry_patch() {
 Code displaced_code(Bytes code, uint64_t address) {
     Code out;
     for (Decoded decoded; (decoded = decode(code, address)).size != 0; code = code.subspan(decoded.size)) {
+        const uint64_t original = address;
         address += decoded.size;
+        out.stand_in_for(original, decoded.size, decoded.flow != Flow::next, decoded.flow == Flow::branch);
         if (decoded.is_call()) {
             emit_call(out, code, decoded, address);
             return out;
@@ -173,6 +176,7 @@ Code displaced_code(Bytes code, uint64_t address) {
         if (decoded.has_target()) {
             emit_absolute_jump(out, decoded.target);
         } else {
+            if (decoded.ends_flow()) out.stand_in_for(original, decoded.size, false);
             emit_moved(out, code, decoded);
         }
         if (decoded.ends_flow()) return out;

@@ -22,6 +22,7 @@
 #include "cli/run/whole_process/whole_process.hpp"
 #include "common/plan/cache_folder.hpp"
 #include "events/plan.hpp"
+#include "events/simulated.hpp"
 
 namespace perfregion {
 namespace {
@@ -121,7 +122,9 @@ Finished launch(const LaunchOptions& options) {
                       warnings_for(program, options, *plan));
     const auto write_notes = [&] {
         for (const auto& [key, value] : options.notes) recorder.note(key, value);
-        if (simulation) recorder.note("cache", simulation->geometry());
+        if (!simulation) return;
+        recorder.note("cache", simulation->geometry());
+        recorder.note("simulator", std::to_string(simulator::kRevision));
     };
     write_notes();
     std::optional<WholeProcess> whole;

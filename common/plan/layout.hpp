@@ -10,7 +10,7 @@
 namespace perfregion::plan {
 
 // Changes with this file and with request.hpp, so that a library refuses another release's planner.
-inline constexpr uint64_t kMagic = 0x31304e414c505250;  // "PRPLAN01"
+inline constexpr uint64_t kMagic = 0x32304e414c505250;  // "PRPLAN02"
 
 // Items that lie `offset` bytes into the block, aligned.
 template <class Item>
@@ -33,6 +33,17 @@ struct Fixup {
     uint64_t target;
     uint32_t at;  // in the code
     Encoding encoding;
+};
+
+// An instruction of displaced code that stands for one of the function's, so that the simulator can model it
+// there. The rest of that code only jumps on.
+struct StandIn {
+    uint64_t original;
+    uint32_t at;  // in the code
+    uint8_t original_size;
+    bool counts_as_branch;
+    bool is_inverted;  // it is taken when the original is not
+    uint8_t unused = 0;
 };
 
 // What must be in memory, or else this is not the file that was planned for.
@@ -69,6 +80,7 @@ struct Function {
     Fixup patch_fixup;  // its target is added to the address of the last hook's thunk
     Bytes displaced;    // runs the function as it was
     List<Fixup> displaced_fixups;
+    List<StandIn> stand_ins;
 };
 
 struct Warning {

@@ -20,6 +20,7 @@ namespace perfregion {
 //   exit_code | exit_signal  how the program ended
 //   warning (repeated)       a kind, a space and a message
 //   metric (repeated)        a definition given to `run`
+//   cache, simulator         under --mode simulate: the caches' geometry, and the revision of the model
 //   repeats, pass (repeated), finished, stop   the runs of --repeat and --passes: see cli/run/repeat
 //   job (hex), ranks         a job whose ranks each record in a folder inside, and its size: see job.hpp
 //   rank, pid                in such a folder: which rank it is, and the process that its launcher started

@@ -18,6 +18,7 @@
 #include "preload/process/process.hpp"
 #include "preload/process/start.hpp"
 #include "preload/support/libc.hpp"
+#include "preload/support/simulation.hpp"
 #include "preload/threads/fork.hpp"
 #include "preload/threads/read_last.hpp"
 #include "preload/threads/threads.hpp"
@@ -33,6 +34,7 @@ PERFREGION_THREAD_LOCAL uintptr_t vfork_return_address = 0;
 void see_to_new_objects() {
     if (environ == nullptr && perfregion::process == nullptr) return;
     if (perfregion::thread_muting == perfregion::Muting::all) return;
+    perfregion::greet_simulator();
     {
         const perfregion::Muted muted(perfregion::Muting::hooks);
         perfregion::refresh_objects();

@@ -8,7 +8,6 @@
 #include <cstdlib>
 #include <span>
 
-#include "events/simulated.hpp"
 #include "preload/callers/callers.hpp"
 #include "preload/hooks/calls.hpp"
 #include "preload/objects/loaded.hpp"
@@ -18,6 +17,7 @@
 #include "preload/support/libc.hpp"
 #include "preload/support/say.hpp"
 #include "preload/support/seccomp.hpp"
+#include "preload/support/simulation.hpp"
 #include "preload/threads/fork.hpp"
 #include "preload/threads/threads.hpp"
 
@@ -45,13 +45,6 @@ bool join_run(const Settings& settings) {
     return true;
 }
 
-// Tells it where we are, so that its models do not see us.
-bool greet_simulator() {
-    const LoadedObject* library = object_at(&setup);
-    return library != nullptr &&
-           simulator::request(simulator::kHello, library->start, library->end) == simulator::kProtocol;
-}
-
 // A static program can load us through NVTX. We then have a libc of our own, whose thread keys collide with
 // its.
 bool shares_libc_with_program() {
@@ -68,11 +61,12 @@ void stay_out() {
 void set_up() {
     if (!has_glibc()) return stay_out();
     if (!shares_libc_with_program()) return;
+    greet_simulator();
     refresh_objects();
     first_standard_error = StandardError::now();
     const Settings& settings = setup.settings = settings_from_environment(setup.problem);
     take_hooked_ops_from(settings.ops);
-    if (settings.mode == Mode::simulate && !greet_simulator()) {
+    if (settings.mode == Mode::simulate && !is_simulated()) {
         setup.problem = Problem(variable::kMode, ": mode simulate works only under `perfregion run`");
         setup.settings.mode = Mode::automatic;
     }

@@ -13,6 +13,7 @@
 #include "preload/process/notes.hpp"
 #include "preload/sites/hooks.hpp"
 #include "preload/support/memory.hpp"
+#include "preload/support/simulation.hpp"
 
 namespace perfregion {
 namespace {
@@ -131,6 +132,7 @@ private:
         for (const plan::Fixup& fixup : plan_[function.displaced_fixups]) {
             if (!fill_in(code, reinterpret_cast<uintptr_t>(code), fixup, object_.bias)) return kOutOfReach;
         }
+        name_displaced_code(reinterpret_cast<uintptr_t>(code), plan_[function.stand_ins], object_.bias);
         uintptr_t next = function.method == Method::entry ? reinterpret_cast<uintptr_t>(code) : bound_to;
         auto* thunk =
             reinterpret_cast<arch::Thunk*>(code + round_up(function.displaced.size, kCodeAlignment));
@@ -145,6 +147,9 @@ private:
             *thunk = arch::thunk_to(reinterpret_cast<uintptr_t>(perfregion_hook_entry),
                                     reinterpret_cast<uintptr_t>(hook));
             next = reinterpret_cast<uintptr_t>(thunk++);
+            // A function has the two jumps once at most, however many hooks it has.
+            const bool lacks_jumps = function.method != Method::entry || route.thunk != 0;
+            name_thunk(next, bound_to, lacks_jumps);
             route = {bound_to, next};
         }
         return nullptr;

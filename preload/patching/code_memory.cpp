@@ -8,6 +8,7 @@
 #include "common/arch/hooks/code.hpp"
 #include "common/base/sys.hpp"
 #include "preload/support/memory.hpp"
+#include "preload/support/simulation.hpp"
 
 namespace perfregion {
 namespace {
@@ -21,6 +22,21 @@ std::span<uint8_t> map_at(uintptr_t address, size_t size) {
     return sys::failed(memory) ? std::span<uint8_t>() : std::span(reinterpret_cast<uint8_t*>(memory), size);
 }
 
+// Valgrind chooses no address under 64 MiB, so code there takes no place that the program would have got.
+std::span<uint8_t> map_below_simulated_libraries(const LoadedObject& object, size_t size) {
+    constexpr uintptr_t kEnd = uintptr_t{64} << 20;
+    constexpr uintptr_t kStart = kEnd / 2;
+    static uintptr_t lowest_used = kEnd;
+    if (size > lowest_used - kStart || object.end > kStart + arch::kJumpReach / 2) return {};
+    const std::span<uint8_t> memory = map_at(lowest_used - size, size);
+    if (reinterpret_cast<uintptr_t>(memory.data()) == lowest_used - size) {
+        lowest_used -= size;
+        return memory;
+    }
+    unmap_code(memory);
+    return {};
+}
+
 }  // namespace
 
 std::span<uint8_t> map_code_anywhere(size_t size) { return map_at(0, round_up(size, page_size())); }
@@ -28,6 +44,10 @@ std::span<uint8_t> map_code_anywhere(size_t size) { return map_at(0, round_up(si
 std::span<uint8_t> map_code_near(const LoadedObject& object, size_t size) {
     constexpr uintptr_t kLowest = 65536;
     size = round_up(size, page_size());
+    if (is_simulated()) {
+        if (const std::span<uint8_t> memory = map_below_simulated_libraries(object, size); !memory.empty())
+            return memory;
+    }
     const uintptr_t start = object.start / page_size() * page_size();
     for (uintptr_t distance = size; distance < arch::kJumpReach && distance + kLowest <= start;
          distance += round_up(distance / 4, page_size())) {
@@ -43,6 +63,7 @@ std::span<uint8_t> map_code_near(const LoadedObject& object, size_t size) {
 }
 
 bool seal(std::span<uint8_t> code) {
+    name_hook_code(code);
     arch::flush_instructions(reinterpret_cast<uintptr_t>(code.data()), code.size());
     return sys::call(SYS_mprotect, code.data(), code.size(), PROT_READ | PROT_EXEC) == 0;
 }

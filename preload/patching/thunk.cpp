@@ -3,6 +3,7 @@
 #include "common/arch/hooks/code.hpp"
 #include "preload/patching/code_memory.hpp"
 #include "preload/sites/hooks.hpp"
+#include "preload/support/simulation.hpp"
 
 namespace perfregion {
 
@@ -19,6 +20,7 @@ uintptr_t new_thunk(const Hook& wanted) {
     if (code.empty()) return 0;
     *reinterpret_cast<arch::Thunk*>(code.data()) =
         arch::thunk_to(reinterpret_cast<uintptr_t>(perfregion_hook_entry), reinterpret_cast<uintptr_t>(hook));
+    name_thunk(reinterpret_cast<uintptr_t>(code.data()), wanted.original);
     if (seal(code)) return reinterpret_cast<uintptr_t>(code.data());
     unmap_code(code);
     return 0;

@@ -1,12 +1,13 @@
 #include "preload/threads/threads.hpp"
 
+#include "preload/support/simulation.hpp"
+
 #include <pthread.h>
 
 #include <climits>
 #include <optional>
 #include <utility>
 
-#include "events/simulated.hpp"
 #include "preload/process/process.hpp"
 #include "preload/process/rank.hpp"
 #include "preload/process/start.hpp"
@@ -91,6 +92,7 @@ ThreadState* create(uint32_t level) {
 }
 
 void attach(bool from_start) {
+    name_mute_flag();
     if (process->pid == 0) {
         process->pid = static_cast<int>(sys::call(SYS_getpid));
         descriptors::release_all_but(first_root_descriptor());
@@ -108,8 +110,6 @@ void attach(bool from_start) {
     if (thread_serial == 0 || current_thread != &no_thread) thread_serial = ++process->threads_seen;
     current_thread = thread;
     call_at_thread_exit(*thread);
-    if (setup.plan.mode == Mode::simulate)
-        simulator::request(simulator::kNameMuteFlag, reinterpret_cast<uintptr_t>(&thread_muting));
     thread->from_start = from_start;
     thread->note(thread->counters.open(setup.use_pages));
     begin_totals(*thread);
