@@ -216,7 +216,7 @@ static void before_statement(Translation* at, const IRStmt* statement) {
     }
 }
 
-// Every request gets room for the longest path, so that no path's length moves what is allocated after it.
+// Small requests all get one size, so that no path's length moves what is allocated after it.
 // The extra line spreads the blocks over the caches' sets.
 static void round_up_allocation(Translation* at) {
     const UWord unit = VKI_PATH_MAX + 64;

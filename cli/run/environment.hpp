@@ -24,6 +24,11 @@ public:
         changed_.emplace_back(name);
     }
 
+    void remove(std::string_view name) {
+        const std::string prefix = std::string(name) + '=';
+        std::erase_if(entries_, [&](const std::string& entry) { return entry.starts_with(prefix); });
+    }
+
     bool has_changed(std::string_view name) const {
         return std::ranges::find(changed_, name) != changed_.end();
     }

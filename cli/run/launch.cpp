@@ -128,7 +128,8 @@ Finished launch(const LaunchOptions& options) {
     };
     write_notes();
     std::optional<WholeProcess> whole;
-    Environment environment = environment_for(program, library, options, settings, recorder.run());
+    const std::string preload = simulation ? Simulation::padded_path(library) : library;
+    Environment environment = environment_for(program, preload, options, settings, recorder.run());
     if (simulation) simulation->add_to(environment);
     const std::vector<std::string> arguments = simulation
                                                    ? simulation->arguments(options.command)

@@ -9,6 +9,8 @@
 
 #include "cli/run/launch.hpp"
 #include "cli/run/library.hpp"
+#include "common/base/strings.hpp"
+#include "common/settings/settings.hpp"
 
 namespace perfregion {
 namespace {
@@ -32,6 +34,26 @@ uint32_t wanted_counters(const CounterPlan& plan) {
     return bits;
 }
 
+size_t filling_for(size_t size, size_t unit) { return (unit - size % unit) % unit; }
+
+// See variable::kPacked.
+void pack_variables(Environment& environment) {
+    constexpr size_t kUnit = 4096;
+    constexpr size_t kMostBytes = 31 * kUnit;  // execve refuses a variable of 32 pages
+    std::string packed;
+    std::vector<std::string> names;
+    for (std::string_view value : environment.entries()) {
+        const std::string_view name = take_field(value, '=');
+        if (!name.starts_with("PERFREGION_") || !environment.has_changed(name)) continue;
+        packed += fmt::format("{}={}:{}", name, value.size(), value);
+        names.emplace_back(name);
+    }
+    if (packed.size() > kMostBytes) return;
+    packed.append(filling_for(packed.size(), kUnit), '.');
+    for (const std::string& name : names) environment.remove(name);
+    environment.set(variable::kPacked, packed);
+}
+
 }  // namespace
 
 Simulation::Simulation(const Program& program, const CounterPlan& plan, const Geometry& geometry)
@@ -49,7 +71,7 @@ Simulation::Simulation(const Program& program, const CounterPlan& plan, const Ge
                                       program.obstacle->cause, program.obstacle->fix));
     }
     valgrind_ = find_valgrind();
-    tool_folder_ = preloadable_path(folder);
+    tool_folder_ = padded_path(preloadable_path(folder));
 
     const auto cache = [&](const char* name, const CacheSize& size, uint64_t unit) {
         return fmt::format("--{}={},{}", name, size.bytes / unit, size.ways);
@@ -78,6 +100,16 @@ std::vector<std::string> Simulation::arguments(const std::vector<std::string>& c
     std::vector<std::string> all = options_;
     all.insert(all.end(), command.begin(), command.end());
     return all;
+}
+
+void Simulation::add_to(Environment& environment) const {
+    environment.set("VALGRIND_LIB", tool_folder_);
+    pack_variables(environment);
+}
+
+std::string Simulation::padded_path(const std::string& path) {
+    constexpr size_t kUnit = 256;
+    return std::string(filling_for(path.size(), kUnit), '/') + path;
 }
 
 std::optional<LaunchWarning> Simulation::explain(int wait_status) {

@@ -21,7 +21,11 @@ public:
     // What to start in the program's place.
     const Program& valgrind() const { return valgrind_; }
     std::vector<std::string> arguments(const std::vector<std::string>& command) const;
-    void add_to(Environment& environment) const { environment.set("VALGRIND_LIB", tool_folder_); }
+    // Comes last, since it packs the variables that were set before.
+    void add_to(Environment& environment) const;
+
+    // The same file, by a path whose length tells little of where it is.
+    static std::string padded_path(const std::string& path);
 
     static std::optional<LaunchWarning> explain(int wait_status);
 

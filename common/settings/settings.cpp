@@ -6,14 +6,32 @@
 #include "common/base/strings.hpp"
 
 namespace perfregion {
+namespace {
 
-std::string_view environment_value(std::string_view name) {
+std::optional<std::string_view> find_variable(std::string_view name) {
     for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
         if (!name.empty() && **entry != name.front()) continue;
         std::string_view rest = *entry;
         if (take_field(rest, '=') == name) return rest;
     }
-    return {};
+    return std::nullopt;
+}
+
+std::string_view find_packed(std::string_view packed, std::string_view name) {
+    while (true) {
+        const std::string_view entry_name = take_field(packed, '=');
+        const auto size = parse_unsigned(take_field(packed, ':'));
+        if (!size || *size > packed.size()) return {};
+        if (entry_name == name) return first_chars(packed, *size);
+        packed = after_chars(packed, *size);
+    }
+}
+
+}  // namespace
+
+std::string_view environment_value(std::string_view name) {
+    if (const auto value = find_variable(name)) return *value;
+    return find_packed(find_variable(variable::kPacked).value_or(""), name);
 }
 
 Settings settings_from_environment(Problem& problem) {

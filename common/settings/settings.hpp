@@ -32,7 +32,11 @@ inline constexpr const char* kCache = "PERFREGION_CACHE";  // the launcher reads
 inline constexpr const char* kPapiEvents = "PAPI_EVENTS";
 // Not a setting: it ties the processes of one run together. See recording/run.hpp.
 inline constexpr const char* kRun = "PERFREGION_RUN";
-// Nor this: the system calls that an inherited seccomp filter forbids. See preload/support/seccomp.hpp.
+// Under simulation, this holds the variables that the launcher sets, each as NAME=SIZE:VALUE, and then
+// filling. Its size is fixed, so that they do not move the heap of a program that copies its environment.
+inline constexpr const char* kPacked = "PERFREGION_PACKED";
+// Not a setting either: the system calls that an inherited seccomp filter forbids. See
+// preload/support/seccomp.hpp.
 inline constexpr const char* kForbiddenCalls = "PERFREGION_FORBIDDEN_CALLS";
 // Where the PMUs are described, in place of /sys/bus/event_source/devices.
 inline constexpr const char* kSysfs = "PERFREGION_SYSFS";
@@ -84,7 +88,7 @@ struct Settings {
     uint64_t series_limit = 1024;  // MiB for each process
 };
 
-// Reads `environ` itself, since a program may bring its own getenv. Empty if unset.
+// Reads `environ` itself, since a program may bring its own getenv; then variable::kPacked. Empty if unset.
 std::string_view environment_value(std::string_view name);
 
 // A bad value keeps its default, and the first one is described in `problem`.
