@@ -25,15 +25,21 @@ static inline UWord* cache_set(const Cache* cache, UWord line) {
            (LIKELY(cache->set_mask != 0) ? line & cache->set_mask : line % cache->sets) * cache->ways;
 }
 
-// Brings `line` to the front of its set, and tells if it had to be fetched.
-static inline Bool cache_misses(const Cache* cache, UWord line) {
-    UWord* way = cache_set(cache, line);
-    UWord* const end = way + cache->ways;
-    for (UWord moving = line; way != end; ++way) {
+// Brings `line` to the front of its set, where it is not yet, and tells if it had to be fetched.
+static inline Bool set_misses(const Cache* cache, UWord* set, UWord line) {
+    UWord* const end = set + cache->ways;
+    UWord moving = *set;
+    *set = line;
+    for (UWord* way = set + 1; way != end; ++way) {
         const UWord displaced = *way;
         *way = moving;
         if (displaced == line) return False;
         moving = displaced;
     }
     return True;
+}
+
+static inline Bool cache_misses(const Cache* cache, UWord line) {
+    UWord* const set = cache_set(cache, line);
+    return *set != line && set_misses(cache, set, line);
 }

@@ -98,8 +98,9 @@ static inline void access_usually(Addr address, UWord size, Bool is_load) {
     if (UNLIKELY(machine.has_dtlb || (address + size - 1) >> machine.l1d.line_bits != line)) {
         return access_data(address, size, is_load);
     }
-    if (*cache_set(&core.l1d, line) == line || is_hidden(address)) return;
-    if (!cache_misses(&core.l1d, line)) return;
+    UWord* const set = cache_set(&core.l1d, line);
+    if (*set == line || UNLIKELY(is_hidden(address))) return;
+    if (!set_misses(&core.l1d, set, line)) return;
     ++core.counts[is_load ? L1D_LOAD_MISSES : L1D_STORE_MISSES];
     after_l1_miss(line, is_load);
 }

@@ -1,5 +1,7 @@
 #include "preload/support/simulation.hpp"
 
+#include <elf.h>
+
 #include <atomic>
 
 #include "events/simulated.hpp"
@@ -7,7 +9,7 @@
 
 // The linker defines these.
 // NOLINTBEGIN(bugprone-reserved-identifier)
-extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start[];
+extern "C" [[gnu::visibility("hidden")]] const Elf64_Ehdr __ehdr_start;
 extern "C" [[gnu::visibility("hidden")]] const char _end[];
 // NOLINTEND(bugprone-reserved-identifier)
 
@@ -23,7 +25,7 @@ void tell(uint64_t code, uint64_t a, uint64_t b = 0, uint64_t c = 0) {
 }  // namespace
 
 void greet_simulator() {
-    const auto start = reinterpret_cast<uintptr_t>(__ehdr_start);
+    const auto start = reinterpret_cast<uintptr_t>(&__ehdr_start);
     const auto end = reinterpret_cast<uintptr_t>(_end);
     if (simulator::request(simulator::kHello, start, end) == simulator::kProtocol) simulator_answered = true;
 }
