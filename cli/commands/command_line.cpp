@@ -10,7 +10,7 @@
 #include "cli/commands/diff_flags.hpp"
 #include "cli/commands/interval.hpp"
 #include "cli/commands/report_flags.hpp"
-#include "cli/report/text/text.hpp"
+#include "cli/formats/text.hpp"
 #include "cli/run/library.hpp"
 #include "common/base/nearest.hpp"
 
@@ -42,6 +42,7 @@ Examples:
   perfregion run -f process_batch --ops arg2 --skip 10 ./app
   perfregion run -f 'db::Index::*' -f 'lzma_*@liblzma' ./app
   perfregion run -f malloc --callers 2 --every 100 ./app
+  perfregion run -f 'sqlite3*' --flat --sort self --report top.txt sqlite3 db
   perfregion run --lap epoll_wait ./server
   perfregion run --openmp --per-thread ./solver
   mpirun -np 4 perfregion run ./solver
@@ -61,6 +62,8 @@ Examples:
   perfregion report
   perfregion report before --per-thread
   perfregion report job-1 job-2 --per-process
+  perfregion report --flat --sort self
+  perfregion report --watch
   perfregion report --since earlier.json
   perfregion report --filter 'db::*' --sort l1_mpki --top 10
   perfregion report --metric 'faults_per_ms = 1e6 * page-faults / time'
@@ -83,6 +86,12 @@ Format format_named(const std::string& name) {
     refuse_unknown("format", name, names);
 }
 
+Format format_of_file(const std::string& file) {
+    const auto* found = std::ranges::find_if(
+        kFormats, [&](const Format& format) { return file.ends_with(fmt::format(".{}", format.name)); });
+    return found == kFormats.end() ? kFormats[0] : *found;
+}
+
 CLI::Option* add_setting(CLI::App& app, const std::string& names, const std::string& type,
                          const std::string& help, const std::function<void(const std::string&)>& set) {
     return app.add_option_function<std::string>(names, set, help)->type_name(type)->take_last();
@@ -98,6 +107,7 @@ void add_style(CLI::App& app, ReportStyle& style) {
         "--per-process", [&style] { style.breakdown.per_process = true; },
         "Show each process's part, and the imbalance");
     add_metric_option(app, style.metrics);
+    add_selection_options(app, style);
 }
 
 void add_run(CLI::App& app, RunOptions& options) {
@@ -130,6 +140,16 @@ void add_run(CLI::App& app, RunOptions& options) {
         });
     add_repetition_options(run, options.repetition);
     add_style(run, options.style);
+    add_setting(run, "--report", "FILE",
+                "Write the report to FILE, or with - to standard output\nA name in .json, .csv or .html sets "
+                "the format",
+                [&options](const std::string& file) {
+                    if (file.empty()) throw CLI::ValidationError("--report needs a file name");
+                    options.report_file = file;
+                });
+    run.add_flag_callback(
+        "-q,--quiet", [&options] { options.quiet = true; },
+        "Print no report; `perfregion report` shows it later");
 }
 
 void add_report(CLI::App& app, ReportOptions& options) {
@@ -140,6 +160,8 @@ void add_report(CLI::App& app, ReportOptions& options) {
     add_setting(*app.get_subcommand("report"), "--since", "SAVED.json",
                 "Only what happened after this JSON report of the same run",
                 [&options](const std::string& file) { options.style.since = file; });
+    app.get_subcommand("report")->add_flag_callback(
+        "--watch", [&options] { options.watches = true; }, "Redraw every second, until the program ends");
 }
 
 void add_list(CLI::App& app, ListOptions& options) {
@@ -214,7 +236,6 @@ struct Definitions {
     Definitions() {
         add_run(app, run);
         add_report(app, report);
-        add_selection_options(*app.get_subcommand("report"), report.style.selection);
         diff.emplace(app);
         app.add_subcommand("functions", "List the functions that can be hooked, and why the rest cannot")
             ->footer(kFunctionsExamples);
@@ -316,6 +337,8 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
         if (is_run) {
             if (operands.empty()) throw CLI::ValidationError("no program to run: try `perfregion run ./app`");
             run.launch.command = std::move(operands);
+            if (run.report_file && command->count("--format") == 0)
+                run.style.format = format_of_file(*run.report_file);
             return run;
         }
         if (words[0] == "list") {
@@ -334,6 +357,9 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
         }
         if (words[0] == "diff") return diff->with(std::move(operands));
         if (words[0] == "functions") return functions_options(operands);
+        if (report.watches && (report.style.format.is_page || report.style.format.name == "perfetto"))
+            throw CLI::ValidationError(
+                "--watch repeats a table, JSON or CSV; for a page or a trace, leave it out");
         report.directories = std::move(operands);
         return report;
     } catch (const CLI::CallForHelp&) {

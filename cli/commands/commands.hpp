@@ -4,13 +4,9 @@
 
 namespace perfregion {
 
-int execute(const Reply& reply);
-int execute(const RunOptions& options);
-int execute(const ReportOptions& options);
-int execute(const DiffOptions& options);
-int execute(const FunctionsOptions& options);
-int execute(const ListOptions& options);
-int execute(const DoctorOptions& options);
-int execute(const CalibrateOptions& options);
+int execute(const Command& command);
+
+// Does not return once the program has run: this process then ends as it did.
+int run_and_report(const RunOptions& options);
 
 }  // namespace perfregion

@@ -5,10 +5,8 @@
 #include <filesystem>
 #include <stdexcept>
 
-#include "cli/formats/render.hpp"
 #include "cli/profile/load.hpp"
 #include "cli/recording/collect.hpp"
-#include "cli/report/diff/gates.hpp"
 #include "cli/report/saved/saved_file.hpp"
 #include "common/recording/run.hpp"
 
@@ -32,39 +30,39 @@ std::string run_before(const std::string& latest) {
     return fs::equivalent(real, latest + kOldSuffix, error) ? latest + kOldSuffix : real;
 }
 
+// A recording or a saved report.
+Report load_side(const fs::path& source, const DiffOptions& options) {
+    const Grouping grouping = options.is_flat ? Grouping::name : Grouping::path;
+    Report report;
+    if (std::error_code error; fs::is_directory(source, error)) {
+        collect_live_files(source);
+        report = report_of(load_profile({&source, 1}, {.grouping = grouping}));
+        report.source = source;
+    } else {
+        report = saved::read_report(source);
+        if (report.breakdown.grouping < grouping) report = regrouped(std::move(report), grouping);
+    }
+    check_names(options.metrics, report.events);
+    add_metrics(report, options.metrics);
+    return report;
+}
+
 Comparison compare_sources(const DiffOptions& options, const std::string& latest) {
     const std::vector<std::string>& sources = options.sources;
     if (options.regions)
-        return compare_regions(load_side(sources.empty() ? latest : sources[0]), *options.regions,
+        return compare_regions(load_side(sources.empty() ? latest : sources[0], options), *options.regions,
                                options.per);
-    return compare_reports({load_side(sources.empty() ? run_before(latest) : sources[0]),
-                            load_side(sources.size() < 2 ? latest : sources[1])},
+    return compare_reports({load_side(sources.empty() ? run_before(latest) : sources[0], options),
+                            load_side(sources.size() < 2 ? latest : sources[1], options)},
                            options.per, options.filters);
 }
 
 }  // namespace
 
-saved::Report as_saved(Profile profile, const std::string& source) {
-    profile.has_series = false;
-    std::string text;
-    Output out([&](std::string_view piece) { text += piece; });
-    render_json(profile, out);
-    out.flush();
-    profile = {};
-    return saved::parse_report(text, source);
-}
-
-saved::Report load_side(const std::string& source) {
-    std::error_code error;
-    if (!fs::is_directory(source, error)) return saved::read_report(source);
-    collect_live_files(source);
-    return as_saved(load_profile(source, {}), source);
-}
-
-Comparison compare(const DiffOptions& options, const std::string& latest) {
-    Comparison comparison = compare_sources(options, latest);
-    for (const Gate& gate : options.gates) comparison.judgements.push_back(judge(comparison, gate));
-    return comparison;
+Result compare(const DiffOptions& options, const std::string& latest) {
+    Result result{compare_sources(options, latest), {}};
+    for (const Gate& gate : options.gates) result.judgements.push_back(judge(result.comparison, gate));
+    return result;
 }
 
 }  // namespace perfregion::diff

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "cli/commands/diff.hpp"
+#include "cli/commands/report_flags.hpp"
 #include "cli/report/diff/gates.hpp"
 
 namespace perfregion {
@@ -15,7 +16,7 @@ before. The exit status is 1 if a gate fails, and 2 if one cannot be judged or o
 Examples:
   perfregion diff
   perfregion diff before after
-  perfregion diff baseline.json --fail-above instructions=2% --format markdown
+  perfregion diff baseline.json --fail-above instructions=2% --fail-above calls=2% --fail-on-missing
   perfregion diff --regions scalar vectorized)";
 
 class DiffFlags {
@@ -34,8 +35,19 @@ public:
         add("--format", "FORMAT", "table (default), markdown, json or html", &DiffFlags::set_format);
         add("--per", "UNIT", "op (default), call or total; a plain end is one operation",
             &DiffFlags::set_per);
-        add("--fail-above", "EVENT=N%", "Exit 1 if EVENT grew by over N%, beyond noise; repeatable",
+        add("--fail-above", "EVENT=N%",
+            "Exit 1 if EVENT grew by over N%, beyond noise; repeatable\nIt may also be calls, elapsed or a "
+            "metric",
             &DiffFlags::add_gate);
+        command.add_flag_callback(
+            "--fail-on-missing", [this] { options_.gates.push_back(diff::Gate::on_missing()); },
+            "Exit 1 if a region of OLD is not in NEW");
+        add_metric_option(command, options_.metrics);
+        command.add_flag_callback(
+            "--flat", [this] { options_.is_flat = true; }, "Compare each name, summed over its paths");
+        command.add_flag_callback(
+            "--all", [this] { options_.shows_all = true; },
+            "List every region, not only the ten that moved most");
         add("--filter", "GLOB", "Only the regions with such a name or path; repeatable",
             &DiffFlags::add_filter);
         command.add_flag_callback(

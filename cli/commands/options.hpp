@@ -9,7 +9,7 @@
 #include "cli/commands/doctor/doctor.hpp"
 #include "cli/commands/functions/functions.hpp"
 #include "cli/commands/list/list.hpp"
-#include "cli/formats/render.hpp"
+#include "cli/formats/formats.hpp"
 #include "cli/report/selection.hpp"
 #include "cli/run/launch.hpp"
 #include "cli/run/repeat/runner.hpp"
@@ -25,17 +25,21 @@ struct ReportStyle {
     std::vector<MetricDefinition> metrics;
     Selection selection;
     std::optional<std::string> since;  // a saved report
+    bool shows_all = false;
 };
 
 struct RunOptions {
     LaunchOptions launch;
     Repetition repetition;
     ReportStyle style;
+    std::optional<std::string> report_file;
+    bool quiet = false;
 };
 
 struct ReportOptions {
     std::vector<std::string> directories;  // none: where `run` would have recorded
     ReportStyle style;
+    bool watches = false;
 };
 
 // Help or the version if `status` is 0, and otherwise why the command line is refused.

@@ -28,7 +28,7 @@ inline void add_metric_option(CLI::App& app, std::vector<MetricDefinition>& metr
     };
     app.add_option("--metric", parse,
                    "Add a metric, such as 'cpi=cycles/instructions'; repeatable\n"
-                   "It may use + - * / ( ), numbers, events, time, calls and ops")
+                   "It may use + - * / ( ), numbers, events, time, elapsed, calls, ops, threads and ranks")
         ->type_name("NAME=EXPR")
         ->take_all();
 }
@@ -41,7 +41,8 @@ inline void add_repetition_options(CLI::App& run, Repetition& repetition) {
         "Run it once for each group of events that fits, for exact counts");
 }
 
-inline void add_selection_options(CLI::App& report, Selection& selection) {
+inline void add_selection_options(CLI::App& report, ReportStyle& style) {
+    Selection& selection = style.selection;
     const auto add = [&](const char* name, const char* type, std::optional<std::string>& value,
                          const char* help) {
         report
@@ -51,11 +52,17 @@ inline void add_selection_options(CLI::App& report, Selection& selection) {
             ->take_last();
     };
     add("--sort", "KEY", selection.sort,
-        "By name, or largest first by calls, ops, self, an event or a metric");
+        "By name, or largest first by self, calls, ops, elapsed, an event or a metric");
     add("--filter", "PATTERN", selection.filter,
         "Only regions whose name has this text, or matches this glob");
     add_count_option(report, "--top", INT64_MAX, "Only the first N regions by --sort, or by time",
                      [&selection](uint64_t count) { selection.top = count; });
+    report.add_flag_callback(
+        "--flat", [&style] { style.breakdown.grouping = Grouping::name; },
+        "One region for each name, summed over its paths");
+    report.add_flag_callback(
+        "--all", [&style] { style.shows_all = true; },
+        "Every region, figure and warning in the table, not one screen");
 }
 
 }  // namespace perfregion

@@ -2,7 +2,7 @@
 #pragma once
 #include <string>
 
-#include "cli/profile/profile.hpp"
+#include "cli/profile/call_chain.hpp"
 
 namespace perfregion {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "cli/report/text/text.hpp"
+#include "cli/formats/text.hpp"
 
 namespace perfregion {
 

@@ -1,17 +1,20 @@
 // Where a report goes, in pieces of a bounded size.
 #pragma once
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace perfregion {
 
 inline constexpr size_t kNarrowestPage = 40;
+inline constexpr size_t kScreenLines = 60;
 
 // What a table may use.
 struct Page {
     size_t width = 100;
     bool colour = false;
+    std::optional<size_t> height = kScreenLines;  // absent where everything is wanted, however long
 };
 
 class Output {

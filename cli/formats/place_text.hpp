@@ -2,19 +2,17 @@
 #pragma once
 #include <string>
 
-#include "cli/profile/profile.hpp"
+#include "cli/profile/run_facts.hpp"
 
 namespace perfregion {
 
 // Whether a process id may fail to say which process is meant.
-inline bool has_places(const Profile& profile) {
-    return !profile.ranks.empty() || !profile.recordings.empty();
-}
+inline bool has_places(const RunFacts& run) { return !run.ranks.empty() || !run.recordings.empty(); }
 
 // "3", or "3 of job-2" where recordings were merged.
-std::string rank_text(const Profile& profile, const recorded::Place& place);
+std::string rank_text(const RunFacts& run, const recorded::Place& place);
 
-// "rank 3 on node7: ", to go before a process or a thread. Empty unless the profile has places.
-std::string place_prefix(const Profile& profile, const recorded::Place& place);
+// "rank 3 on node7: ", to go before a process or a thread. Empty unless the run has places.
+std::string place_prefix(const RunFacts& run, const recorded::Place& place);
 
 }  // namespace perfregion

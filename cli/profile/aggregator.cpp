@@ -1,59 +1,28 @@
 #include "cli/profile/aggregator.hpp"
 
-#include <algorithm>
 #include <numeric>
+#include <unordered_map>
 
-#include "cli/profile/ranks.hpp"
+#include "cli/profile/chain_reader.hpp"
 #include "cli/profile/saturating.hpp"
 #include "cli/profile/whole_process.hpp"
-#include "cli/report/tree_order.hpp"
 
 namespace perfregion {
 namespace {
 
-// Owners come in order.
-Tally& tally_of(std::vector<Part>& parts, size_t owner) {
-    if (parts.empty() || parts.back().owner != owner) parts.push_back({owner, {}});
-    return parts.back().tally;
-}
-
-void add_children(std::vector<Part>& parents, const std::vector<Part>& children) {
-    for (const Part& child : children) {
-        const auto parent = std::ranges::lower_bound(parents, child.owner, {}, &Part::owner);
-        if (parent != parents.end() && parent->owner == child.owner) add_child(parent->tally, child.tally);
-    }
-}
-
-void link_children(std::vector<Region>& regions) {
-    for (Region& region : regions) {
-        const auto idle = [](const Part& part) { return !part.tally.entered(); };
-        std::erase_if(region.per_thread, idle);
-        std::erase_if(region.per_process, idle);
-        if (!region.parent) continue;
-        Region& parent = regions[*region.parent];
-        add_child(parent.tally, region.tally);
-        add_children(parent.per_thread, region.per_thread);
-        add_children(parent.per_process, region.per_process);
-    }
-}
-
-std::vector<CallsByOrigin> calls_below_each(const recorded::Process& process) {
-    std::vector<CallsByOrigin> below(process.nodes.size());
-    const auto add = [](Calls& sum, Calls more) {
-        add_to(sum.measured, more.measured);
-        add_to(sum.skipped, more.skipped);
-    };
-    for (size_t i = below.size(); i-- > 0;) {
-        const recorded::Node& node = process.nodes[i];
-        if (!node.parent) continue;
-        CallsByOrigin& sums = below[*node.parent];
-        for (size_t origin = 0; origin < sums.size(); ++origin) add(sums[origin], below[i][origin]);
-        add(sums[static_cast<size_t>(process.names[node.name].origin)], {node.calls, node.skipped_calls});
-    }
-    return below;
+// A job can have thousands of ranks, so a region keeps the part of only the latest.
+void fold_rank(Profile::Region& region) {
+    for (const auto& part : region.parts_by(Key::rank)) region.over_ranks.add(part.owner, part.figures);
+    region.parts.erase(Key::rank);
 }
 
 }  // namespace
+
+Aggregator::Aggregator(Breakdown breakdown, uint64_t start_nanoseconds)
+    : tree_(profile_.regions, profile_.chains, breakdown.grouping), series_(start_nanoseconds) {
+    profile_.breakdown = breakdown;
+    profile_.program.emplace();
+}
 
 void Aggregator::add(const recorded::Process& process) {
     const std::vector<EventSource> sources = events_.add(process);
@@ -65,9 +34,8 @@ void Aggregator::add(const recorded::Process& process) {
     if (process.threads.empty()) return;
 
     add_process({process.header.pid, process.name, process.running, process.place});
-    const std::vector<size_t> threads = add_threads(process);
-    add_nodes(process, threads, sources);
-    add_to_program(process, threads, sources);
+    add_nodes(process, sources);
+    add_to_program(process, sources);
     marker_cost_.add(process);
 }
 
@@ -81,191 +49,150 @@ void Aggregator::add_process(const ProfiledProcess& process) {
     rank_ = entry->second;
 }
 
-std::vector<size_t> Aggregator::add_threads(const recorded::Process& process) {
-    std::unordered_map<uint64_t, size_t> by_serial;
-    std::vector<size_t> indices;
+std::vector<Aggregator::Destination> Aggregator::place_nodes(const recorded::Process& process) {
+    std::unordered_map<uint64_t, size_t> threads;  // by serial
     for (const recorded::ThreadPart& part : process.threads) {
-        const auto [entry, is_new] = by_serial.try_emplace(part.serial, profile_.threads.size());
-        if (is_new) profile_.threads.push_back({profile_.processes.size() - 1, part.tid, part.name});
-        indices.push_back(entry->second);
+        if (threads.try_emplace(part.serial, profile_.threads.size()).second)
+            profile_.threads.push_back({profile_.processes.size() - 1, part.tid, part.name});
     }
-    return indices;
-}
-
-std::vector<size_t> Aggregator::add_names(const recorded::Process& process) {
-    std::vector<size_t> names;
-    for (const recorded::Name& name : process.names) {
-        const auto [entry, is_new] = name_by_text_.try_emplace(name.text, profile_.names.size());
-        if (is_new) profile_.names.push_back(name.text);
-        names.push_back(entry->second);
-    }
-    return names;
-}
-
-// With no `chains`, the nodes of one path all go to one region.
-std::vector<size_t> Aggregator::add_paths(const recorded::Process& process, std::span<const size_t> names,
-                                          std::span<const std::optional<size_t>> chains,
-                                          std::vector<Region>& regions, RegionIndex& index) {
-    std::vector<size_t> places;
+    std::map<std::pair<size_t, bool>, size_t> chains;
+    std::vector<Destination> destinations;
+    destinations.reserve(process.nodes.size());
     for (const recorded::Node& node : process.nodes) {
-        Region region;
-        region.name = names[node.name];
-        region.origin = process.names[node.name].origin;
-        if (!chains.empty()) region.chain = chains[places.size()];
-        if (node.parent) {
-            region.parent = places[*node.parent];
-            region.depth = regions[*region.parent].depth + 1;
+        Label label{process.names[node.name].text, process.names[node.name].origin};
+        if (node.callers) {
+            const bool has_site = !traits_of(label.origin).is_hooked;
+            const auto [entry, is_new] = chains.try_emplace({*node.callers, has_site});
+            if (is_new)
+                entry->second =
+                    tree_.place(chain_of(process, process.callers[*node.callers], has_site, symbolizer_));
+            label.chain = entry->second;
         }
-        const auto [entry, is_new] = index.try_emplace(
-            {region.parent.value_or(SIZE_MAX), region.name, region.origin, region.chain.value_or(SIZE_MAX)},
-            regions.size());
-        if (is_new) regions.push_back(std::move(region));
-        places.push_back(entry->second);
+        const auto parent = node.parent ? std::optional(destinations[*node.parent].region) : std::nullopt;
+        destinations.push_back(
+            {tree_.place(parent, label), threads.at(process.threads[node.thread].serial), label.chain});
     }
-    return places;
+    return destinations;
 }
 
-void Aggregator::add_nodes(const recorded::Process& process, std::span<const size_t> threads,
-                           std::span<const EventSource> sources) {
-    const std::vector<recorded::Node>& nodes = process.nodes;
-    const std::vector<size_t> names = add_names(process);
-    const std::vector<std::optional<size_t>> chains = chains_.add(process);
-    if (profile_.sums.empty() && !process.callers.empty()) {
-        // No earlier region has a chain, so each is its own sum.
-        profile_.sums = profile_.regions;
-        sum_index_ = region_index_;
-    }
-    const std::vector<size_t> regions = add_paths(process, names, chains, profile_.regions, region_index_);
-    std::vector<size_t> sums;
-    if (!profile_.sums.empty() || !process.callers.empty())
-        sums = add_paths(process, names, {}, profile_.sums, sum_index_);
+void Aggregator::for_each_tally(const Destination& destination, const auto& visit) {
+    const Breakdown& wanted = profile_.breakdown;
+    Profile::Region& region = profile_.regions[destination.region];
+    visit(region.figures);
+    if (destination.chain && wanted.grouping != Grouping::chain)
+        visit(region.part(Key::caller, *destination.chain));
+    if (wanted.per_process) visit(region.part(Key::process, profile_.processes.size() - 1));
+    if (wanted.per_thread && destination.thread) visit(region.part(Key::thread, *destination.thread));
+    if (!rank_) return;
+    const auto earlier = region.parts_by(Key::rank);
+    if (!earlier.empty() && earlier.front().owner != *rank_) fold_rank(region);
+    visit(region.part(Key::rank, *rank_));
+}
 
+void Aggregator::add_nodes(const recorded::Process& process, std::span<const EventSource> sources) {
+    const std::vector<recorded::Node>& nodes = process.nodes;
+    const std::vector<Destination> destinations = place_nodes(process);
     const std::vector<CallsByOrigin> calls_below = calls_below_each(process);
+    std::vector<size_t> regions;
+    regions.reserve(nodes.size());
+    for (const Destination& destination : destinations) regions.push_back(destination.region);
+
     std::vector<size_t> by_thread(nodes.size());
     std::iota(by_thread.begin(), by_thread.end(), 0);
-    std::ranges::stable_sort(by_thread, {}, [&](size_t i) { return threads[nodes[i].thread]; });
-
+    std::ranges::stable_sort(by_thread, {}, [&](size_t i) { return destinations[i].thread; });
     for (const size_t i : by_thread) {
         const recorded::Node& node = nodes[i];
-        const auto calibration = process.threads[node.thread].calibration;
-        const NodeInContext context{node,
-                                    threads[node.thread],
-                                    calibration ? &process.calibrations[*calibration] : nullptr,
-                                    process.names[node.name].origin,
-                                    calls_below[i],
-                                    sources,
-                                    process.threads[node.thread].times.sees_off_cpu != 0};
-        const layout::ThreadProblem problem = process.threads[node.thread].problem;
-        add_to_region(profile_.regions[regions[i]], context, problem);
-        if (sums.empty()) continue;
-        add_to_region(profile_.sums[sums[i]], context, problem);
-        if (const auto chain = chains[i]) add_node(profile_.sums[sums[i]].per_chain[*chain], context);
+        const recorded::ThreadPart& part = process.threads[node.thread];
+        const size_t thread = destinations[i].thread.value_or(0);
+        Tally tally = tally_of({node, part.calibration ? &process.calibrations[*part.calibration] : nullptr,
+                                process.names[node.name].origin, calls_below[i], sources,
+                                part.times.sees_off_cpu != 0});
+        if (node.parent)
+            for_each_tally(destinations[*node.parent], [&](Tally& sum) { add_child(sum, tally); });
+        const bool is_recursive =
+            profile_.breakdown.grouping == Grouping::name &&
+            repeats_an_ancestor(nodes, regions, i, [](const recorded::Node& other) { return other.calls; });
+        if (is_recursive) tally = as_recursive(tally);
+        for_each_tally(destinations[i], [&](Tally& sum) { perfregion::add(sum, tally, thread); });
+
+        if (!series_source_) continue;
+        Profile::Region& region = profile_.regions[regions[i]];
+        const bool interrupts = part.problem == layout::ThreadProblem::interrupted_marker;
+        if (node.series) region.series.push_back({node.series, series_source_, thread, interrupts});
+        add_to(region.series_dropped, node.calls - (node.series ? node.series->size() : 0));
     }
-    if (!profile_.breakdown.per_thread && !profile_.breakdown.per_process) return;
-    shrink_parts(profile_.regions, regions);
-    shrink_parts(profile_.sums, sums);
+    if (profile_.breakdown.per_thread || profile_.breakdown.per_process) shrink_parts(std::move(regions));
 }
 
 // The parts of the process just added are complete, and their distributions would be most of a job's memory.
-void Aggregator::shrink_parts(std::vector<Region>& regions, std::vector<size_t> touched) const {
-    const auto shrink = [](Part& part) {
-        for (EventTally& event : part.tally.events) event.distribution.keep_only_median();
-    };
+void Aggregator::shrink_parts(std::vector<size_t> regions) {
     const size_t process = profile_.processes.size() - 1;
-    std::ranges::sort(touched);
-    touched.erase(std::unique(touched.begin(), touched.end()), touched.end());
-    for (const size_t index : touched) {
-        std::vector<Part>& threads = regions[index].per_thread;
-        for (size_t i = threads.size(); i-- > 0 && profile_.threads[threads[i].owner].process == process;)
-            shrink(threads[i]);
-        if (!regions[index].per_process.empty()) shrink(regions[index].per_process.back());
+    const size_t first_thread =
+        std::ranges::lower_bound(profile_.threads, process, {}, &ProfiledThread::process) -
+        profile_.threads.begin();
+    std::ranges::sort(regions);
+    regions.erase(std::unique(regions.begin(), regions.end()), regions.end());
+    for (const size_t index : regions) {
+        for (auto& [key, parts] : profile_.regions[index].parts) {
+            if (key != Key::process && key != Key::thread) continue;
+            const size_t first = key == Key::process ? process : first_thread;
+            for (size_t i = parts.size(); i-- > 0 && parts[i].owner >= first;) {
+                for (EventTally& event : parts[i].figures.events) event.distribution.shrink();
+            }
+        }
     }
 }
 
-void Aggregator::add_to_region(Region& region, const NodeInContext& context,
-                               layout::ThreadProblem problem) const {
-    add_node(region.tally, context);
-    if (series_source_) {
-        const auto& calls = context.node.series;
-        const bool interrupts = problem == layout::ThreadProblem::interrupted_marker;
-        if (calls) region.series.push_back({calls, series_source_, context.thread, interrupts});
-        add_to(region.series_dropped, context.node.calls - (calls ? calls->size() : 0));
-    }
-    if (profile_.breakdown.per_thread) add_node(tally_of(region.per_thread, context.thread), context);
-    if (profile_.breakdown.per_process)
-        add_node(tally_of(region.per_process, profile_.processes.size() - 1), context);
-    if (!rank_) return;
-    NodeInContext totals_only = context;
-    totals_only.with_call_values = false;
-    Tally tally;
-    add_node(tally, totals_only);
-    add_to_rank(region.per_rank, *rank_, tally);
-}
-
-void Aggregator::add_whole_call(const Tally& call) {
-    if (!whole_) whole_.emplace();
-    Tally& tally = whole_->tally;
-    tally.whole_process = true;
-    tally.ops = tally.outer_calls = ++tally.calls;
-    for (size_t event = 0; event < call.events.size(); ++event)
-        add_sums(event_in(tally, event), call.events[event]);
+size_t Aggregator::whole_process_region() {
+    return tree_.place(std::nullopt, {.name = kWholeProcessName, .is_whole_process = true});
 }
 
 void Aggregator::add_whole_process(std::span<const WholeCount> counts, const ProfiledProcess& process) {
     const Tally call = whole_process_tally(counts, events_);
     add_process(process);
-    add_whole_call(call);
-    if (profile_.breakdown.per_process) whole_->per_process.push_back({profile_.processes.size() - 1, call});
-    if (rank_) add_to_rank(whole_->per_rank, *rank_, call);
+    for_each_tally({whole_process_region()},
+                   [&](Tally& sum) { perfregion::add(sum, call, profile_.processes.size()); });
 }
 
-void Aggregator::add_to_program(const recorded::Process& process, std::span<const size_t> threads,
-                                std::span<const EventSource> sources) {
-    for (size_t i = 0; i < threads.size() && program_; ++i) {
-        const recorded::ThreadPart& part = process.threads[i];
+void Aggregator::add_to_program(const recorded::Process& process, std::span<const EventSource> sources) {
+    for (const recorded::ThreadPart& part : process.threads) {
         // A signal handler's counts are within those of the thread that it interrupted.
         if (part.problem == layout::ThreadProblem::interrupted_marker) continue;
-        if (part.totals.size() < process.header.columns) return program_.reset();
-
-        Tally& tally = program_->tally;
-        ++tally.outer_calls;
-        if (part.from_start) ++program_->threads_from_start;
+        if (!profile_.program || part.totals.size() < process.header.columns) return profile_.program.reset();
+        ++profile_.program->outer_calls;
+        if (part.from_start) ++profile_.threads_from_start;
         for (const EventSource& source : sources) {
-            add_reading(event_in(tally, source.event), source, {.raw = part.totals[source.column]},
-                        part.groups, 1);
+            add_reading(event_in(*profile_.program, source.event), source,
+                        {.raw = part.totals[source.column]}, part.groups, 1);
         }
     }
 }
 
 Profile Aggregator::finish(Manifest run, const std::vector<Warning>& file_warnings) && {
-    if (!run.whole.empty()) add_whole_call(whole_process_tally(run.whole, events_));
-    if (whole_) {
-        whole_->name = profile_.names.size();
-        profile_.names.emplace_back(kWholeProcessName);
-        std::ranges::sort(whole_->per_rank, {}, &RankPart::owner);
-        if (!profile_.sums.empty()) profile_.sums.push_back(*whole_);
-        profile_.regions.push_back(std::move(*whole_));
+    if (!run.whole.empty()) {
+        const Tally call = whole_process_tally(run.whole, events_);
+        perfregion::add(profile_.regions[whole_process_region()].figures, call, 0);
     }
-    link_children(profile_.regions);
-    link_children(profile_.sums);
-    profile_.sums_order = tree_order_of(profile_.sums);
-    profile_.tree_order = tree_order_of(profile_.regions);
     events_.finish(profile_);
-    if (program_ && program_->tally.outer_calls != 0) profile_.program = std::move(program_);
-
+    for (Profile::Region& region : profile_.regions) {
+        fold_rank(region);
+        region.over_ranks.finish(profile_.ranks.size(), profile_.is_simulated());
+        region.drop_idle_parts();
+    }
+    if (profile_.program && profile_.program->outer_calls == 0) profile_.program.reset();
     profile_.marker_cost = marker_cost_.finish();
+    profile_.has_series = series_.recorded();
     profile_.run = std::move(run);
     drop_dead_counts(profile_);
-    profile_.warnings = profile_.run.warnings;
-    profile_.warnings.insert(profile_.warnings.end(), file_warnings.begin(), file_warnings.end());
-    for (Warning& warning : warnings_.finish(profile_)) profile_.warnings.push_back(std::move(warning));
+
+    std::vector<Warning>& warnings = profile_.warnings = profile_.run.warnings;
+    warnings.insert(warnings.end(), file_warnings.begin(), file_warnings.end());
+    const bool is_unexplained = profile_.regions.empty() && warnings.empty();
+    for (Warning& warning : warnings_.finish(profile_)) warnings.push_back(std::move(warning));
     restate_cost_warnings(profile_);
-    profile_.has_series = series_.recorded();
-    if (auto warning = series_.warning()) profile_.warnings.push_back(std::move(*warning));
-    chains_.finish(profile_);
-    if (profile_.regions.empty() && profile_.run.warnings.empty() && file_warnings.empty()) {
-        profile_.warnings.push_back(no_markers_warning());
-    }
+    if (auto warning = series_.warning()) warnings.push_back(std::move(*warning));
+    for (const std::string& problem : symbolizer_.problems()) warnings.push_back({"symbols", problem});
+    if (is_unexplained) warnings.push_back(no_markers_warning());
     return std::move(profile_);
 }
 

@@ -2,12 +2,10 @@
 #pragma once
 #include <string_view>
 
+#include "cli/profile/node_tally.hpp"
 #include "cli/profile/profile.hpp"
 
 namespace perfregion {
-
-inline constexpr std::string_view kDeadReason =
-    "its counter opened and ran but stayed at 0, as under a hypervisor's filter";
 
 // By all that the process counted.
 Liveness liveness_in(const recorded::Process& process, const ReportedEvent& event, const EventSource& source);

@@ -18,11 +18,18 @@ void Distribution::add(uint64_t value, uint64_t calls) {
 }
 
 void Distribution::add(const Distribution& other) {
+    if (points_.empty()) {
+        points_ = other.points_;
+        return;
+    }
     for (const Point point : other.points_) add(point.value, point.calls);
 }
 
-void Distribution::keep_only_median() {
-    if (const auto median = percentile(0.5)) points_ = std::vector<Point>{{*median, 1}};
+// Of these 101 calls, the 51st is the median and the 100th the 99th percentile.
+void Distribution::shrink() {
+    const auto median = percentile(0.5);
+    const auto p99 = percentile(0.99);
+    if (median && p99) points_ = std::vector<Point>{{*median, 98}, {*p99, 3}};
 }
 
 void Distribution::merge_equal_values(std::vector<Point>& points) {

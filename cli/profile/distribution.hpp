@@ -14,8 +14,8 @@ public:
     // Interpolates between the two calls nearest to the rank. `fraction` is from 0 to 1.
     std::optional<uint64_t> percentile(double fraction) const;
 
-    // Gives up all else, and the memory that it took.
-    void keep_only_median();
+    // Keeps only the median and the 99th percentile, and gives up the memory of all else.
+    void shrink();
 
     struct Point {
         uint64_t value;

@@ -6,7 +6,6 @@
 #include "cli/profile/dead_counters.hpp"
 #include "cli/profile/saturating.hpp"
 #include "cli/profile/scaling.hpp"
-#include "cli/report/figures.hpp"
 #include "events/simulated.hpp"
 
 namespace perfregion {
@@ -36,13 +35,13 @@ ReportedEvent described(const recorded::Event& event) {
 
 // An event is as good as its worst region, but is not-counted only if no region has it.
 void settle_status(Profile& profile, size_t index) {
-    std::optional<Count> worst;
+    std::optional<Coverage> worst;
     bool counted_somewhere = false;
-    for (const Region& region : profile.regions) {
-        if (region.tally.outer_calls == 0) continue;
-        if (index < region.tally.events.size() && region.tally.events[index].gaps.uncorrected)
+    for (const Profile::Region& region : profile.regions) {
+        if (region.figures.outer_calls == 0) continue;
+        if (index < region.figures.events.size() && region.figures.events[index].gaps.uncorrected)
             profile.events[index].uncorrected = true;
-        const Count count = coverage_of(profile, region.tally, index);
+        const Coverage count = coverage_in(profile, region.figures, index);
         counted_somewhere = counted_somewhere || count.status != Status::not_counted;
         if (!worst || count.status > worst->status) worst = count;
     }
@@ -50,7 +49,8 @@ void settle_status(Profile& profile, size_t index) {
     ReportedEvent& event = profile.events[index];
     const bool mixed = counted_somewhere && worst->status == Status::not_counted;
     event.status = mixed ? Status::partial : worst->status;
-    event.reason = std::string(mixed ? "in some regions, " : "").append(worst->reason);
+    event.reason =
+        std::string(mixed ? "in some regions, " : "").append(worst->reason != nullptr ? worst->reason : "");
 }
 
 // A counter that is dead in one process, and counted in none, is dead in those too short to show it.

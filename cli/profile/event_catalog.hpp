@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "cli/profile/node_tally.hpp"
 #include "cli/profile/profile.hpp"
 
 namespace perfregion {

@@ -1,4 +1,6 @@
+// From folders to a profile, with the runs that --repeat and --passes made after the first.
 #pragma once
+
 #include <filesystem>
 #include <span>
 
@@ -6,10 +8,7 @@
 
 namespace perfregion {
 
-// Reads and sums a recording, with all its runs. Throws std::runtime_error if there is none.
-Profile load_profile(const std::filesystem::path& directory, Breakdown breakdown);
-
-// The same for one or more recordings, which are added up. Throws also if they cannot be.
-Profile load_merged_profile(std::span<const std::filesystem::path> directories, Breakdown breakdown);
+// Several recordings are added up. Throws std::runtime_error if one is none, or if they cannot be.
+Profile load_profile(std::span<const std::filesystem::path> directories, Breakdown breakdown);
 
 }  // namespace perfregion

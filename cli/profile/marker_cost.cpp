@@ -104,7 +104,7 @@ std::optional<MarkerCost> MarkerCostCollector::finish() const {
     return cost;
 }
 
-std::optional<Warning> slowed_warning(const Profile& profile) {
+std::optional<Warning> slowed_warning(const RunFacts& profile) {
     const std::optional<MarkerCost>& cost = profile.marker_cost;
     if (!cost || cost->cpu_nanoseconds == 0) return std::nullopt;
     const uint64_t least =

@@ -27,6 +27,6 @@ private:
     std::map<std::pair<bool, std::string>, Spent> by_name_;  // by whether it is hooked, and by name
 };
 
-std::optional<Warning> slowed_warning(const Profile& profile);
+std::optional<Warning> slowed_warning(const RunFacts& profile);
 
 }  // namespace perfregion

@@ -3,76 +3,64 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "cli/profile/saturating.hpp"
 #include "cli/profile/warnings.hpp"
-#include "cli/report/tree_order.hpp"
 
 namespace perfregion {
 namespace {
-
-std::string identity_of(const CallChain& chain) {
-    std::string text;
-    const auto add = [&](const Frame& frame) {
-        text += fmt::format("{}\n{}\n{}\n", frame.module, frame.offset, frame.function);
-    };
-    if (chain.site) add(*chain.site);
-    text += "<";
-    std::ranges::for_each(chain.callers, add);
-    return text;
-}
 
 template <class Sum>
 Sum mean_over(size_t runs, Sum sum) {
     return static_cast<Sum>((Wide{sum} + runs / 2) / runs);
 }
 
-void for_each_tally(Profile& profile, const std::function<void(Tally&)>& visit) {
-    for (std::vector<Region>* regions : {&profile.regions, &profile.sums}) {
-        for (Region& region : *regions) {
-            visit(region.tally);
-            for (auto& [chain, tally] : region.per_chain) visit(tally);
-        }
+// Those that runs have in common.
+void for_each_merged_tally(Profile& profile, const auto& visit) {
+    for (Profile::Region& region : profile.regions) {
+        visit(region.figures);
+        if (!region.parts.contains(Key::caller)) continue;
+        for (auto& part : region.parts[Key::caller]) visit(part.figures);
     }
-    if (profile.program) visit(profile.program->tally);
-}
-
-// Enough of a profile to be merged. Its tallies leave `profile`.
-Profile take_tallies(Profile& profile) {
-    Profile taken;
-    taken.events = profile.events;
-    taken.names = profile.names;
-    taken.chains = profile.chains;
-    taken.regions = profile.regions;
-    taken.sums = profile.sums;
-    taken.program = profile.program;
-    for_each_tally(profile, [](Tally& tally) { tally = {}; });
-    return taken;
+    if (profile.program) visit(*profile.program);
 }
 
 }  // namespace
 
-// The first run's names, chains and regions are met in their own order, and so keep their indices.
 RunMerger::RunMerger(Profile first, size_t repeats)
-    : merged_(std::move(first)), repeats_(repeats), pass_of_event_(merged_.events.size()) {
+    : merged_(std::move(first)),
+      tree_(merged_.regions, merged_.chains, merged_.breakdown.grouping),
+      repeats_(repeats),
+      pass_of_event_(merged_.events.size()) {
     merged_.repeat = repeats;
-    add(take_tallies(merged_), 0, 0);
+    const RunPlace place{0, 0, add_events(merged_, 0)};
+    for_each_merged_tally(merged_, [&](Tally& tally) {
+        const Tally of_first = std::exchange(tally, {});
+        add_tally(tally, of_first, place);
+    });
 }
 
 void RunMerger::add(const Profile& run, size_t repeat, size_t pass) {
-    const Places places{repeat, pass, add_events(run, pass), add_names(run), add_chains(run)};
-    add_regions(merged_.regions, region_paths_, run.regions, places);
-    add_regions(merged_.sums, sum_paths_, run.sums, places);
+    const RunPlace place{repeat, pass, add_events(run, pass)};
+    const std::vector<size_t> regions = tree_.place_all(run.regions, run.chains);
+    for (size_t i = 0; i < regions.size(); ++i) {
+        Profile::Region& merged = merged_.regions[regions[i]];
+        add_tally(merged.figures, run.regions[i].figures, place);
+        for (const auto& part : run.regions[i].parts_by(Key::caller))
+            add_tally(merged.part(Key::caller, tree_.place(run.chains[part.owner])), part.figures, place);
+    }
     if (!run.program) merged_.program.reset();
-    if (merged_.program) add_tally(merged_.program->tally, run.program->tally, places);
-    if (runs_ != 0 && pass == 0) add_marker_cost(run.marker_cost);
+    if (merged_.program) add_tally(*merged_.program, *run.program, place);
+    if (pass == 0) add_marker_cost(run.marker_cost);
     merged_.running = merged_.running || run.running;
     merged_.passes = std::max(merged_.passes, pass + 1);
-    ++runs_;
-    for (const Warning& warning : run.warnings) {
-        const auto same = [&](const Warning& known) { return known.message == warning.message; };
-        if (std::ranges::none_of(merged_.warnings, same)) merged_.warnings.push_back(warning);
-    }
+    for (const Warning& warning : run.warnings) add_warning(warning);
+}
+
+void RunMerger::add_warning(const Warning& warning) {
+    if (std::ranges::count(merged_.warnings, warning.message, &Warning::message) == 0)
+        merged_.warnings.push_back(warning);
 }
 
 std::vector<size_t> RunMerger::add_events(const Profile& run, size_t pass) {
@@ -93,72 +81,24 @@ std::vector<size_t> RunMerger::add_events(const Profile& run, size_t pass) {
     return places;
 }
 
-std::vector<size_t> RunMerger::add_names(const Profile& run) {
-    std::vector<size_t> places;
-    for (const std::string& name : run.names) {
-        places.push_back(
-            names_.try_emplace(name, runs_ == 0 ? places.size() : merged_.names.size()).first->second);
-        if (places.back() == merged_.names.size()) merged_.names.push_back(name);
-    }
-    return places;
-}
-
-std::vector<size_t> RunMerger::add_chains(const Profile& run) {
-    std::vector<size_t> places;
-    for (const CallChain& chain : run.chains) {
-        const size_t next = runs_ == 0 ? places.size() : merged_.chains.size();
-        places.push_back(chains_.try_emplace(identity_of(chain), next).first->second);
-        if (places.back() == merged_.chains.size()) merged_.chains.push_back(chain);
-    }
-    return places;
-}
-
-void RunMerger::add_regions(std::vector<Region>& merged, Paths& paths, const std::vector<Region>& regions,
-                            const Places& places) const {
-    std::vector<size_t> found;
-    for (const Region& region : regions) {
-        Region fresh;
-        fresh.name = places.names[region.name];
-        fresh.origin = region.origin;
-        fresh.depth = region.depth;
-        if (region.chain) fresh.chain = places.chains[*region.chain];
-        if (region.parent) fresh.parent = found[*region.parent];
-        const Paths::key_type path{fresh.parent.value_or(SIZE_MAX), fresh.name, fresh.origin,
-                                   fresh.chain.value_or(SIZE_MAX)};
-        found.push_back(paths.try_emplace(path, runs_ == 0 ? found.size() : merged.size()).first->second);
-        if (found.back() == merged.size()) merged.push_back(std::move(fresh));
-
-        Region& target = merged[found.back()];
-        add_tally(target.tally, region.tally, places);
-        for (const auto& [chain, tally] : region.per_chain)
-            add_tally(target.per_chain[places.chains[chain]], tally, places);
-    }
-}
-
 // Calls and time are those of the first pass.
-void RunMerger::add_tally(Tally& merged, const Tally& tally, const Places& places) const {
-    if (places.pass == 0) {
-        if (tally.calls != 0) add_off_cpu(merged, tally.off_cpu);
-        for (const auto sum : {&Tally::calls, &Tally::outer_calls, &Tally::unfinished, &Tally::skipped_calls,
-                               &Tally::nested_calls, &Tally::ops})
-            add_to(merged.*sum, tally.*sum);
-        merged.threads = std::max(merged.threads, tally.threads);
+void RunMerger::add_tally(Tally& merged, const Tally& tally, const RunPlace& place) const {
+    if (place.pass == 0) {
+        add_calls(merged, tally);
+        merged.by_thread = {std::max(merged.by_thread.threads(), tally.by_thread.threads()),
+                            saturated(Wide{merged.by_thread.elapsed()} + tally.by_thread.elapsed())};
     }
+    merged.has_children = merged.has_children || tally.has_children;
     merged.children_stick_out = merged.children_stick_out || tally.children_stick_out;
-    merged.whole_process = merged.whole_process || tally.whole_process;
-    for (size_t event = 0; event < places.events.size(); ++event) {
-        if (pass_of_event_[places.events[event]] != places.pass) continue;
-        EventTally& sums = event_in(merged, places.events[event]);
+    for (size_t event = 0; event < place.events.size(); ++event) {
+        if (pass_of_event_[place.events[event]] != place.pass) continue;
+        EventTally& sums = event_in(merged, place.events[event]);
+        EventTally more = event < tally.events.size() ? tally.events[event] : EventTally{};
+        more.net = std::max<int64_t>(more.net, 0);
+        perfregion::add(sums, more);
         sums.runs.resize(repeats_);
-        RunReading& reading = sums.runs[places.repeat] = {tally.calls, tally.outer_calls, tally.ops};
-        // A run that has no count still has the reason.
-        if (event < tally.events.size()) add_gaps(sums.gaps, tally.events[event].gaps);
-        if (event < tally.events.size() && tally.events[event].calls != 0) {
-            add_sums(sums, tally.events[event]);
-            reading.value = at_least_zero(tally.events[event].net);
-        } else if (tally.outer_calls != 0) {
-            reading.value.reset();
-        }
+        sums.runs[place.repeat] = {tally.calls, tally.outer_calls, tally.ops, at_least_zero(more.net)};
+        if (more.calls == 0 && tally.outer_calls != 0) sums.runs[place.repeat].value.reset();
     }
 }
 
@@ -172,11 +112,11 @@ void RunMerger::add_marker_cost(const std::optional<MarkerCost>& more) {
     sum->cpu_nanoseconds_in_markers += more->cpu_nanoseconds_in_markers;
 }
 
-void RunMerger::compare_calls(const Region& region) {
+void RunMerger::compare_calls(const Profile::Region& region) {
     uint64_t fewest = UINT64_MAX;
     uint64_t most = 0;
     for (size_t event = 0; event < merged_.events.size(); ++event) {
-        const std::vector<EventTally>& events = region.tally.events;
+        const std::vector<EventTally>& events = region.figures.events;
         if (event >= events.size() || events[event].runs.empty()) {
             fewest = 0;
             continue;
@@ -187,8 +127,8 @@ void RunMerger::compare_calls(const Region& region) {
         }
     }
     if (fewest >= most) return;
-    const std::string& name = merged_.names[region.name];
-    merged_.warnings.push_back(
+    const std::string& name = region.name;
+    add_warning(
         {"calls-differ",
          fmt::format(
              "region \"{}\" made from {} to {} calls in the different {}, so their totals are not of the "
@@ -217,23 +157,20 @@ void RunMerger::average(Tally& tally) const {
         }
     }
     const auto mean_of_calls = [&](uint64_t sum) { return std::max(mean(sum), std::min<uint64_t>(sum, 1)); };
-    for (uint64_t* sum : {&tally.calls, &tally.outer_calls, &tally.unfinished, &tally.skipped_calls,
-                          &tally.nested_calls, &tally.ops})
-        *sum = mean_of_calls(*sum);
+    for (const auto field : kCallSums) tally.*field = mean_of_calls(tally.*field);
+    tally.by_thread = {tally.by_thread.threads(), mean(tally.by_thread.elapsed())};
     if (tally.off_cpu)
         tally.off_cpu = {mean_of_calls(tally.off_cpu->calls), mean(tally.off_cpu->nanoseconds)};
 }
 
 Profile RunMerger::finish() && {
-    for (const Region& region : merged_.sums.empty() ? merged_.regions : merged_.sums) compare_calls(region);
-    for_each_tally(merged_, [this](Tally& tally) { average(tally); });
+    for (const Profile::Region& region : merged_.regions) compare_calls(region);
+    for_each_merged_tally(merged_, [this](Tally& tally) { average(tally); });
     if (std::optional<MarkerCost>& cost = merged_.marker_cost) {
         cost->calls = mean_over(repeats_, cost->calls);
         cost->nanoseconds = mean_over(repeats_, cost->nanoseconds);
     }
     restate_cost_warnings(merged_);
-    merged_.tree_order = tree_order_of(merged_.regions);
-    merged_.sums_order = tree_order_of(merged_.sums);
     return std::move(merged_);
 }
 

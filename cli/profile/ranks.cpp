@@ -5,65 +5,44 @@
 namespace perfregion {
 namespace {
 
-// `value_of` gives a part's figure, if it has one.
-template <class ValueOf>
-std::optional<OverRanks> spread_over_ranks(const Profile& profile, const Region& region, ValueOf value_of) {
-    OverRanks over;
-    double sum = 0;
-    const auto add = [&](size_t owner, uint64_t value, size_t ranks) {
-        if (over.ranks == 0 || std::pair(value, owner) < std::pair(over.min, over.min_owner))
-            over.min = value, over.min_owner = owner;
-        if (over.ranks == 0 || value > over.max) over.max = value, over.max_owner = owner;
-        sum += static_cast<double>(value);
-        over.ranks += ranks;
-    };
-    size_t first_absent = 0;
-    for (const RankPart& part : region.per_rank) {
-        if (part.owner == first_absent) ++first_absent;
-        if (const std::optional<uint64_t> value = value_of(part)) add(part.owner, *value, 1);
+// `ranks` ranks have this value, and `owner` is the first of them.
+void add_value(RankSpread& spread, size_t owner, uint64_t value, size_t ranks = 1) {
+    if (spread.ranks == 0 || std::pair(value, owner) < std::pair(spread.min, spread.min_owner)) {
+        spread.min = value;
+        spread.min_owner = owner;
     }
-    if (over.ranks == 0) return std::nullopt;
-    if (region.per_rank.size() < profile.ranks.size())
-        add(first_absent, 0, profile.ranks.size() - region.per_rank.size());
-    if (over.ranks < profile.ranks.size()) over.status = Status::partial;
-    over.mean = sum / static_cast<double>(over.ranks);
-    return over;
+    if (spread.ranks == 0 || value > spread.max) {
+        spread.max = value;
+        spread.max_owner = owner;
+    }
+    spread.sum += static_cast<double>(value);
+    spread.ranks += ranks;
 }
 
 }  // namespace
 
-void add_to_rank(std::vector<RankPart>& parts, size_t rank, const Tally& tally) {
+void OverRanks::add(size_t rank, const Tally& tally) {
     if (!tally.entered()) return;
-    if (parts.empty() || parts.back().owner != rank) parts.push_back({rank});
-    RankPart& part = parts.back();
-    add_to(part.calls, tally.calls);
-    add_to(part.outer_calls, tally.outer_calls);
-    part.events.resize(std::max(part.events.size(), tally.events.size()));
-    for (size_t i = 0; i < tally.events.size(); ++i) {
-        const EventTally& event = tally.events[i];
-        RankPart::Reading& reading = part.events[i];
-        add_to(reading.net, event.net);
-        if (!event.gaps.core_type) add_to(reading.whole_calls, event.calls);
-        reading.scaled = reading.scaled || event.gaps.scaled;
+    ++entered_;
+    if (rank == first_absent_) ++first_absent_;
+    spreads_.resize(std::max(spreads_.size(), 1 + tally.events.size()));
+    add_value(spreads_[0], rank, tally.calls);
+    for (size_t event = 0; event < tally.events.size(); ++event) {
+        const Status status = coverage_of(tally, event).status;
+        if (!is_complete(status)) continue;
+        RankSpread& spread = spreads_[1 + event];
+        spread.status = std::max(spread.status, status);
+        add_value(spread, rank, at_least_zero(tally.events[event].net));
     }
 }
 
-std::optional<OverRanks> calls_over_ranks(const Profile& profile, const Region& region) {
-    return spread_over_ranks(profile, region, [](const RankPart& part) { return std::optional(part.calls); });
-}
-
-std::optional<OverRanks> count_over_ranks(const Profile& profile, const Region& region, size_t event) {
-    if (!profile.events[event].available) return std::nullopt;
-    Status status = profile.mode == layout::Mode::simulate ? Status::simulated : Status::measured;
-    auto over = spread_over_ranks(profile, region, [&](const RankPart& part) -> std::optional<uint64_t> {
-        if (part.outer_calls == 0 || event >= part.events.size()) return std::nullopt;
-        const RankPart::Reading& reading = part.events[event];
-        if (reading.whole_calls < part.outer_calls) return std::nullopt;
-        if (reading.scaled) status = Status::estimated;
-        return at_least_zero(reading.net);
-    });
-    if (over) over->status = std::max(over->status, status);
-    return over;
+void OverRanks::finish(size_t all_ranks, bool is_simulated) {
+    for (RankSpread& spread : spreads_) {
+        if (spread.ranks == 0) continue;
+        if (entered_ < all_ranks) add_value(spread, first_absent_, 0, all_ranks - entered_);
+        if (is_simulated && &spread != spreads_.data()) spread.status = Status::simulated;
+        if (spread.ranks < all_ranks) spread.status = Status::partial;
+    }
 }
 
 }  // namespace perfregion

@@ -7,9 +7,9 @@
 
 namespace perfregion {
 
-uint64_t calls_in(std::span<const Strand> strands) {
+uint64_t calls_in(std::span<const ThreadSeries> series) {
     uint64_t calls = 0;
-    for (const Strand& strand : strands) calls += strand.calls->size();
+    for (const ThreadSeries& one : series) calls += one.calls->size();
     return calls;
 }
 

@@ -1,10 +1,10 @@
-// A region's series, as the profile holds it: one strand of calls for each node that went into the region.
+// A region's series, as the profile holds it: the calls of each node that went into the region.
 #pragma once
 #include <memory>
 #include <span>
 #include <vector>
 
-#include "cli/profile/tally.hpp"
+#include "cli/profile/node_tally.hpp"
 #include "cli/recording/manifest.hpp"
 
 namespace perfregion {
@@ -17,14 +17,14 @@ struct SeriesSource {
     uint64_t start_ns = 0;  // at start_ticks, from the start of the run
 };
 
-struct Strand {
+struct ThreadSeries {
     std::shared_ptr<const recorded::CallLog> calls;
     std::shared_ptr<const SeriesSource> source;
     size_t thread = 0;
     bool interrupts = false;  // of a signal handler inside a marker: its end orders are not the thread's
 };
 
-uint64_t calls_in(std::span<const Strand> strands);
+uint64_t calls_in(std::span<const ThreadSeries> series);
 
 // Follows a run's processes.
 class SeriesCatalog {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/profile/frame.hpp"
+#include "cli/profile/call_chain.hpp"
 #include "cli/recording/process.hpp"
 
 namespace perfregion {

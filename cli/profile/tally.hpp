@@ -1,29 +1,15 @@
-// Running sums over the nodes that make up a region, or one thread's or process's part in it.
+// Running sums over calls, and the one way to add them: for a region, for a part of it, and over runs.
 #pragma once
-#include <array>
-#include <cstdint>
+
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "cli/profile/distribution.hpp"
-#include "cli/profile/uncertainty.hpp"
-#include "cli/recording/process.hpp"
 
 namespace perfregion {
 
-// Where one process keeps one of the profile's events.
-struct EventSource {
-    size_t event = 0;
-    uint32_t column = 0;
-    layout::Nature nature = layout::Nature::other;
-    layout::ClockRate rate{1, 1};
-    uint32_t groups = 0;
-    bool misses_a_core_type = false;
-    uint32_t groups_of_its_core_types = 0;
-    bool is_dead = false;
-    bool counts_faults = false;
-};
+inline constexpr size_t kTimeEvent = 0;
 
 // Why an event's sum is not simply what the hardware counted in every call.
 struct Gaps {
@@ -52,7 +38,7 @@ struct EventTally {
     int64_t min = INT64_MAX;
     int64_t max = INT64_MIN;
     Distribution distribution;
-    uint64_t children = 0;  // the sum of their values
+    int64_t children = 0;  // the sum of their values
     bool children_known = true;
     bool values_lost = false;
     Gaps gaps;
@@ -60,67 +46,69 @@ struct EventTally {
     std::vector<RunReading> runs;
 };
 
-// The calls in which the thread was switched out, and for how long.
-struct OffCpu {
+// So many calls took so long: off the CPU, or in the markers.
+struct CallsAndTime {
     uint64_t calls = 0;
     uint64_t nanoseconds = 0;
 
-    bool operator==(const OffCpu&) const = default;
+    bool operator==(const CallsAndTime&) const = default;
 };
 
-struct Tally {
+struct CallCounts {
     uint64_t calls = 0;
     uint64_t outer_calls = 0;  // those that carry counts: all but the recursive ones
     uint64_t unfinished = 0;
     uint64_t skipped_calls = 0;  // in no other figure
     uint64_t nested_calls = 0;   // that were measured inside its own
     uint64_t ops = 0;
-    uint64_t threads = 0;           // 0 where it is not known
-    std::optional<OffCpu> off_cpu;  // only if it is known of every call
-    std::optional<size_t> last_thread;
-    bool children_stick_out = false;  // some of their counts lie outside this region's finished calls
-    bool whole_process = false;       // counted from outside: its threads are unknown, and it has no share
-    std::vector<EventTally> events;   // lacks the trailing events that were never counted here
+    std::optional<CallsAndTime> off_cpu;  // only if it is known of every call
 
     bool entered() const { return calls != 0 || unfinished != 0 || skipped_calls != 0; }
 };
 
-using CallsByOrigin = std::array<Calls, recorded::kOrigins>;
+inline constexpr auto kCallSums = {&CallCounts::calls,        &CallCounts::outer_calls,
+                                   &CallCounts::unfinished,   &CallCounts::skipped_calls,
+                                   &CallCounts::nested_calls, &CallCounts::ops};
 
-// A node, with what is needed to read it.
-struct NodeInContext {
-    const recorded::Node& node;
-    size_t thread;  // in the profile; a thread's nodes must be added one after the other
-    const recorded::Calibration* calibration;
-    layout::Origin origin;
-    const CallsByOrigin& calls_below;  // of all its descendants
-    std::span<const EventSource> sources;
-    bool sees_off_cpu;
-    bool with_call_values = true;  // or else the tally gets no figures for single calls
+// How many threads made the calls, and the largest total time of any one.
+class ThreadTally {
+public:
+    ThreadTally() = default;
+    ThreadTally(uint64_t threads, int64_t elapsed) : threads_(threads), earlier_(elapsed) {}
+
+    // A thread's calls come one after the other.
+    void add(size_t thread, int64_t nanoseconds);
+
+    uint64_t threads() const { return threads_; }
+    int64_t elapsed() const { return std::max(earlier_, latest_); }
+
+private:
+    uint64_t threads_ = 0;
+    size_t latest_thread_ = SIZE_MAX;
+    int64_t latest_ = 0;
+    int64_t earlier_ = 0;
 };
 
-// Those that carry counts in this column.
-uint64_t counted_calls_of(const recorded::Node& node, uint32_t column);
+struct Tally : CallCounts {
+    ThreadTally by_thread;
+    bool has_children = false;
+    bool children_stick_out = false;  // some of their counts are missing, or lie outside the finished calls
+    std::vector<EventTally> events;   // lacks the trailing events that were never counted here
+};
 
 RunReading sum_of(std::span<const RunReading> runs);
-
 EventTally& event_in(Tally& tally, size_t event);
 
-void add_node(Tally& tally, const NodeInContext& context);
+void add(Gaps& sum, Gaps more);
+void add(EventTally& sum, const EventTally& more);
+void add_calls(CallCounts& sum, const CallCounts& more);
+// `more` is of that one thread.
+void add(Tally& sum, const Tally& more, size_t thread);
 
-// Before the calls that `more` is of are added to the tally's.
-void add_off_cpu(Tally& tally, const std::optional<OffCpu>& more);
-
-// Adds one reading of an event, which stands for `calls` calls. False if it is no count.
-bool add_reading(EventTally& tally, const EventSource& source, const recorded::Column& column,
-                 std::span<const recorded::GroupTimes> groups, uint64_t calls);
-
-void add_gaps(Gaps& sum, Gaps more);
-
-// Adds the calls of another run or process, whose value counts as at least 0.
-void add_sums(EventTally& sum, const EventTally& more);
-
-// Once both have all their nodes.
+// Takes the child's counts off the parent's self.
 void add_child(Tally& parent, const Tally& child);
+
+// The same calls inside another of their own name: they add to the calls and to self, but to no total.
+Tally as_recursive(const Tally& tally);
 
 }  // namespace perfregion

@@ -27,6 +27,10 @@ constexpr double kSwitchNanoseconds = 10'000;
 constexpr double kRecordedFaults = 16;
 constexpr double kRecordedFaultNanoseconds = 1000;
 
+// An edit elsewhere changes the padding that is run through, and the lines and sets that are touched.
+constexpr uint64_t kSimulatedInstructions = 5;
+constexpr uint64_t kSimulatedMisses = 10;
+
 double of_one_call(layout::Nature nature, bool enters_kernel, uint64_t subtracted, uint64_t spread) {
     const auto scatter = static_cast<double>(spread);
     switch (nature) {
@@ -72,6 +76,10 @@ double uncorrected_allowance(layout::Nature nature, uint64_t calls) {
     case layout::Nature::cycles: return static_cast<double>(calls) * kUnknownCycles;
     default: return static_cast<double>(calls) * kUnknownCount;
     }
+}
+
+uint64_t simulated_floor(layout::Nature nature) {
+    return nature == layout::Nature::retired ? kSimulatedInstructions : kSimulatedMisses;
 }
 
 double ring_allowance(layout::Mode mode, uint64_t faults, uint64_t calls) {

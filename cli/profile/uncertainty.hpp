@@ -8,7 +8,7 @@
 
 namespace perfregion {
 
-enum class Verdict { good, noisy, too_small };
+enum class Verdict : uint8_t { good, noisy, too_small };
 
 // A value is good from this many times its uncertainty, and noisy from that many.
 inline constexpr uint64_t kGoodRatio = 20;
@@ -31,6 +31,10 @@ double overlap_allowance(layout::Nature nature, uint64_t nested_calls);
 
 // For calls whose markers' cost is unknown, and still in the count.
 double uncorrected_allowance(layout::Nature nature, uint64_t calls);
+
+// Of a simulated total, however many calls it has. The simulator repeats exactly, but an unrelated edit moves
+// the program's code and data, and with them a few misses.
+uint64_t simulated_floor(layout::Nature nature);
 
 // Whether a region's time is judged without its time off the CPU, as most of its calls do not wait.
 inline bool waits_by_accident(double switched_calls, double calls) { return 2 * switched_calls <= calls; }

@@ -180,7 +180,7 @@ void add_event_warnings(std::span<const ReportedEvent> events, std::vector<Warni
 
 }  // namespace
 
-void restate_cost_warnings(Profile& profile) {
+void restate_cost_warnings(RunFacts& profile) {
     std::erase_if(profile.warnings,
                   [](const Warning& old) { return old.kind == "slowed" || old.kind == "uncalibrated"; });
     if (auto slowed = slowed_warning(profile)) profile.warnings.push_back(std::move(*slowed));

@@ -41,7 +41,7 @@ private:
 };
 
 // Gives `slowed` and `uncalibrated` anew, once each, for a profile that has been made or changed.
-void restate_cost_warnings(Profile& profile);
+void restate_cost_warnings(RunFacts& profile);
 
 Warning no_markers_warning();
 

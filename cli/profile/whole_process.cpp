@@ -2,23 +2,19 @@
 
 #include "cli/profile/dead_counters.hpp"
 #include "cli/profile/saturating.hpp"
-#include "cli/report/figures.hpp"
 
 namespace perfregion {
 namespace {
 
 Status status_of(const WholeCount& count) {
-    for (const Status status :
-         {Status::measured, Status::estimated, Status::partial, Status::unsupported, Status::denied}) {
-        if (name_of(status) == count.status && (count.value || status > Status::partial)) return status;
-    }
-    return Status::not_counted;
+    const Status status = status_named(count.status);
+    return has_value(status) && !count.value ? Status::not_counted : status;
 }
 
 EventTally one_call(const WholeCount& count, double nanoseconds) {
     EventTally tally;
     const Status status = status_of(count);
-    if (!count.value || status > Status::partial) {
+    if (!count.value || !has_value(status)) {
         tally.gaps.core_type = count.reach.value_or(1) < kSliver;
         return tally;
     }
@@ -45,7 +41,6 @@ EventTally one_call(const WholeCount& count, double nanoseconds) {
 Tally whole_process_tally(std::span<const WholeCount> counts, EventCatalog& events) {
     Tally tally;
     tally.calls = tally.outer_calls = tally.ops = 1;
-    tally.whole_process = true;
     double nanoseconds = 0;
     for (const WholeCount& count : counts) {
         if (count.event == "time") nanoseconds = static_cast<double>(count.value.value_or(0));

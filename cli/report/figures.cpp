@@ -1,9 +1,7 @@
 #include "cli/report/figures.hpp"
 
-#include <algorithm>
-#include <array>
+#include <cmath>
 
-#include "cli/profile/dead_counters.hpp"
 #include "cli/profile/saturating.hpp"
 
 namespace perfregion {
@@ -11,175 +9,179 @@ namespace {
 
 constexpr double kNotableOffCpu = 0.05;
 
-std::string_view why_partial(Gaps gaps) {
-    if (gaps.dead) return "in some processes its counter stayed at 0, as under a hypervisor's filter";
-    if (gaps.core_type && gaps.scaled)
-        return "one of the CPU's core types does not count it, and on the others it is scaled for "
-               "multiplexing";
-    if (gaps.scaled) return "some calls were not counted, and others were scaled for multiplexing";
-    if (gaps.core_type) return "one of the CPU's core types does not count it";
-    return gaps.unscheduled ? "its counters never got the hardware during some calls"
-                            : "some calls had no counters";
+using Amount = std::optional<uint64_t>;
+
+// What is absent counts as 0.
+uint64_t plus(Amount first, Amount second) {
+    uint64_t sum = first.value_or(0);
+    add_to(sum, second.value_or(0));
+    return sum;
 }
 
-std::string_view why_not_counted(Gaps gaps) {
-    if (gaps.dead) return kDeadReason;
-    if (gaps.unscheduled) return "its counters never got the hardware during the calls: ask for fewer events";
-    return gaps.core_type ? "the calls ran only on a core type that does not count it"
-                          : "none of the calls had counters";
+uint64_t minus(Amount first, Amount second) {
+    return first.value_or(0) - std::min(first.value_or(0), second.value_or(0));
 }
 
-// Waiting that is not the region's own would hide how uncertain the rest of its time is.
-void judge(Count& count, const Tally& tally, size_t event) {
-    double uncertainty = tally.events[event].uncertainty;
-    uint64_t judged = count.value.value_or(0);
-    if (event == kTimeEvent && tally.off_cpu) {
-        const auto switched = static_cast<double>(tally.off_cpu->calls);
-        const auto calls = static_cast<double>(tally.outer_calls);
-        uncertainty += switch_allowance(switched, calls);
-        if (waits_by_accident(switched, calls)) judged -= std::min(judged, tally.off_cpu->nanoseconds);
+double allowance_for_switches(const Figures& figures, size_t event) {
+    if (event != kTimeEvent || !figures.off_cpu) return 0;
+    return switch_allowance(static_cast<double>(figures.off_cpu->calls),
+                            static_cast<double>(figures.outer_calls));
+}
+
+void forget_single_calls(Count& count) {
+    count.min = count.median = count.p99 = count.max = std::nullopt;
+    count.distribution = {};
+}
+
+// `weight` is the share of all the calls that `more` is of.
+void add_count(Count& sum, const Count& more, double weight) {
+    sum.calls += more.calls;
+    sum.ops += more.ops;
+    sum.coverage += (more.coverage - sum.coverage) * weight;
+    sum.reach += (more.reach - sum.reach) * weight;
+    if (!sum.value && !more.value) return;
+    sum.status = std::min(std::max(sum.status, more.status), Status::partial);
+    sum.value = plus(sum.value, more.value);
+    sum.raw = plus(sum.raw, more.raw);
+    sum.self = sum.self && more.self ? Amount(plus(sum.self, more.self)) : std::nullopt;
+    sum.uncertainty = plus(sum.uncertainty, more.uncertainty);
+    forget_single_calls(sum);
+    if (sum.runs.size() != more.runs.size()) sum.runs.clear();
+    for (size_t run = 0; run < sum.runs.size(); ++run) sum.runs[run] = plus(sum.runs[run], more.runs[run]);
+}
+
+// `covered` of the `calls` that are left were counted.
+void set_later_coverage(Count& count, double covered, double calls) {
+    if (calls == 0 || (count.status == Status::partial && covered < 0.5)) {
+        count = {};
+        count.reason = calls == 0 ? kNoFinishedCall : "none of the later calls was counted";
+        return;
     }
-    count.uncertainty = at_least_zero(rounded(uncertainty));
-    count.verdict = verdict_of(judged, *count.uncertainty);
-    count.judged = judged;
-}
-
-std::optional<double> ratio(uint64_t part, uint64_t whole) {
-    if (whole == 0) return std::nullopt;
-    return static_cast<double>(part) / static_cast<double>(whole);
-}
-
-bool is_complete(Status status) { return status <= Status::estimated; }
-
-void set_per_call_figures(Count& count, const EventTally& sums) {
-    if (sums.gaps.scaled || sums.gaps.core_type || sums.min > sums.max) return;
-    count.min = at_least_zero(sums.min);
-    count.max = at_least_zero(sums.max);
-    if (!sums.values_lost) count.median = sums.distribution.percentile(0.5);
-}
-
-// The calls and operations of all the runs that were to count the event.
-RunReading extent_of(const Tally& tally, size_t event) {
-    if (event < tally.events.size() && !tally.events[event].runs.empty())
-        return sum_of(tally.events[event].runs);
-    return {tally.calls, tally.outer_calls, tally.ops};
-}
-
-void set_run_figures(Count& count, std::span<const RunReading> runs) {
-    const auto size = static_cast<double>(runs.size());
-    const double mean = static_cast<double>(sum_of(runs).value.value_or(0)) / size;
-    double squares = 0;
-    for (const RunReading& run : runs) {
-        count.runs.push_back(run.value);
-        squares += std::pow(static_cast<double>(run.value.value_or(0)) - mean, 2);
-    }
-    count.mean = mean;
-    if (count.status != Status::partial) count.spread = std::sqrt(squares / (size - 1));
-}
-
-std::optional<double> share_of_program(const Profile& profile, uint64_t value, size_t event) {
-    if (!profile.program || !is_complete(coverage_of(profile, profile.program->tally, event).status))
-        return {};
-    const auto share = ratio(value, at_least_zero(profile.program->tally.events[event].net));
-    return share ? std::optional(std::min(*share, 1.0)) : std::nullopt;
+    const double coverage = std::min(1.0, covered / calls);
+    if (count.status == Status::partial) count.reach *= coverage / count.coverage;
+    count.coverage = count.status <= Status::simulated ? 1 : coverage;
+    if (count.status == Status::partial && !count.misses_a_core_type && covered > calls - 0.5)
+        static_cast<Coverage&>(count) = {.status = Status::measured, .coverage = 1, .reach = 1};
 }
 
 }  // namespace
 
-Count coverage_of(const Profile& profile, const Tally& tally, size_t event) {
-    Count count;
-    const EventTally* sums = event < tally.events.size() ? &tally.events[event] : nullptr;
-    const RunReading extent = extent_of(tally, event);
-    const auto runs = static_cast<double>(sums != nullptr && !sums->runs.empty() ? sums->runs.size() : 1);
-    count.calls = static_cast<double>(extent.calls) / runs;
-    count.ops = static_cast<double>(extent.ops) / runs;
-    if (!profile.events[event].available) {
-        count.status = profile.events[event].status;
-        count.reason = profile.events[event].reason;
-    } else if (tally.outer_calls == 0) {
-        count.reason = tally.skipped_calls != 0 && tally.unfinished == 0 ? "--skip left out all its calls"
-                                                                         : "no call has finished";
-    } else if (sums == nullptr || sums->calls == 0) {
-        count.reason = why_not_counted(sums != nullptr ? sums->gaps : Gaps{});
-    } else {
-        count.coverage = std::min(1.0, sums->covered / static_cast<double>(extent.outer_calls));
-        count.reach = 1;
-        if (sums->calls < extent.outer_calls || sums->gaps.core_type) {
-            count.reach = (sums->covered + sums->scaled_up) / static_cast<double>(extent.outer_calls);
-            count.status = Status::partial;
-            count.reason = why_partial(sums->gaps);
-        } else if (sums->gaps.scaled) {
-            count.status = Status::estimated;
-            count.reason = "it shared the hardware with other events, and is scaled by its running time";
-        } else {
-            count.status = profile.mode == layout::Mode::simulate ? Status::simulated : Status::measured;
-        }
+double Count::mean() const {
+    if (runs.empty()) return static_cast<double>(value.value_or(0));
+    uint64_t sum = 0;
+    for (const Amount run : runs) add_to(sum, run.value_or(0));
+    return static_cast<double>(sum) / static_cast<double>(runs.size());
+}
+
+std::optional<double> Count::spread() const {
+    if (runs.size() < 2 || !is_complete(status)) return std::nullopt;
+    const double middle = mean();
+    double squares = 0;
+    for (const Amount run : runs) squares += std::pow(static_cast<double>(run.value_or(0)) - middle, 2);
+    return std::sqrt(squares / static_cast<double>(runs.size() - 1));
+}
+
+std::optional<double> Count::divided_by(double divisor) const {
+    return is_complete(status) && divisor != 0 ? std::optional(mean() / divisor) : std::nullopt;
+}
+
+void add(Figures& sum, const Figures& more) {
+    CallCounts calls = sum;
+    add_calls(calls, more);
+    if (sum.calls == 0 && more.entered()) {
+        sum = more;
+    } else if (more.calls != 0) {
+        const double weight =
+            static_cast<double>(more.outer_calls) / std::max(1.0, static_cast<double>(calls.outer_calls));
+        for (size_t event = 0; event < sum.counts.size(); ++event)
+            add_count(sum.counts[event], more.counts[event], weight);
+        sum.threads = sum.elapsed = std::nullopt;
+        sum.ranks = std::max(sum.ranks, more.ranks);
+        sum.metrics.clear();
     }
-    return count;
+    static_cast<CallCounts&>(sum) = calls;
 }
 
-Count count_of(const Profile& profile, const Tally& tally, size_t event) {
-    Count count = coverage_of(profile, tally, event);
-    if (count.status > Status::partial) return count;
-
-    const EventTally& sums = tally.events[event];
-    const uint64_t value = at_least_zero(sums.net);
-    count.value = value;
-    count.raw = at_least_zero(sums.raw);
-    if (sums.children_known && !tally.children_stick_out) count.self = value - std::min(value, sums.children);
-    judge(count, tally, event);
-    set_per_call_figures(count, sums);
-    if (sums.runs.size() > 1) set_run_figures(count, sums.runs);
-    if (is_complete(count.status)) {
-        const double total = count.mean.value_or(static_cast<double>(value));
-        if (count.calls != 0) count.per_call = total / count.calls;
-        if (count.ops != 0) count.per_op = total / count.ops;
-        if (tally.skipped_calls == 0 && !tally.whole_process)
-            count.share = share_of_program(profile, value, event);
+Figures as_recursive(Figures figures) {
+    figures.outer_calls = figures.nested_calls = 0;
+    figures.off_cpu.reset();
+    for (Count& count : figures.counts) {
+        if (count.value) count.value = count.raw = count.uncertainty = 0;
     }
-    return count;
+    return figures;
 }
 
-std::vector<Count> counts_of(const Profile& profile, const Tally& tally) {
-    std::vector<Count> counts;
-    counts.reserve(profile.events.size());
-    for (size_t event = 0; event < profile.events.size(); ++event)
-        counts.push_back(count_of(profile, tally, event));
-    return counts;
-}
+void subtract(Figures& figures, const Figures& earlier) {
+    figures.skipped_calls = minus(figures.skipped_calls, earlier.skipped_calls);
+    if (earlier.calls == 0 || figures.calls == 0) return;
 
-std::optional<double> imbalance_of(const Profile& profile, std::span<const Part> parts, size_t event) {
-    double sum = 0;
-    double largest = 0;
-    for (const Part& part : parts) {
-        if (!is_complete(coverage_of(profile, part.tally, event).status)) return std::nullopt;
-        const auto value = static_cast<double>(at_least_zero(part.tally.events[event].net));
-        sum += value;
-        largest = std::max(largest, value);
+    // A report does not say which calls were recursive, or had others inside: they are taken to be spread
+    // evenly.
+    const Figures whole = figures;
+    const double earlier_share = static_cast<double>(earlier.calls) / static_cast<double>(whole.calls);
+    const auto earlier_part = [&](uint64_t all) {
+        return at_least_zero(rounded(static_cast<double>(all) * earlier_share));
+    };
+    figures.calls = minus(whole.calls, earlier.calls);
+    figures.ops = minus(whole.ops, earlier.ops);
+    figures.nested_calls = minus(whole.nested_calls, earlier_part(whole.nested_calls));
+    figures.outer_calls = minus(whole.outer_calls, earlier_part(whole.outer_calls));
+    if (whole.outer_calls != 0 && figures.calls != 0)
+        figures.outer_calls = std::max<uint64_t>(figures.outer_calls, 1);
+    figures.off_cpu.reset();
+    if (figures.calls != 0 && whole.off_cpu && earlier.off_cpu) {
+        figures.off_cpu = {minus(whole.off_cpu->calls, earlier.off_cpu->calls),
+                           minus(whole.off_cpu->nanoseconds, earlier.off_cpu->nanoseconds)};
     }
-    if (sum == 0) return std::nullopt;
-    return std::max(0.0, largest * static_cast<double>(parts.size()) / sum - 1);
+
+    for (size_t event = 0; event < figures.counts.size(); ++event) {
+        Count& count = figures.counts[event];
+        const Count& before = earlier.counts[event];
+        count.calls = static_cast<double>(figures.calls);
+        count.ops = static_cast<double>(figures.ops);
+        if (!count.value) continue;
+        count.value = minus(count.value, before.value);
+        count.raw = minus(count.raw, before.raw);
+        count.self = count.self && before.self ? std::min(count.value, Amount(minus(count.self, before.self)))
+                                               : std::nullopt;
+        forget_single_calls(count);
+
+        // A value of 0 may have been a negative sum, whose error is still in this one. So is an estimate's.
+        double uncertainty =
+            static_cast<double>(count.uncertainty.value_or(0)) - allowance_for_switches(whole, event);
+        if (before.value.value_or(0) != 0 && count.status != Status::estimated &&
+            count.status != Status::simulated)
+            uncertainty -=
+                static_cast<double>(before.uncertainty.value_or(0)) - allowance_for_switches(earlier, event);
+        judge(figures, event, std::max(0.0, uncertainty));
+        const double covered =
+            (count.coverage - before.coverage * earlier_share) * static_cast<double>(whole.outer_calls);
+        set_later_coverage(count, std::max(0.0, covered), static_cast<double>(figures.outer_calls));
+    }
+    if (figures.threads != 1) figures.threads.reset();
+    figures.elapsed = figures.threads ? figures.counts[kTimeEvent].value : std::nullopt;
 }
 
-std::optional<double> notable_off_cpu(const Tally& tally) {
-    if (!tally.off_cpu || tally.events.empty()) return std::nullopt;
-    const double share =
-        ratio(tally.off_cpu->nanoseconds, at_least_zero(tally.events[kTimeEvent].net)).value_or(0);
+// Waiting that is not the region's own would hide how uncertain the rest of its time is.
+uint64_t judged_value(const Figures& figures, size_t event) {
+    const bool is_accident = event == kTimeEvent && figures.off_cpu &&
+                             waits_by_accident(static_cast<double>(figures.off_cpu->calls),
+                                               static_cast<double>(figures.outer_calls));
+    return minus(figures.counts[event].value, is_accident ? figures.off_cpu->nanoseconds : 0);
+}
+
+void judge(Figures& figures, size_t event, double uncertainty_of_correction) {
+    Count& count = figures.counts[event];
+    count.uncertainty =
+        at_least_zero(rounded(uncertainty_of_correction + allowance_for_switches(figures, event)));
+    count.verdict = verdict_of(judged_value(figures, event), *count.uncertainty);
+}
+
+std::optional<double> notable_off_cpu(const Figures& figures) {
+    const uint64_t time = figures.counts.empty() ? 0 : figures.counts[kTimeEvent].value.value_or(0);
+    if (!figures.off_cpu || time == 0) return std::nullopt;
+    const double share = static_cast<double>(figures.off_cpu->nanoseconds) / static_cast<double>(time);
     return share > kNotableOffCpu ? std::optional(std::min(share, 1.0)) : std::nullopt;
-}
-
-std::optional<uint64_t> threads_of(const Tally& tally) {
-    return tally.whole_process || tally.threads == 0 ? std::nullopt : std::optional(tally.threads);
-}
-
-std::string_view origin_of(const Region& region) {
-    return region.tally.whole_process ? "process" : traits_of(region.origin).name;
-}
-
-std::string_view name_of(Status status) {
-    constexpr std::array kNames{"measured",    "simulated",   "estimated", "partial",
-                                "not-counted", "unsupported", "denied"};
-    return kNames.at(static_cast<size_t>(status));
 }
 
 }  // namespace perfregion

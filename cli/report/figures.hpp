@@ -1,49 +1,62 @@
-// The numbers that a report shows. What is not known is absent, never 0.
+// The numbers that a report shows of a region or of a part. What is not known is absent, never 0.
 #pragma once
+
 #include <optional>
-#include <span>
-#include <string_view>
 #include <vector>
 
-#include "cli/profile/profile.hpp"
+#include "cli/profile/coverage.hpp"
 #include "cli/profile/uncertainty.hpp"
 
 namespace perfregion {
 
-// One event in one region.
-struct Count {
-    Status status = Status::not_counted;
-    std::string_view reason;
-    double coverage = 0;
-    double reach = 0;  // the share of the calls that `value` stands for: more than `coverage` if it is scaled
-    std::optional<uint64_t> value, raw, self, min, median, max, uncertainty;
+// Of one event.
+struct Count : Coverage {
+    std::optional<uint64_t> value, raw, self, uncertainty;
+    std::optional<uint64_t> min, median, p99, max;  // of one call
     std::optional<Verdict> verdict;
-    uint64_t judged = 0;  // the part of `value` that the verdict is of
-    std::optional<double> per_call, per_op;
-    std::optional<double> share;  // of the program's total
-    double calls = 0, ops = 0;    // that it is a count of: passes may differ in them
-    // With --repeat: each run's value, their mean before rounding, and their sample standard deviation.
-    std::vector<std::optional<uint64_t>> runs;
-    std::optional<double> mean, spread;
+    std::optional<double> share;                // of the program's total
+    double calls = 0, ops = 0;                  // that it is a count of: passes may differ in them
+    std::vector<std::optional<uint64_t>> runs;  // with --repeat, each run's value
+    Distribution distribution;                  // only where the breakdown asks for it
+
+    // The value before it was rounded.
+    double mean() const;
+    // The runs' sample standard deviation.
+    std::optional<double> spread() const;
+    std::optional<double> per_call() const { return divided_by(calls); }
+    std::optional<double> per_op() const { return divided_by(ops); }
+
+private:
+    std::optional<double> divided_by(double divisor) const;
 };
 
-// Only the status, reason and coverage, which cost far less than the rest.
-Count coverage_of(const Profile& profile, const Tally& tally, size_t event);
+struct MetricValue {
+    double value = 0;
+    Status status = Status::measured;  // both are the worst of its inputs'
+    Verdict verdict = Verdict::good;
+};
 
-Count count_of(const Profile& profile, const Tally& tally, size_t event);
+struct Figures : CallCounts {
+    std::optional<uint64_t> threads;
+    std::optional<uint64_t> elapsed;  // the largest total time of any one thread
+    size_t ranks = 1;                 // that entered the region
+    std::vector<Count> counts;        // one for each of the report's events, unless nothing entered
+    std::vector<std::optional<MetricValue>> metrics;
+};
 
-// One for each of the profile's events.
-std::vector<Count> counts_of(const Profile& profile, const Tally& tally);
+// Adds other calls of the same region. What cannot be added becomes unknown.
+void add(Figures& sum, const Figures& more);
+// Leaves the calls after `earlier`, which has the same events and no more calls.
+void subtract(Figures& figures, const Figures& earlier);
+// The same calls inside another of their own name: they add to the calls and to self, but to no total.
+Figures as_recursive(Figures figures);
 
-// The largest part's value over the mean of the parts, less 1: 0 where they are even.
-std::optional<double> imbalance_of(const Profile& profile, std::span<const Part> parts, size_t event);
+// Sets the uncertainty and the verdict. To that of the correction, time adds what the switches may have cost.
+void judge(Figures& figures, size_t event, double uncertainty_of_correction);
+// The part of the value that the verdict is of.
+uint64_t judged_value(const Figures& figures, size_t event);
 
-// The share of the region's time that was off the CPU, only if it is enough to show.
-std::optional<double> notable_off_cpu(const Tally& tally);
-
-std::optional<uint64_t> threads_of(const Tally& tally);
-
-std::string_view origin_of(const Region& region);
-std::string_view name_of(Status status);
+// The share of the time that was off the CPU, only if it is enough to show.
+std::optional<double> notable_off_cpu(const Figures& figures);
 
 }  // namespace perfregion

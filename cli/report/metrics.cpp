@@ -29,19 +29,22 @@ std::optional<size_t> find_event_if(std::span<const ReportedEvent> events, const
 Metric::Input input_called(std::span<const ReportedEvent> events, std::string_view name) {
     if (name == "calls") return {From::calls};
     if (name == "ops") return {From::ops};
+    if (name == "elapsed") return {From::elapsed};
+    if (name == "threads") return {From::threads};
+    if (name == "ranks") return {From::ranks};
     const auto event = event_called(events, name);
     return event ? Metric::Input{From::event, *event} : Metric::Input{};
 }
 
 // All inputs have the same modifiers: user-mode instructions over kernel-mode cycles would mean nothing.
-std::optional<Metric> builtin_for(const Profile& profile, const BuiltinMetric& builtin) {
+std::optional<Metric> builtin_for(std::span<const ReportedEvent> events, const BuiltinMetric& builtin) {
     const Expression expression = parse_expression(builtin.formula);
-    for (const ReportedEvent& first : profile.events) {
+    for (const ReportedEvent& first : events) {
         if (base_of(first.canonical) != expression.names[0]) continue;
         std::vector<Metric::Input> inputs;
         for (std::string wanted : expression.names) {
             if (wanted != "time") wanted += modifiers_of(first.canonical);
-            const auto event = find_event_if(profile.events, [&](const ReportedEvent& candidate) {
+            const auto event = find_event_if(events, [&](const ReportedEvent& candidate) {
                 return candidate.available && candidate.canonical == wanted;
             });
             if (event) inputs.push_back({From::event, *event});
@@ -57,16 +60,24 @@ std::optional<Metric> builtin_for(const Profile& profile, const BuiltinMetric& b
     return std::nullopt;
 }
 
-// The count whose calls and operations the metric is about.
-const Count& basis_of(const Metric& metric, std::span<const Count> counts) {
-    const auto first = std::ranges::find(metric.inputs, From::event, &Metric::Input::from);
-    return counts[first == metric.inputs.end() ? kTimeEvent : first->event];
+// What is not a count of an event. `basis` is the count whose calls and operations the metric is about.
+std::optional<double> plain_input(From from, const Figures& figures, const Count& basis) {
+    // A partial count goes only with others of the same calls.
+    if (basis.calls == 0 || basis.status == Status::partial) return std::nullopt;
+    switch (from) {
+    case From::calls: return basis.calls;
+    case From::ops: return basis.ops;
+    case From::elapsed: return std::optional<double>(figures.elapsed);
+    case From::threads: return std::optional<double>(figures.threads);
+    case From::ranks: return static_cast<double>(figures.ranks);
+    default: return std::nullopt;
+    }
 }
 
 }  // namespace
 
-std::optional<size_t> find_event(const Profile& profile, std::string_view name) {
-    return find_event_if(profile.events, [&](const ReportedEvent& event) {
+std::optional<size_t> find_event(std::span<const ReportedEvent> events, std::string_view name) {
+    return find_event_if(events, [&](const ReportedEvent& event) {
         return event.available && base_of(event.canonical) == name;
     });
 }
@@ -98,30 +109,16 @@ void check_names(std::span<const MetricDefinition> metrics, std::span<const Repo
     }
 }
 
-void add_metrics(Profile& profile, std::span<const MetricDefinition> metrics) {
-    for (const MetricDefinition& metric : metrics) {
-        std::erase_if(profile.metrics, [&](const MetricDefinition& old) { return old.name == metric.name; });
-        profile.metrics.push_back(metric);
-        for (const std::string& name : metric.expression.names) {
-            if (input_called(profile.events, name).from != From::nowhere) continue;
-            profile.warnings.push_back(
-                {"metric",
-                 fmt::format("the metric {} is empty, as the run did not count {}: add it to --events",
-                             metric.name, name)});
-        }
-    }
-}
-
-std::vector<Metric> metrics_of(const Profile& profile) {
+std::vector<Metric> builtin_metrics(std::span<const ReportedEvent> events) {
     std::vector<Metric> metrics;
     for (const BuiltinMetric& builtin : kBuiltinMetrics) {
         if (!metrics.empty() && metrics.back().key == builtin.key) continue;
-        if (auto metric = builtin_for(profile, builtin)) metrics.push_back(std::move(*metric));
+        if (auto metric = builtin_for(events, builtin)) metrics.push_back(std::move(*metric));
     }
     const Expression per_op = parse_expression("event / ops");
-    for (size_t event = 0; event < profile.events.size(); ++event) {
-        const std::string& name = profile.events[event].name;
-        if (!profile.events[event].available) continue;
+    for (size_t event = 0; event < events.size(); ++event) {
+        const std::string& name = events[event].name;
+        if (!events[event].available) continue;
         metrics.push_back({name + "_per_op",
                            name,
                            "per op",
@@ -129,32 +126,39 @@ std::vector<Metric> metrics_of(const Profile& profile) {
                            per_op,
                            {{From::event, event}, {From::ops}}});
     }
-    for (const MetricDefinition& own : profile.metrics) {
-        std::erase_if(metrics, [&](const Metric& builtin) { return builtin.key == own.name; });
-        metrics.push_back({own.name, "", own.name, Metric::Kind::number, own.expression, {}});
-        for (const std::string& name : own.expression.names)
-            metrics.back().inputs.push_back(input_called(profile.events, name));
-    }
     return metrics;
 }
 
-std::optional<MetricValue> evaluate(const Metric& metric, std::span<const Count> counts) {
-    const Count& basis = basis_of(metric, counts);
+Metric metric_of(const MetricDefinition& definition, std::span<const ReportedEvent> events) {
+    Metric metric{definition.name, "", definition.name, Metric::Kind::number, definition.expression};
+    metric.formula = definition.text;
+    for (const std::string& name : definition.expression.names)
+        metric.inputs.push_back(input_called(events, name));
+    return metric;
+}
+
+std::optional<MetricValue> value_of(const Metric& metric, const Figures& figures) {
+    if (metric.expression.steps.empty() || figures.counts.empty()) return std::nullopt;
+    const auto first = std::ranges::find(metric.inputs, From::event, &Metric::Input::from);
+    const Count& basis = figures.counts[first == metric.inputs.end() ? kTimeEvent : first->event];
     MetricValue result;
     std::vector<double> values;
+    values.reserve(metric.inputs.size());
     for (const Metric::Input& input : metric.inputs) {
-        if (input.from == From::nowhere) return std::nullopt;
-        // A partial count goes only with others of the same calls.
         if (input.from != From::event) {
-            if (basis.calls == 0 || basis.status == Status::partial) return std::nullopt;
-            values.push_back(input.from == From::calls ? basis.calls : basis.ops);
+            const std::optional<double> value = plain_input(input.from, figures, basis);
+            if (!value) return std::nullopt;
+            values.push_back(*value);
+            if (input.from == From::elapsed)
+                result.verdict =
+                    std::max(result.verdict, figures.counts[kTimeEvent].verdict.value_or(Verdict::good));
             continue;
         }
-        const Count& count = counts[input.event];
+        const Count& count = figures.counts[input.event];
         const bool partial = count.status == Status::partial || basis.status == Status::partial;
         if (!count.value || (partial && std::abs(count.reach - basis.reach) > kRoundingError))
             return std::nullopt;
-        values.push_back(count.mean.value_or(static_cast<double>(*count.value)));
+        values.push_back(count.mean());
         result.status = std::max(result.status, count.status);
         result.verdict = std::max(result.verdict, count.verdict.value_or(Verdict::good));
         if (count.calls == basis.calls) continue;
@@ -167,6 +171,11 @@ std::optional<MetricValue> evaluate(const Metric& metric, std::span<const Count>
     if (!value) return std::nullopt;
     result.value = *value;
     return result;
+}
+
+void evaluate(std::span<const Metric> metrics, Figures& figures) {
+    figures.metrics.resize(metrics.size());
+    for (size_t i = 0; i < metrics.size(); ++i) figures.metrics[i] = value_of(metrics[i], figures);
 }
 
 }  // namespace perfregion

@@ -3,117 +3,115 @@
 #include <fmt/core.h>
 #include <fnmatch.h>
 
-#include <algorithm>
 #include <cmath>
 
-#include "cli/report/metrics.hpp"
 #include "cli/report/tree_order.hpp"
 
 namespace perfregion {
 namespace {
 
-// Larger ones come first. Empty for the key `name`.
-using Score = std::function<std::optional<double>(const Tally&)>;
+using Kind = SortKey::Kind;
 
-// Time, unless it was not counted.
-size_t first_available_event(const Profile& profile) {
-    const auto found = std::ranges::find(profile.events, true, &ReportedEvent::available);
-    return found == profile.events.end() ? kTimeEvent : found - profile.events.begin();
-}
+constexpr std::pair<std::string_view, Kind> kPlainKeys[] = {{"name", Kind::name}, {"calls", Kind::calls},
+                                                            {"ops", Kind::ops},   {"total", Kind::total},
+                                                            {"self", Kind::self}, {"elapsed", Kind::elapsed}};
 
-Score score_for(const Profile& profile, const std::string& key) {
-    if (key == "name") return {};
-    if (key == "calls") return [](const Tally& tally) { return static_cast<double>(tally.calls); };
-    if (key == "ops") return [](const Tally& tally) { return static_cast<double>(tally.ops); };
-    if (key == "self") {
-        return [&profile, event = first_available_event(profile)](const Tally& tally) {
-            return std::optional<double>(count_of(profile, tally, event).self);
-        };
+SortKey sort_key_named(const Report& report, const std::string& name) {
+    std::string known;
+    for (const auto& [text, kind] : kPlainKeys) {
+        if (text == name) return {kind, report.sort_key.event};
+        known.append(known.empty() ? "" : ", ").append(text);
     }
-    std::string keys = "name, calls, ops, self";
-    for (const ReportedEvent& event : profile.events) {
-        if (event.available) keys += ", " + event.name;
+    for (const ReportedEvent& event : report.events) {
+        if (event.available) known += ", " + event.name;
     }
-    for (const Metric& metric : metrics_of(profile)) {
-        keys += ", " + metric.key;
-        if (metric.key != key) continue;
-        return [&profile, metric](const Tally& tally) {
-            const auto result = evaluate(metric, counts_of(profile, tally));
-            return result ? std::optional(result->value) : std::nullopt;
-        };
+    for (size_t i = 0; i < report.metrics.size(); ++i) {
+        if (report.metrics[i].key == name) return {Kind::metric, report.sort_key.event, i};
+        known += ", " + report.metrics[i].key;
     }
-    const std::optional<size_t> event = event_called(profile.events, key);
-    if (!event || !profile.events[*event].available)
-        throw std::runtime_error(fmt::format("cannot sort by '{}': this recording has {}", key, keys));
-    return [&profile, event = *event](const Tally& tally) {
-        return std::optional<double>(count_of(profile, tally, event).value);
-    };
-}
-
-bool passes_filter(const std::string& name, const std::optional<std::string>& filter) {
-    return !filter || name.find(*filter) != std::string::npos ||
-           fnmatch(filter->c_str(), name.c_str(), 0) == 0;
-}
-
-void drop_figures(Region& region) {
-    Region bare;
-    bare.name = region.name;
-    bare.origin = region.origin;
-    bare.chain = region.chain;
-    bare.parent = region.parent;
-    bare.depth = region.depth;
-    region = std::move(bare);
-}
-
-// Returns the new tree order.
-std::vector<size_t> select_among(std::vector<Region>& regions, const std::vector<std::string>& names,
-                                 const Selection& selection, const Score& score) {
-    std::vector<double> scores(regions.size(), -HUGE_VAL);
-    std::vector<size_t> kept;
-    for (size_t i = 0; i < regions.size(); ++i) {
-        if (!regions[i].tally.entered()) continue;
-        if (!passes_filter(names[regions[i].name], selection.filter)) {
-            drop_figures(regions[i]);
-            continue;
-        }
-        kept.push_back(i);
-        if (score) scores[i] = score(regions[i].tally).value_or(-HUGE_VAL);
-    }
-    const auto precedes = [&](size_t a, size_t b) {
-        return score ? scores[a] > scores[b] : names[regions[a].name] < names[regions[b].name];
-    };
-    if (!selection.sort && !selection.top) return tree_order_of(regions);
-    std::ranges::stable_sort(kept, precedes);
-    for (size_t rank = selection.top.value_or(kept.size()); rank < kept.size(); ++rank) {
-        drop_figures(regions[kept[rank]]);
-        scores[kept[rank]] = -HUGE_VAL;
-    }
-    // An ancestor without figures stands where its best descendant would.
-    for (size_t i = regions.size(); i-- > 0;) {
-        const auto parent = regions[i].parent;
-        if (parent && !regions[*parent].tally.entered())
-            scores[*parent] = std::max(scores[*parent], scores[i]);
-    }
-    return tree_order_of(regions, precedes);
-}
-
-size_t entered_among(const std::vector<Region>& regions) {
-    return std::ranges::count_if(regions, [](const Region& region) { return region.tally.entered(); });
+    const std::optional<size_t> event = event_called(report.events, name);
+    if (!event || !report.events[*event].available)
+        throw std::runtime_error(fmt::format("cannot sort by '{}': this run has {}", name, known));
+    return {Kind::total, *event};
 }
 
 }  // namespace
 
-void select_regions(Profile& profile, const Selection& selection) {
-    if (!selection.sort && !selection.filter && !selection.top) return;
-    const Score score =
-        score_for(profile, selection.sort.value_or(profile.events[first_available_event(profile)].name));
-    const std::vector<Region>& paths = profile.sums.empty() ? profile.regions : profile.sums;
-    const size_t before = entered_among(paths);
-    profile.tree_order = select_among(profile.regions, profile.names, selection, score);
-    profile.sums_order = select_among(profile.sums, profile.names, selection, score);
-    profile.hidden_regions = before - entered_among(paths);
-    if (selection.filter && before != 0 && profile.tree_order.empty())
-        profile.warnings.push_back({"no-match", fmt::format("no region matches '{}'", *selection.filter)});
+bool matches_glob(const std::string& text, const std::string& glob) {
+    return fnmatch(glob.c_str(), text.c_str(), 0) == 0;
+}
+
+double score_of(const SortKey& key, const Figures& figures) {
+    if (!figures.entered()) return -HUGE_VAL;
+    const auto known = [](std::optional<uint64_t> amount) {
+        return amount ? static_cast<double>(*amount) : -HUGE_VAL;
+    };
+    switch (key.kind) {
+    case Kind::self: return known(figures.counts[key.event].self);
+    case Kind::calls: return known(figures.calls);
+    case Kind::ops: return known(figures.ops);
+    case Kind::elapsed: return known(figures.elapsed);
+    case Kind::metric: return figures.metrics[key.metric].value_or(MetricValue{-HUGE_VAL}).value;
+    default: return known(figures.counts[key.event].value);
+    }
+}
+
+void check_sort_key(const std::string& key, std::span<const ReportedEvent> events,
+                    std::span<const MetricDefinition> metrics) {
+    Report foreseen;
+    foreseen.events.assign(events.begin(), events.end());
+    foreseen.events.emplace(foreseen.events.begin())->name = "time";
+    foreseen.events.front().canonical = "time";
+    foreseen.metrics = builtin_metrics(foreseen.events);
+    add_metrics(foreseen, metrics);
+    sort_key_named(foreseen, key);
+}
+
+void select_regions(Report& report, const Selection& selection) {
+    if (selection.sort) report.sort_key = sort_key_named(report, *selection.sort);
+    report.has_top = selection.top.has_value();
+    std::vector<Report::Region>& regions = report.regions;
+    const auto hide = [&](size_t index) {
+        regions[index].figures = {};
+        regions[index].parts.clear();
+        ++report.hidden_regions;
+    };
+    std::vector<size_t> kept;
+    std::vector<double> scores(regions.size(), -HUGE_VAL);
+    for (size_t i = 0; i < regions.size(); ++i) {
+        if (!regions[i].figures.entered()) continue;
+        const std::string& name = regions[i].name;
+        if (selection.filter && name.find(*selection.filter) == name.npos &&
+            !matches_glob(name, *selection.filter)) {
+            hide(i);
+        } else {
+            kept.push_back(i);
+            scores[i] = score_of(report.sort_key, regions[i].figures);
+        }
+    }
+    if (kept.empty() && report.hidden_regions != 0)
+        report.warnings.push_back(
+            {"no-match", fmt::format("no region matches '{}'", selection.filter.value_or(""))});
+    if (!selection.sort && !selection.top && !selection.costliest_first) {
+        report.order = tree_order_of(regions);
+        return;
+    }
+
+    const auto precedes = [&](size_t a, size_t b) {
+        return report.sort_key.kind == Kind::name ? regions[a].name < regions[b].name : scores[a] > scores[b];
+    };
+    if (selection.top) std::ranges::stable_sort(kept, precedes);
+    for (size_t rank = selection.top.value_or(kept.size()); rank < kept.size(); ++rank) {
+        hide(kept[rank]);
+        scores[kept[rank]] = -HUGE_VAL;
+    }
+    // An ancestor without counts stands where its best descendant would.
+    for (size_t i = regions.size(); i-- > 0;) {
+        const auto parent = regions[i].parent;
+        if (parent && regions[*parent].figures.calls == 0)
+            scores[*parent] = std::max(scores[*parent], scores[i]);
+    }
+    report.order = tree_order_of(regions, precedes);
 }
 
 }  // namespace perfregion

@@ -2,43 +2,77 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <deque>
-#include <stdexcept>
-
 #include "cli/profile/warnings.hpp"
-#include "cli/report/figures.hpp"
-#include "cli/report/subtraction.hpp"
-#include "cli/report/text/text.hpp"
+#include "cli/report/tree_order.hpp"
 
 namespace perfregion {
 namespace {
 
+void each_call_of(const ThreadSeries& series, const auto& visit) {
+    recorded::Call call;
+    for (recorded::CallLog::Cursor cursor(*series.calls); cursor.next(call);) visit(call);
+}
+
+// The series are one thread's.
+void drop_first_ended(std::span<ThreadSeries* const> all, uint64_t calls) {
+    std::vector<uint64_t> ends;
+    for (const ThreadSeries* series : all)
+        each_call_of(*series, [&](const auto& call) { ends.push_back(call.end_order); });
+    if (calls == 0 || ends.empty()) return;
+    const auto last = ends.begin() + static_cast<ptrdiff_t>(std::min<uint64_t>(calls, ends.size()) - 1);
+    std::nth_element(ends.begin(), last, ends.end());
+    for (ThreadSeries* series : all) {
+        auto later = std::make_shared<recorded::CallLog>();
+        each_call_of(*series, [&](const auto& call) {
+            if (call.end_order > *last) later->append(call);
+        });
+        series->calls = std::move(later);
+    }
+}
+
+// What an owner is known by in any report of its run.
+std::string identity_of(const Report& report, Key key, size_t owner) {
+    if (key == Key::caller) return report.chains[owner].identity();
+    if (key == Key::process) return std::to_string(report.processes[owner].pid);
+    return fmt::format("{}/{}", report.processes[report.threads[owner].process].pid,
+                       report.threads[owner].tid);
+}
+
+bool ranks_share_a_pid(const Report& report) {
+    std::map<int32_t, std::optional<uint32_t>> ranks;
+    return std::ranges::any_of(report.processes, [&](const ProfiledProcess& process) {
+        return ranks.try_emplace(process.pid, process.place.rank).first->second != process.place.rank;
+    });
+}
+
 class Subtractor {
 public:
-    Subtractor(Profile& profile, const saved::Report& earlier) : profile_(profile), earlier_(earlier) {
-        for (const saved::Region& region : earlier.regions)
-            by_path_[{region.path, region.origin}].push_back(&region);
-    }
+    Subtractor(Report& report, Report earlier) : report_(report), earlier_(std::move(earlier)) {}
 
     void run() {
         check_run();
-        subtract_sums();
-        subtract_regions();
-        drop_idle(profile_.sums, profile_.sums_order);
-        drop_idle(profile_.regions, profile_.tree_order);
-        profile_.program.reset();  // threads' totals are written only as they end
-        std::vector<Interval>& intervals = profile_.run.intervals;
-        intervals.erase(intervals.begin(), intervals.begin() + static_cast<ptrdiff_t>(std::min(
-                                                                   intervals.size(), earlier_.intervals)));
-        profile_.since = earlier_.source;
-        subtract_marker_cost(profile_, earlier_);
-        restate_cost_warnings(profile_);
+        earlier_ = regrouped(std::move(earlier_), report_.breakdown.grouping);
+        align_events();
+        const std::vector<size_t> places =
+            TreeIndex(report_.regions, report_.chains, report_.breakdown.grouping)
+                .place_all(earlier_.regions, earlier_.chains);
+        for (size_t i = 0; i < places.size(); ++i)
+            subtract_region(report_.regions[places[i]], earlier_.regions[i]);
+        report_.order = tree_order_of(report_.regions);
+        report_.program.reset();  // threads' totals are written only as they end
+        report_.for_each_figures([&](Figures& figures) {
+            for (Count& count : figures.counts) count.share.reset();
+            evaluate(report_.metrics, figures);
+        });
+        std::vector<Interval>& intervals = report_.run.intervals;
+        intervals.erase(intervals.begin(), intervals.begin() + std::min(std::ssize(intervals),
+                                                                        std::ssize(earlier_.run.intervals)));
+        report_.since = earlier_.source;
+        subtract_marker_cost();
+        restate_cost_warnings(report_);
     }
 
 private:
-    using Entries = std::deque<const saved::Region*>;
-
     [[noreturn]] void refuse(std::string_view why) const {
         throw std::runtime_error(fmt::format("--since: {} {}", earlier_.source, why));
     }
@@ -46,121 +80,91 @@ private:
     void check_run() const {
         constexpr std::string_view kFix =
             "save one with `perfregion report --format json` while this one runs";
-        if (earlier_.run.empty()) refuse(fmt::format("does not say which run it is of; {}", kFix));
-        if (!profile_.run.run || earlier_.run != fmt::format("{:x}", *profile_.run.run))
+        if (!earlier_.run.run) refuse(fmt::format("does not say which run it is of; {}", kFix));
+        if (earlier_.run.run != report_.run.run)
             refuse(fmt::format("is a report of another run; {}, or compare two runs with `perfregion diff`",
                                kFix));
-        if (profile_.repeat > 1 || profile_.passes > 1)
+        if (report_.repeat > 1 || report_.passes > 1)
             refuse("is of several runs: record without --repeat and --passes");
-        if (earlier_.is_since || earlier_.is_selection)
+        if (earlier_.since || earlier_.hidden_regions != 0)
             refuse("holds only a part of the run; save it without --since, --filter and --top");
-        if ((profile_.has_series || profile_.breakdown.per_process || profile_.breakdown.per_thread) &&
-            ranks_share_a_pid())
+        const Breakdown& wanted = report_.breakdown;
+        if (earlier_.breakdown.grouping > wanted.grouping)
+            refuse("was saved with --flat: add --flat here too");
+        if ((report_.has_series || wanted.per_process || wanted.per_thread) && ranks_share_a_pid(report_))
             refuse(
                 "knows processes by their ids, which repeat among these ranks; leave out --series, "
                 "--per-process and --per-thread");
+        if (earlier_.regions.empty()) return;
+        if (wanted.per_thread && !earlier_.breakdown.per_thread) refuse("was saved without --per-thread");
+        if (wanted.per_process && !earlier_.breakdown.per_process) refuse("was saved without --per-process");
     }
 
-    bool ranks_share_a_pid() const {
-        std::map<int32_t, std::optional<uint32_t>> ranks;
-        return std::ranges::any_of(profile_.processes, [&](const ProfiledProcess& process) {
-            return ranks.try_emplace(process.pid, process.place.rank).first->second != process.place.rank;
+    // Later processes may have added events.
+    void align_events() {
+        earlier_.for_each_figures([&](Figures& figures) {
+            std::vector<Count> counts;
+            for (const ReportedEvent& event : report_.events) {
+                const auto found = std::ranges::find(earlier_.events, event.name, &ReportedEvent::name);
+                counts.push_back(found == earlier_.events.end()
+                                     ? Count{}
+                                     : figures.counts[found - earlier_.events.begin()]);
+            }
+            figures.counts = std::move(counts);
         });
     }
 
-    Entries& entries_of(const std::vector<Region>& regions, size_t index) {
-        saved::Path path(regions[index].depth + 1);
-        for (std::optional<size_t> at = index; at; at = regions[*at].parent)
-            path[regions[*at].depth] = as_utf8(profile_.names[regions[*at].name]);
-        return by_path_[{std::move(path), std::string(origin_of(regions[index]))}];
+    void take_off(Figures& figures, const Figures& earlier) const {
+        if (earlier.calls > figures.calls)
+            refuse("has calls that the recording lacks: the recording is damaged, or an earlier copy");
+        subtract(figures, earlier);
     }
 
-    saved::Places places_of(std::optional<size_t> index) const {
-        saved::Places places;
-        if (!index) return places;
-        const CallChain& chain = profile_.chains[*index];
-        if (chain.site) places.emplace_back(as_utf8(chain.site->module), chain.site->offset);
-        for (const Frame& frame : chain.callers) places.emplace_back(as_utf8(frame.module), frame.offset);
-        return places;
-    }
-
-    void subtract(Tally& tally, const saved::Figures& figures) const {
-        if (figures.calls > static_cast<double>(tally.calls)) refuse_as_later();
-        subtract_figures(tally, figures, profile_.events);
-    }
-
-    [[noreturn]] void refuse_as_later() const {
-        refuse("has calls that the recording lacks: the recording is damaged, or an earlier copy");
-    }
-
-    void subtract_parts(std::vector<Part>& parts, const std::optional<saved::Parts>& earlier,
-                        bool of_threads) const {
-        if (parts.empty()) return;
-        if (!earlier)
-            refuse(of_threads ? "was saved without --per-thread" : "was saved without --per-process");
-        for (Part& part : parts) {
-            const size_t process = of_threads ? profile_.threads[part.owner].process : part.owner;
-            const auto found = earlier->find(
-                {profile_.processes[process].pid, of_threads ? profile_.threads[part.owner].tid : 0});
-            if (found != earlier->end()) subtract(part.tally, found->second);
-        }
-    }
-
-    void subtract_entry(Region& region, const saved::Region& entry) const {
-        subtract(region.tally, entry.figures);
-        subtract_parts(region.per_thread, entry.per_thread, true);
-        subtract_parts(region.per_process, entry.per_process, false);
-        if (profile_.has_series) subtract_series(profile_, region, entry);
-    }
-
-    void subtract_sums() {
-        for (const size_t index : profile_.sums_order) {
-            Region& sum = profile_.sums[index];
-            for (const saved::Region* entry : entries_of(profile_.sums, index)) {
-                subtract_entry(sum, *entry);
-                for (auto& [chain, tally] : sum.per_chain) {
-                    if (places_of(chain) == entry->chain) subtract(tally, entry->figures);
-                }
+    void subtract_region(Report::Region& region, const Report::Region& earlier) const {
+        if (!earlier.figures.entered()) return;
+        take_off(region.figures, earlier.figures);
+        for (auto& [key, parts] : region.parts) {
+            std::map<std::string, const Figures*> known;
+            for (const auto& part : earlier.parts_by(key))
+                known[identity_of(earlier_, key, part.owner)] = &part.figures;
+            for (auto& part : parts) {
+                const auto found = known.find(identity_of(report_, key, part.owner));
+                if (found != known.end()) take_off(part.figures, *found->second);
             }
-            std::erase_if(sum.per_chain, [](const auto& entry) { return !entry.second.entered(); });
         }
+        region.drop_idle_parts();
+        if (report_.has_series) subtract_series(region, earlier);
     }
 
-    // Regions that differ only in their parents' callers are told apart by their order.
-    void subtract_regions() {
-        for (const size_t index : profile_.tree_order) {
-            Region& region = profile_.regions[index];
-            Entries& entries = entries_of(profile_.regions, index);
-            const auto entry = std::ranges::find(entries, places_of(region.chain), &saved::Region::chain);
-            if (entry == entries.end() || !region.tally.entered()) continue;
-            subtract_entry(region, **entry);
-            entries.erase(entry);
-        }
-        for (const auto& [path, unmatched] : by_path_) {
-            if (std::ranges::any_of(unmatched, [](const auto* entry) { return entry->figures.calls != 0; }))
-                refuse_as_later();
-        }
+    void subtract_series(Report::Region& region, const Report::Region& earlier) const {
+        std::map<std::string, std::vector<ThreadSeries*>> by_thread;
+        for (ThreadSeries& series : region.series)
+            by_thread[identity_of(report_, Key::thread, series.thread)].push_back(&series);
+        for (const auto& part : earlier.parts_by(Key::listed_calls))
+            drop_first_ended(by_thread[identity_of(earlier_, Key::thread, part.owner)], part.figures.calls);
+        // Without the earlier series, there is no telling which calls are later.
+        std::erase_if(region.series, [&](const ThreadSeries& series) {
+            return !earlier_.has_series || series.calls->size() == 0;
+        });
+        region.series_dropped =
+            region.figures.calls - std::min(region.figures.calls, calls_in(region.series));
     }
 
-    static void drop_idle(std::vector<Region>& regions, std::vector<size_t>& order) {
-        const auto idle = [](const Part& part) { return !part.tally.entered(); };
-        std::vector<bool> shown(regions.size());
-        for (size_t i = regions.size(); i-- > 0;) {
-            std::erase_if(regions[i].per_thread, idle);
-            std::erase_if(regions[i].per_process, idle);
-            shown[i] = shown[i] || regions[i].tally.entered();
-            if (const auto parent = regions[i].parent; parent && shown[i]) shown[*parent] = true;
-        }
-        std::erase_if(order, [&](size_t index) { return !shown[index]; });
+    // A report from before the first marker has no cost.
+    void subtract_marker_cost() {
+        std::optional<MarkerCost>& cost = report_.marker_cost;
+        if (earlier_.regions.empty() || !cost) return;
+        if (!earlier_.marker_cost) return cost.reset();
+        cost->calls -= std::min(cost->calls, earlier_.marker_cost->calls);
+        cost->nanoseconds -= std::min(cost->nanoseconds, earlier_.marker_cost->nanoseconds);
     }
 
-    Profile& profile_;
-    const saved::Report& earlier_;
-    std::map<std::pair<saved::Path, std::string>, Entries> by_path_;  // and origin
+    Report& report_;
+    Report earlier_;
 };
 
 }  // namespace
 
-void subtract_earlier(Profile& profile, const saved::Report& earlier) { Subtractor(profile, earlier).run(); }
+void subtract_earlier(Report& report, Report earlier) { Subtractor(report, std::move(earlier)).run(); }
 
 }  // namespace perfregion

@@ -1,11 +1,11 @@
-// `report --since`: takes an earlier report of the same run out of a profile.
+// `report --since`: takes an earlier report of the same run out of a report.
 #pragma once
-#include "cli/profile/profile.hpp"
-#include "cli/report/saved/saved_report.hpp"
+
+#include "cli/report/report.hpp"
 
 namespace perfregion {
 
 // Throws std::runtime_error if `earlier` is of another run, or lacks something that must be subtracted.
-void subtract_earlier(Profile& profile, const saved::Report& earlier);
+void subtract_earlier(Report& report, Report earlier);
 
 }  // namespace perfregion

@@ -5,12 +5,12 @@
 namespace perfregion {
 
 // Gives each subtree as many places as it has regions to show, which needs no recursion.
-std::vector<size_t> tree_order_of(const std::vector<Region>& regions,
+std::vector<size_t> tree_order_of(const std::vector<Report::Region>& regions,
                                   const std::function<bool(size_t, size_t)>& precedes) {
     const size_t root = regions.size();
     std::vector<size_t> shown(root + 1);
     for (size_t i = root; i-- > 0;) {
-        if (shown[i] != 0 || regions[i].tally.entered()) ++shown[i];
+        if (shown[i] != 0 || regions[i].figures.entered()) ++shown[i];
         shown[regions[i].parent.value_or(root)] += shown[i];
     }
     std::vector<size_t> ranked;

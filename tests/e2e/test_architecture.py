@@ -22,7 +22,12 @@ def folder_graph(tops, depth):
 
 @pytest.mark.parametrize(
     ("tops", "depth"),
-    [(["common", "events", "binary", "planner", "preload", "cli"], 1), (["preload"], 2), (["binary"], 2)],
+    [
+        (["common", "events", "binary", "planner", "preload", "cli"], 1),
+        (["preload"], 2),
+        (["binary"], 2),
+        (["cli"], 2),
+    ],
 )
 def test_no_folders_include_each_other_in_a_circle(tops, depth):
     graph = folder_graph(tops, depth)
@@ -31,3 +36,10 @@ def test_no_folders_include_each_other_in_a_circle(tops, depth):
 
 def test_the_library_reads_no_file_of_code():
     assert folder_graph(["preload"], 1)[("preload",)] == {("common",), ("events",)}
+
+
+def test_the_command_is_a_pipeline():
+    stages = ["recording", "profile", "report", "formats", "run", "commands"]
+    for (*_, folder), used in folder_graph(["cli"], 2).items():
+        if folder in stages:
+            assert {other[1] for other in used if other[0] == "cli"} <= set(stages[: stages.index(folder)])

@@ -5,11 +5,11 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 # An instrumented copy of what the targets reach, with one translation unit for each folder.
-set(sources targets.cpp ${PROJECT_SOURCE_DIR}/common/recording/run.cpp)
-foreach(folder cli/analysis cli/diff cli/html cli/metrics cli/recording cli/render cli/saved cli/series
-    cli/symbolize events common/settings)
+set(sources targets.cpp)
+foreach(folder cli/recording cli/profile cli/report cli/report/diff cli/report/saved cli/report/series
+    cli/formats cli/formats/data cli/formats/diff cli/formats/html cli/formats/regions cli/formats/table
+    events common/settings)
   file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
-  list(REMOVE_ITEM files ${PROJECT_SOURCE_DIR}/cli/diff/diff.cpp)
   string(MAKE_C_IDENTIFIER ${folder} group)
   set_source_files_properties(${files} PROPERTIES UNITY_GROUP ${group})
   list(APPEND sources ${files})
@@ -23,7 +23,7 @@ target_compile_options(perfregion_fuzzed PUBLIC
   -fsanitize=fuzzer-no-link,${checks} -fno-sanitize-recover=all -gline-tables-only -D_GLIBCXX_ASSERTIONS)
 target_link_options(perfregion_fuzzed PUBLIC -fsanitize=fuzzer,${checks})
 target_link_libraries(perfregion_fuzzed PUBLIC
-  perfregion_options ${CMAKE_DL_LIBS} fmt::fmt nlohmann_json::nlohmann_json perfregion_binary)
+  perfregion_options ${CMAKE_DL_LIBS} fmt::fmt nlohmann_json::nlohmann_json perfregion_binary perfregion_common)
 
 foreach(target recording saved_report events metrics)
   add_executable(fuzz_${target} entry.cpp)

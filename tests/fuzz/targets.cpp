@@ -7,7 +7,7 @@
 #include <stdexcept>
 
 #include "cli/formats/diff/formats.hpp"
-#include "cli/formats/render.hpp"
+#include "cli/formats/formats.hpp"
 #include "cli/profile/aggregator.hpp"
 #include "cli/recording/process_parser.hpp"
 #include "cli/report/diff/gates.hpp"
@@ -60,16 +60,16 @@ void recording(std::string_view bytes) {
             return;
         }
     }
-    const Profile profile = std::move(aggregator).finish(std::move(manifest), {});
+    const Report report = report_of(std::move(aggregator).finish(std::move(manifest), {}));
     for (const Format& format : kFormats) {
-        if (format.name == "perfetto" && !profile.has_series) continue;  // it refuses those
-        const std::string text = written(format.render, profile);
+        if (format.name == "perfetto" && !report.has_series) continue;  // it refuses those
+        const std::string text = written(format.write, report);
         if (format.name == "json") saved::parse_report(text, "its own report");
     }
 }
 
 void saved_report(std::string_view bytes) {
-    diff::Both<saved::Report> reports;
+    diff::Both<Report> reports;
     try {
         reports.fill(saved::parse_report(saved::decoded(std::string(bytes)), "report"));
     } catch (const std::runtime_error&) {
@@ -80,10 +80,10 @@ void saved_report(std::string_view bytes) {
             "a report regressed on itself");
 
     // Each region then has the next one's figures, so that there are changes to describe.
-    std::vector<saved::Region>& regions = reports[1].regions;
+    std::vector<Report::Region>& regions = reports[1].regions;
     for (size_t i = 1; i < regions.size(); ++i) std::swap(regions[i - 1].figures, regions[i].figures);
-    diff::Comparison shifted = diff::compare_reports(reports, diff::Per::op);
-    shifted.judgements.push_back(diff::judge(shifted, {"time", 1}));
+    diff::Result shifted{diff::compare_reports(reports, diff::Per::op), {}};
+    shifted.judgements.push_back(diff::judge(shifted.comparison, {"time", 1}));
     for (const diff::Format& format : diff::kFormats) written(format.write, shifted);
 }
 

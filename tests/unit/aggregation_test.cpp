@@ -34,12 +34,12 @@ TEST_CASE("figures match the calls, however threads and processes share them") {
             all.insert(all.end(), calls.begin(), calls.end());
         }
         std::sort(all.begin(), all.end());
-        const Profile profile = profile_of({&processes[0], &processes[1]});
-        const Count count = count_in(profile, "x");
+        const Report report = report_of({&processes[0], &processes[1]});
+        const Count count = count_in(report, "x");
         const uint64_t sum = std::accumulate(all.begin(), all.end(), int64_t{0});
-        REQUIRE(profile.regions.size() == 1);
-        REQUIRE(profile.regions[0].tally.threads == threads);
-        REQUIRE(profile.regions[0].tally.ops == 3 * all.size());
+        REQUIRE(report.regions.size() == 1);
+        REQUIRE(report.regions[0].figures.threads == threads);
+        REQUIRE(report.regions[0].figures.ops == 3 * all.size());
         REQUIRE(count.value == sum);
         REQUIRE(count.raw == sum + all.size() * ProcessBuilder::kOverhead);
         REQUIRE(count.min == all.front());
@@ -52,31 +52,31 @@ TEST_CASE("figures match the calls, however threads and processes share them") {
 
 TEST_CASE_METHOD(OneRegion, "a correction below zero is clamped in the sum, not in each call") {
     process.add_calls(node, {-5, -3, 10});
-    const Count count = count_in(profile_of({&process}), "x");
+    const Count count = count_in(report_of({&process}), "x");
     CHECK((count.value == 2 && count.min == 0 && count.median == 0 && count.max == 10));
     process.add_calls(node, {-9});
-    CHECK(count_in(profile_of({&process}), "x").value == 0);
+    CHECK(count_in(report_of({&process}), "x").value == 0);
 }
 
 TEST_CASE_METHOD(OneRegion, "time takes the final rate only once the process has exited") {
     process.add_calls(node, {6000});
     process.header().rate = {2, 1};
     process.header().final_rate = {3, 1};
-    CHECK(count_in(profile_of({&process}), "x", kTimeEvent).value == 3000);
+    CHECK(count_in(report_of({&process}), "x", kTimeEvent).value == 3000);
     process.header().exited = 1;
-    CHECK(count_in(profile_of({&process}), "x", kTimeEvent).median == 2000);
+    CHECK(count_in(report_of({&process}), "x", kTimeEvent).median == 2000);
 }
 
 TEST_CASE_METHOD(OneRegion, "self is the value less the children's, where that can be known") {
     process.add_calls(node, {1000});
     process.add_calls(process.add_node(thread, node, "child"), {100, 200});
-    const Count count = count_in(profile_of({&process}), "x");
+    const Count count = count_in(report_of({&process}), "x");
     CHECK(count.self == 700);
     CHECK(count.uncertainty == 3 * 4);
     SECTION("a child outlives it") { process.node(node).outlived = 1; }
     SECTION("a child may lie in an unfinished call") { ++process.node(node).begun; }
     SECTION("a call had no counters") { process.add_missed_call(node, 50); }
-    CHECK_FALSE(count_in(profile_of({&process}), "x").self);
+    CHECK_FALSE(count_in(report_of({&process}), "x").self);
 }
 
 TEST_CASE_METHOD(OneRegion, "what was not counted has no number") {
@@ -90,11 +90,11 @@ TEST_CASE_METHOD(OneRegion, "what was not counted has no number") {
         process.add_calls(node, {0});
         process.set_times(node, 0, {100, 0}, 1);
     }
-    const Profile profile = profile_of({&process});
-    const Count count = count_in(profile, "x");
+    const Report report = report_of({&process});
+    const Count count = count_in(report, "x");
     CHECK(count.status == Status::not_counted);
     CHECK_FALSE((count.value || count.raw || count.self || count.min || count.median || count.verdict));
-    CHECK_FALSE(count.reason.empty());
+    CHECK(count.reason != nullptr);
 }
 
 TEST_CASE_METHOD(OneRegion, "missed calls, and processes that lack an event, make it partial") {
@@ -104,26 +104,26 @@ TEST_CASE_METHOD(OneRegion, "missed calls, and processes that lack an event, mak
     other.process.add_calls(other.node, {70});
     std::strcpy(other.process.event(1).name, "branches");
 
-    const Profile profile = profile_of({&process, &other.process});
-    const Count count = count_in(profile, "x");
+    const Report report = report_of({&process, &other.process});
+    const Count count = count_in(report, "x");
     CHECK((count.status == Status::partial && count.coverage == 0.5 && count.value == 200));
-    CHECK(profile.events[1].status == Status::partial);
-    CHECK(count_in(profile, "x", 3).value == 70);
-    CHECK(count_in(profile, "x", kTimeEvent).status == Status::measured);
-    CHECK(count_in(profile, "x", kTimeEvent).value == 320);
+    CHECK(report.events[1].status == Status::partial);
+    CHECK(count_in(report, "x", 3).value == 70);
+    CHECK(count_in(report, "x", kTimeEvent).status == Status::measured);
+    CHECK(count_in(report, "x", kTimeEvent).value == 320);
 }
 
 TEST_CASE_METHOD(OneRegion, "each node is scaled by its own running share") {
     process.add_calls(node, {980});
     process.set_times(node, 0, {100, 25}, 1);
     process.add_calls(process.add_node(process.add_thread(8), 0, "x"), {480});
-    const Count count = count_in(profile_of({&process}), "x");
+    const Count count = count_in(report_of({&process}), "x");
     CHECK((count.status == Status::estimated && count.coverage == 0.625));
     CHECK((count.raw == 1500 && count.value == 4000 - 20 + 480));
     CHECK_FALSE((count.min || count.median || count.max));
 
     process.event(1).misses_a_core_type = 1;
-    const Count unscaled = count_in(profile_of({&process}), "x");
+    const Count unscaled = count_in(report_of({&process}), "x");
     CHECK((unscaled.status == Status::partial && unscaled.value == 980 + 480));
 }
 
@@ -131,35 +131,35 @@ TEST_CASE_METHOD(OneRegion, "recursive calls add to the calls alone") {
     process.add_calls(node, {500, 500});
     process.node(node).begun = process.node(node).calls = 6;
     process.node(node).inner_calls = 4;
-    const Count count = count_in(profile_of({&process}), "x");
+    const Count count = count_in(report_of({&process}), "x");
     CHECK((count.status == Status::measured && count.value == 1000 && count.median == 500));
 
     // After a longjmp they may all lie within a call that never ends.
     process.node(node).begun = 7;
     process.node(node).inner_calls = 6;
-    CHECK(count_in(profile_of({&process}), "x").value == 1000);
+    CHECK(count_in(report_of({&process}), "x").value == 1000);
 }
 
 TEST_CASE_METHOD(OneRegion, "the median of three calls needs no sample") {
     process.add_calls(node, {2835, 3277, 2925});
     process.node(node).early_values = 0;
-    CHECK(count_in(profile_of({&process}), "x").median == 2925);
+    CHECK(count_in(report_of({&process}), "x").median == 2925);
 }
 
 TEST_CASE_METHOD(OneRegion, "a wrapped bucket leaves no median") {
     process.add_calls(node, {1, 2, 3, 4, 5, 6, 7, 8, 9});
-    CHECK(count_in(profile_of({&process}), "x").median == 5);
+    CHECK(count_in(report_of({&process}), "x").median == 5);
     process.node(node).begun = process.node(node).calls += uint64_t{1} << 32;
-    CHECK_FALSE(count_in(profile_of({&process}), "x").median);
+    CHECK_FALSE(count_in(report_of({&process}), "x").median);
 }
 
 TEST_CASE_METHOD(OneRegion, "the program's total needs every thread's") {
     process.add_calls(node, {300});
     process.end_thread(thread, 1000);
     const uint64_t second = process.add_thread(8);
-    CHECK_FALSE(profile_of({&process}).program);
+    CHECK_FALSE(report_of({&process}).program);
     process.end_thread(second, 200);
-    CHECK(count_in(profile_of({&process}), "x").share == 0.25);
+    CHECK(count_in(report_of({&process}), "x").share == 0.25);
 }
 
 TEST_CASE_METHOD(OneRegion, "parts with one serial are one thread, and parts show the imbalance") {
@@ -169,23 +169,25 @@ TEST_CASE_METHOD(OneRegion, "parts with one serial are one thread, and parts sho
     process.at<layout::ThreadRecord>(later_part).serial = thread;
     process.add_calls(process.add_node(later_part, 0, "x"), {200});
 
-    const Profile profile = profile_of({&process}, {.per_thread = true, .per_process = true});
-    const Region& region = region_named(profile, "x");
-    CHECK((region.tally.threads == 2 && region.per_thread.size() == 2 && region.per_process.size() == 1));
-    CHECK(imbalance_of(profile, region.per_thread, 1) == 0.5);
+    const Report report = report_of({&process}, {.per_thread = true, .per_process = true});
+    const Report::Region region = region_named(report, "x");
+    CHECK((region.figures.threads == 2 && region.parts_by(Key::thread).size() == 2 &&
+           region.parts_by(Key::process).size() == 1));
+    CHECK(imbalance_of(region.parts_by(Key::thread), 1) == 0.5);
+    CHECK(region.figures.elapsed == 300);
 }
 
 TEST_CASE_METHOD(OneRegion, "a name gets one warning, whatever its threads and paths") {
     process.node(node).stray_ends = 2;
     process.node(process.add_node(process.add_thread(8), 0, "x")).stray_ends = 3;
     process.node(process.add_node(thread, 0, "open")).begun = 1;
-    const Profile killed = profile_of({&process});
+    const Report killed = report_of({&process});
     REQUIRE(warnings_of(killed, "unbalanced").size() == 1);
     CHECK_THAT(warnings_of(killed, "unbalanced")[0], ContainsSubstring("\"x\" has 5 ends"));
-    CHECK(killed.tree_order.size() == 1);
+    CHECK(killed.order.size() == 1);
 
     process.header().exited = 1;
-    CHECK(warnings_of(profile_of({&process}), "unbalanced").size() == 2);
+    CHECK(warnings_of(report_of({&process}), "unbalanced").size() == 2);
 }
 
 TEST_CASE_METHOD(OneRegion, "setbacks and dropped calls are told once, with their number") {
@@ -194,21 +196,21 @@ TEST_CASE_METHOD(OneRegion, "setbacks and dropped calls are told once, with thei
             layout::ThreadProblem::no_descriptors;
     }
     process.header().past_limits = 12;
-    const Profile profile = profile_of({&process, &process});
-    REQUIRE(profile.warnings.size() == 2);
-    CHECK_THAT(warnings_of(profile, "no-counters").at(0), ContainsSubstring("6 threads"));
-    CHECK_THAT(warnings_of(profile, "limit").at(0), ContainsSubstring("24 calls"));
+    const Report report = report_of({&process, &process});
+    REQUIRE(report.warnings.size() == 2);
+    CHECK_THAT(warnings_of(report, "no-counters").at(0), ContainsSubstring("6 threads"));
+    CHECK_THAT(warnings_of(report, "limit").at(0), ContainsSubstring("24 calls"));
 }
 
 TEST_CASE_METHOD(OneRegion, "what a process found outweighs what the launcher foresaw") {
     ProcessBuilder launcher(0);
-    const Profile no_marker = profile_of({&launcher});
+    const Report no_marker = report_of({&launcher});
     CHECK((no_marker.mode == layout::Mode::rdpmc && !no_marker.events[1].overhead));
     CHECK(warnings_of(no_marker, "no-markers").size() == 1);
 
     process.add_calls(node, {100});
     process.event(1).availability = layout::Availability::denied;
-    const Profile profile = profile_of({&launcher, &process});
-    CHECK(count_in(profile, "x").status == Status::denied);
-    CHECK(profile.events[2].overhead == ProcessBuilder::kOverhead);
+    const Report report = report_of({&launcher, &process});
+    CHECK(count_in(report, "x").status == Status::denied);
+    CHECK(report.events[2].overhead == ProcessBuilder::kOverhead);
 }

@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 #include <regex>
 
-#include "cli/profile/load.hpp"
 #include "cli/profile/merger.hpp"
 #include "cli/report/metrics.hpp"
 #include "cli/report/saved/saved_file.hpp"
@@ -36,12 +35,11 @@ struct Watched {
         result.run.run = kRun;
         return result;
     }
-    Count count(size_t event) { return count_in(profile(), "x", event); }
-    nlohmann::json json() { return nlohmann::json::parse(rendered(profile(), "json")); }
-    std::string table() { return std::regex_replace(rendered(profile(), "table"), std::regex("\\s+"), " "); }
-    saved::Report saved() {
-        return saved::parse_report(rendered(profile({.per_thread = true}), "json"), "earlier");
-    }
+    Report report(Breakdown breakdown = {}) { return perfregion::report_of(profile(breakdown)); }
+    Count count(size_t event) { return count_in(report(), "x", event); }
+    nlohmann::json json() { return nlohmann::json::parse(rendered(report(), "json")); }
+    std::string table() { return std::regex_replace(rendered(report(), "table"), std::regex("\\s+"), " "); }
+    Report saved() { return saved::parse_report(rendered(report({.per_thread = true}), "json"), "earlier"); }
 
     void set_calls(uint64_t of_node, uint64_t calls) {
         process.node(of_node).begun = process.node(of_node).calls = calls;
@@ -59,10 +57,10 @@ struct Watched {
     }
 };
 
-Profile mean_of_two(const Profile& first, const Profile& second) {
+Report mean_of_two(const Profile& first, const Profile& second) {
     RunMerger merger(first, 2);
     merger.add(second, 1, 0);
-    return std::move(merger).finish();
+    return perfregion::report_of(std::move(merger).finish());
 }
 
 }  // namespace
@@ -76,23 +74,23 @@ TEST_CASE_METHOD(Watched, "time off the CPU is summed, and null unless it is kno
     process.details(other) = {1, 2000, 0, 0, 0};
     process.times(other_thread).sees_off_cpu = 1;
     CHECK(json()["regions"][0]["off_cpu"].dump() == R"({"calls":2,"ns":10000})");
-    CHECK_THAT(rendered(profile(), "csv"), ContainsSubstring(",marker,0,2,10000\n"));
+    CHECK_THAT(rendered(report(), "csv"), ContainsSubstring(",marker,0,2,10000,"));
 
     SECTION("a thread cannot see it") { process.times(other_thread).sees_off_cpu = 0; }
     SECTION("a call could not tell") { process.details(other).off_cpu_unknown_calls = 1; }
-    const Profile parts = profile({.per_thread = true});
-    CHECK_FALSE(parts.regions[0].tally.off_cpu);
-    CHECK(parts.regions[0].per_thread[0].tally.off_cpu == OffCpu{1, 8000});
-    CHECK_FALSE(parts.regions[0].per_thread[1].tally.off_cpu);
+    const Report parts = report({.per_thread = true});
+    CHECK_FALSE(parts.regions[0].figures.off_cpu);
+    CHECK(parts.regions[0].parts_by(Key::thread)[0].figures.off_cpu == CallsAndTime{1, 8000});
+    CHECK_FALSE(parts.regions[0].parts_by(Key::thread)[1].figures.off_cpu);
 }
 
 TEST_CASE_METHOD(Watched, "the table and the page show time off the CPU only above 5%") {
     process.add_calls(node, {100'000});
     process.details(node) = {1, 5000, 0, 0, 0};
-    CHECK_THAT(table() + rendered(profile(), "html"), !ContainsSubstring("off CPU"));
+    CHECK_THAT(table() + rendered(report(), "html"), !ContainsSubstring("off CPU"));
     process.details(node).off_cpu_nanoseconds = 25'000;
     CHECK_THAT(table(), ContainsSubstring("25.0%") && ContainsSubstring("switched out"));
-    CHECK_THAT(rendered(profile(), "html"), ContainsSubstring("25.0%") && ContainsSubstring("switched out"));
+    CHECK_THAT(rendered(report(), "html"), ContainsSubstring("25.0%") && ContainsSubstring("switched out"));
 }
 
 TEST_CASE_METHOD(Watched,
@@ -111,18 +109,18 @@ TEST_CASE_METHOD(Watched, "repeats average, and --since subtracts, time off the 
     process.add_calls(node, {1000, 1000, 9000});
     process.details(node) = {1, 8000, 0, 0, 0};
     const Profile first = profile();
-    const saved::Report earlier = saved();
+    const Report earlier = saved();
     process.add_calls(node, {1000, 1000, 1000, 1000, 3000, 3000});
     process.details(node) = {3, 12'000, 0, 0, 0};
 
-    const Profile mean = mean_of_two(first, profile());
-    CHECK(mean.regions[0].tally.off_cpu == OffCpu{2, 10'000});
+    const Report mean = mean_of_two(first, profile());
+    CHECK(mean.regions[0].figures.off_cpu == CallsAndTime{2, 10'000});
     CHECK((mean.marker_cost->calls == 6 && mean.marker_cost->nanoseconds == 600));
 
-    Profile since = profile({.per_thread = true});
+    Report since = report({.per_thread = true});
     subtract_earlier(since, earlier);
-    CHECK(since.regions[0].tally.off_cpu == OffCpu{2, 4000});
-    CHECK(since.regions[0].per_thread[0].tally.off_cpu == OffCpu{2, 4000});
+    CHECK(since.regions[0].figures.off_cpu == CallsAndTime{2, 4000});
+    CHECK(since.regions[0].parts_by(Key::thread)[0].figures.off_cpu == CallsAndTime{2, 4000});
     CHECK(count_in(since, "x", kTimeEvent).uncertainty == 6 * 10 + 2 * 10'000);
     CHECK((since.marker_cost->calls == 6 && since.marker_cost->nanoseconds == 600));
 }
@@ -152,7 +150,7 @@ TEST_CASE_METHOD(Watched, "a slowed program gets one line, with a remedy for wha
     set_calls(hooked, 1001);
     const auto slowed = [&](uint64_t cpu, uint64_t markers) {
         process.times(thread) = {cpu, markers, 1};
-        const std::vector<std::string> lines = warnings_of(profile(), "slowed");
+        const std::vector<std::string> lines = warnings_of(report(), "slowed");
         return lines.empty() ? "" : lines[0];
     };
     CHECK(slowed(0, 3'000'000).empty());
@@ -179,7 +177,7 @@ TEST_CASE_METHOD(Watched, "each call is uncertain by the costs of its own origin
     const uint64_t hooked = add_hooked(node, "f");
     process.add_calls(hooked, {100, 100});
     process.node(hooked).skipped_calls = 3;
-    CHECK(count_in(profile(), "f", kTimeEvent).uncertainty == 2 * 30);
+    CHECK(count_in(report(), "f", kTimeEvent).uncertainty == 2 * 30);
     CHECK(count(kFirst).uncertainty == 4 + 5 * (6 + 4));
     CHECK(count(kTimeEvent).uncertainty == 10 + 2 * (6 + 500 + 500) + 3 * (6 + 100));
     CHECK(count(kSecond).uncertainty == 10 + 2 * (6 + 500 + 1500) + 3 * (6 + 100));
@@ -202,11 +200,11 @@ TEST_CASE_METHOD(Watched, "an unknown cost is no overhead of 0, and leaves only 
     const uint64_t long_one = process.add_node(thread, 0, "long");
     process.add_calls(long_one, {1'000'000});
     process.details(node) = process.details(long_one) = {0, 0, 0, 1, 1U << kFirst};
-    CHECK_FALSE(profile().events[kFirst].overhead);
-    CHECK(profile().events[kSecond].overhead == ProcessBuilder::kOverhead);
+    CHECK_FALSE(report().events[kFirst].overhead);
+    CHECK(report().events[kSecond].overhead == ProcessBuilder::kOverhead);
     CHECK(count(kFirst).uncertainty == 4 + 1000);
     CHECK(count(kSecond).verdict == Verdict::good);
-    CHECK(count_in(profile(), "long").uncertainty == 4 + 5000);
+    CHECK(count_in(report(), "long").uncertainty == 4 + 5000);
     const std::vector<std::string> warnings = warnings_of(mean_of_two(profile(), profile()), "uncalibrated");
     REQUIRE(warnings.size() == 1);
     CHECK_THAT(warnings[0], ContainsSubstring("instructions") && !ContainsSubstring("cycles"));
@@ -239,7 +237,7 @@ TEST_CASE_METHOD(Watched, "an event that a core type lacks is scaled within the 
     CHECK_THAT(std::string(count(kFirst).reason), ContainsSubstring("fewer events"));
     CHECK(with_shares(0, 0).first == Status::not_counted);
     CHECK_THAT(std::string(count(kFirst).reason), ContainsSubstring("only on a core type"));
-    const Profile mean = mean_of_two(profile(), profile());
+    const Report mean = mean_of_two(profile(), profile());
     CHECK_THAT(std::string(count_in(mean, "x").reason), ContainsSubstring("only on a core type"));
 }
 
@@ -250,7 +248,7 @@ TEST_CASE("a counter that stays at 0 is dead only where that cannot be true") {
         run.process.add_calls(run.node, {work});
         if (whole_life) run.process.end_thread(run.thread, work);
         run.process.silence(kSecond, run.thread, run.node);
-        const Profile result = run.profile();
+        const Report result = run.report();
         return std::pair(count_in(result, "x", kSecond).status, warnings_of(result, "dead-counter").size());
     };
     const std::pair dead(Status::not_counted, size_t{1});
@@ -279,13 +277,13 @@ TEST_CASE_METHOD(Watched, "a zero is true if the event counts elsewhere in its p
     Watched healthy;
     healthy.rename("branch-misses", layout::Nature::other);
     healthy.process.add_calls(healthy.node, {70});
-    const Profile both = profile_of({&process, &healthy.process});
+    const Report both = report_of({&process, &healthy.process});
     CHECK(count_in(both, "x", kSecond).status == Status::partial);
     CHECK(warnings_of(both, "dead-counter").size() == 1);
 
     process.add_calls(process.add_node(thread, 0, "elsewhere"), {kRawZero + 1});
     CHECK((count(kSecond).status == Status::measured && count(kSecond).value == 0));
-    CHECK(warnings_of(profile(), "dead-counter").empty());
+    CHECK(warnings_of(report(), "dead-counter").empty());
 }
 
 TEST_CASE("a whole process has dead counters and core types too") {
@@ -295,12 +293,12 @@ TEST_CASE("a whole process has dead counters and core types too") {
         "whole=L2-misses\tpartial\t0.25\t1000\nwhole_reach=0.5\nwhole=fp-x1\tnot-counted\t0\t\nwhole_reach="
         "0\n"
         "interval=900000\t900000\t800000\t0\t0\t1000\t\n");
-    const auto report = nlohmann::json::parse(rendered(load_profile(folder.path, {}), "json"));
-    const auto& counts = report["regions"][0]["counts"];
-    CHECK(report["regions"][0]["off_cpu"].is_null());
-    CHECK(report["marker_cost"].is_null());
+    const auto json = nlohmann::json::parse(rendered(report_in(folder.path), "json"));
+    const auto& counts = json["regions"][0]["counts"];
+    CHECK(json["regions"][0]["off_cpu"].is_null());
+    CHECK(json["marker_cost"].is_null());
     CHECK(counts["branch-misses"]["status"] == "not-counted");
-    CHECK(report["intervals"][0]["counts"]["branch-misses"].is_null());
+    CHECK(json["intervals"][0]["counts"]["branch-misses"].is_null());
     CHECK(counts["major-faults"]["value"] == 0);
     CHECK(counts["L2-misses"]["raw"] == 500);
     CHECK_THAT(counts["fp-x1"]["reason"].get<std::string>(), ContainsSubstring("only on a core type"));

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <random>
 
-#include "cli/formats/render.hpp"
+#include "cli/formats/formats.hpp"
+#include "cli/formats/text.hpp"
 #include "cli/profile/merger.hpp"
-#include "cli/report/text/text.hpp"
 #include "tests/unit/catch.hpp"
 
 using namespace perfregion;
@@ -17,9 +17,8 @@ using NamedCounts = std::vector<std::pair<std::string, int64_t>>;
 // One region that ran for 2 s.
 Profile profile_counting(NamedCounts counts, uint64_t calls = 4) {
     Profile profile;
-    profile.names = {"product"};
-    profile.tree_order = {0};
-    Tally& tally = profile.regions.emplace_back().tally;
+    profile.regions.emplace_back().name = "product";
+    Tally& tally = profile.regions[0].figures;
     tally.calls = tally.outer_calls = calls;
     tally.ops = 10 * calls;
     counts.emplace(counts.begin(), "time", 2'000'000'000);
@@ -36,24 +35,27 @@ Profile profile_counting(NamedCounts counts, uint64_t calls = 4) {
 }
 
 // In hundredths. -1 if it is empty, and -2 if there is no such metric.
+long hundredths_of(const Report& report, std::string_view key) {
+    const auto metric = std::ranges::find(report.metrics, key, &Metric::key);
+    if (metric == report.metrics.end()) return -2;
+    const auto result = report.regions[0].figures.metrics[metric - report.metrics.begin()];
+    return result ? std::lround(100 * result->value) : -1;
+}
+
 long hundredths_of(const Profile& profile, std::string_view key) {
-    for (const Metric& metric : metrics_of(profile)) {
-        if (metric.key != key) continue;
-        const auto result = evaluate(metric, counts_of(profile, profile.regions[0].tally));
-        return result ? std::lround(100 * result->value) : -1;
-    }
-    return -2;
+    return hundredths_of(report_of(profile), key);
 }
 
-long hundredths_of_formula(Profile profile, const std::string& formula) {
-    add_metrics(profile, std::vector{parse_metric("own=" + formula)});
-    return hundredths_of(profile, "own");
+long hundredths_of_formula(const Profile& profile, const std::string& formula) {
+    Report report = report_of(profile);
+    add_metrics(report, std::vector{parse_metric("own=" + formula)});
+    return hundredths_of(report, "own");
 }
 
-std::string table_on(const Profile& profile, Page page) {
+std::string table_on(const Profile& profile, size_t width = 100) {
     std::string text;
-    Output out([&](std::string_view piece) { text += piece; }, page);
-    render_table(profile, out);
+    Output out([&](std::string_view piece) { text += piece; }, {width, false, std::nullopt});
+    write_table(report_of(profile), out);
     out.flush();
     return text;
 }
@@ -148,28 +150,28 @@ TEST_CASE("an expression that parses has a finite value or none") {
 
 TEST_CASE("a metric from an estimate says so") {
     Profile profile = profile_counting({{"instructions", 300}, {"cycles", 200}});
-    CHECK(table_on(profile, {}).find('~') == std::string::npos);
-    profile.regions[0].tally.events[2].gaps.scaled = true;
-    CHECK_THAT(table_on(profile, {}), ContainsSubstring("~1.50"));
-    CHECK_THAT(table_on(profile, {}), ContainsSubstring("comes from estimated counts"));
+    CHECK(table_on(profile).find('~') == std::string::npos);
+    profile.regions[0].figures.events[2].gaps.scaled = true;
+    CHECK_THAT(table_on(profile), ContainsSubstring("~1.50"));
+    CHECK_THAT(table_on(profile), ContainsSubstring("~ estimated"));
 }
 
 TEST_CASE("passes with different calls keep their counts, and a metric across them is an estimate") {
     RunMerger merger(profile_counting({{"instructions", 400}}, 4), 1);
     merger.add(profile_counting({{"cycles", 1600}}, 8), 0, 1);
     const Profile profile = std::move(merger).finish();
-    const Count cycles = count_of(profile, profile.regions[0].tally, 2);
-    CHECK((cycles.status == Status::measured && cycles.value == 1600 && cycles.per_call == 200));
-    CHECK_THAT(table_on(profile, {}), ContainsSubstring("~0.50 "));
+    const Count cycles = report_of(profile).regions[0].figures.counts[2];
+    CHECK((cycles.status == Status::measured && cycles.value == 1600 && cycles.per_call() == 200));
+    CHECK_THAT(table_on(profile), ContainsSubstring("~0.50 "));
     CHECK(profile.warnings.at(0).kind == "calls-differ");
 }
 
-TEST_CASE("the table fits any page, and loses no column") {
+TEST_CASE("with --all the table fits any page, and loses no column") {
     for (size_t width = kNarrowestPage; width < 260; width += 7) {
-        const std::string table = table_on(matrix_product(true), {width, false});
+        const std::string table = table_on(matrix_product(true), width);
         for (size_t start = 0, end = 0; (end = table.find('\n', start)) != std::string::npos; start = end + 1)
             REQUIRE(width_of(table.substr(start, end - start)) <= width);
-        for (const char* figure : {"42.7", "18.8%", "2,822,332,111", "1,083,610", "good"})
+        for (const char* figure : {"42.7", "18.8%", "2,822,332,111", "1,083,610"})
             REQUIRE_THAT(table, ContainsSubstring(figure));
     }
 }

@@ -14,7 +14,7 @@ using namespace perfregion::testing;
 namespace {
 
 // Each builder is a rank.
-Profile job_of(std::initializer_list<ProcessBuilder*> builders) {
+Report job_of(std::initializer_list<ProcessBuilder*> builders) {
     Aggregator aggregator({.per_process = true});
     uint32_t rank = 0;
     for (ProcessBuilder* builder : builders) {
@@ -22,7 +22,7 @@ Profile job_of(std::initializer_list<ProcessBuilder*> builders) {
         process.place.rank = rank++;
         aggregator.add(process);
     }
-    return std::move(aggregator).finish({}, {});
+    return perfregion::report_of(std::move(aggregator).finish({}, {}));
 }
 
 uint64_t add_work(ProcessBuilder& builder, const std::vector<int64_t>& values) {
@@ -41,16 +41,17 @@ TEST_CASE("a rank's threads add up, and one that lacks some counts is left out")
     lacking.add_missed_call(add_work(lacking, {5}), 10);
     ProcessBuilder small;
     add_work(small, {1000});
-    const Profile profile = job_of({&threaded, &lacking, &small});
-    const Region& work = region_named(profile, "work");
+    const Report report = job_of({&threaded, &lacking, &small});
+    const Report::Region work = region_named(report, "work");
 
-    const OverRanks counts = count_over_ranks(profile, work, 1).value();
+    const RankSpread counts = *work.over_ranks.count(1);
     CHECK(counts.status == Status::partial);
-    CHECK(std::tuple(counts.ranks, counts.min, counts.mean, counts.max) == std::tuple(2, 1000, 2000, 3000));
+    CHECK(std::tuple(counts.ranks, counts.min, counts.mean(), counts.max) == std::tuple(2, 1000, 2000, 3000));
     CHECK(std::pair(counts.min_owner, counts.max_owner) == std::pair<size_t, size_t>(2, 0));
-    const OverRanks time = count_over_ranks(profile, work, kTimeEvent).value();
+    const RankSpread time = *work.over_ranks.count(kTimeEvent);
     CHECK(std::tuple(time.status, time.ranks, time.min) == std::tuple(Status::measured, 3, 15));
-    CHECK(count_of(profile, work.per_process.front().tally, 1).median == 500);
+    CHECK(work.parts_by(Key::process).front().figures.counts[1].median == 500);
+    CHECK(work.figures.elapsed == 2200);
 }
 
 TEST_CASE("figures over ranks are estimates if a rank's is") {
@@ -58,8 +59,8 @@ TEST_CASE("figures over ranks are estimates if a rank's is") {
     add_work(exact, {100});
     ProcessBuilder shared;
     shared.set_times(add_work(shared, {180}), 0, {1000, 500}, 1);
-    const Profile profile = job_of({&exact, &shared});
-    const OverRanks counts = count_over_ranks(profile, region_named(profile, "work"), 1).value();
+    const Report report = job_of({&exact, &shared});
+    const RankSpread counts = *region_named(report, "work").over_ranks.count(1);
     CHECK(std::tuple(counts.status, counts.min, counts.max) == std::tuple(Status::estimated, 100, 380));
 }
 

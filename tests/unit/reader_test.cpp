@@ -6,9 +6,8 @@
 #include <random>
 #include <thread>
 
-#include "cli/formats/render.hpp"
+#include "cli/formats/formats.hpp"
 #include "cli/profile/aggregator.hpp"
-#include "cli/profile/load.hpp"
 #include "cli/recording/process_parser.hpp"
 #include "tests/unit/catch.hpp"
 #include "tests/unit/recording_builder.hpp"
@@ -33,17 +32,17 @@ ProcessBuilder two_regions() {
 TEST_CASE("a manifest's escapes, warnings and unknown keys") {
     const RecordingFolder folder(
         "arg=a\\\\n\\nb\narg=\nlater=1\nwarning=static it is static\nexit_signal=9\n");
-    const Profile profile = load_profile(folder.path, {});
-    CHECK(profile.run.command == std::vector<std::string>{"./app", "a\\n\nb", ""});
-    CHECK((profile.run.ending.signal == 9 && !profile.run.ending.code));
-    REQUIRE(profile.warnings.size() == 1);
-    CHECK(warnings_of(profile, "static").at(0) == "it is static");
+    const Report report = report_in(folder.path);
+    CHECK(report.run.command == std::vector<std::string>{"./app", "a\\n\nb", ""});
+    CHECK((report.run.ending.signal == 9 && !report.run.ending.code));
+    REQUIRE(report.warnings.size() == 1);
+    CHECK(warnings_of(report, "static").at(0) == "it is static");
 }
 
 TEST_CASE("what is not a recording of this format is refused by name") {
     const RecordingFolder folder("format=2\n");
-    CHECK_THROWS_WITH(load_profile(folder.path, {}), ContainsSubstring("manifest has format 2"));
-    CHECK_THROWS_WITH(load_profile(folder.path / "absent", {}), ContainsSubstring("no recording in"));
+    CHECK_THROWS_WITH(report_in(folder.path), ContainsSubstring("manifest has format 2"));
+    CHECK_THROWS_WITH(report_in(folder.path / "absent"), ContainsSubstring("no recording in"));
 }
 
 TEST_CASE("a file that is in both folders counts once, and one of another run not at all") {
@@ -59,10 +58,10 @@ TEST_CASE("a file that is in both folders counts once, and one of another run no
     process.header().format = 2;
     folder.write("newer.process", process.bytes());
 
-    const Profile profile = load_profile(folder.path, {});
-    CHECK(count_in(profile, "outer").value == 3000);
-    CHECK_THAT(warnings_of(profile, "other-run").at(0), ContainsSubstring("stale.process"));
-    CHECK_THAT(warnings_of(profile, "damaged").at(0), ContainsSubstring("newer.process has format 2"));
+    const Report report = report_in(folder.path);
+    CHECK(count_in(report, "outer").value == 3000);
+    CHECK_THAT(warnings_of(report, "other-run").at(0), ContainsSubstring("stale.process"));
+    CHECK_THAT(warnings_of(report, "damaged").at(0), ContainsSubstring("newer.process has format 2"));
 }
 
 TEST_CASE("without a launcher, the first process tells how the program ended") {
@@ -71,14 +70,14 @@ TEST_CASE("without a launcher, the first process tells how the program ended") {
     process.header().began_run = 1;
     const int writer = open(folder.write("a.process", process.bytes()).c_str(), O_RDONLY);
     REQUIRE(flock(writer, LOCK_SH) == 0);
-    const Profile running = load_profile(folder.path, {});
+    const Report running = report_in(folder.path);
     CHECK((running.running && !running.run.ending.code));
     close(writer);
 
     process.header().exited = 1;
     process.header().exit_code = 3;
     folder.write("a.process", process.bytes());
-    const Profile ended = load_profile(folder.path, {});
+    const Report ended = report_in(folder.path);
     CHECK((!ended.running && ended.run.ending.code == 3));
 }
 
@@ -114,10 +113,10 @@ TEST_CASE("a damaged file gives a report or a message") {
         if (!parsed.process) continue;
         Aggregator aggregator({true, true});
         aggregator.add(*parsed.process);
-        const Profile profile = std::move(aggregator).finish({}, {});
+        const Report report = perfregion::report_of(std::move(aggregator).finish({}, {}));
         for (const Format& format : kFormats) {
-            if (format.render == render_perfetto && !profile.has_series) continue;
-            REQUIRE(rendered(profile, format.name).ends_with('\n'));
+            if (format.write == write_perfetto && !report.has_series) continue;
+            REQUIRE(rendered(report, format.name).ends_with('\n'));
         }
         ++reported;
     }

@@ -9,10 +9,11 @@
 #include <string>
 #include <vector>
 
-#include "cli/formats/render.hpp"
+#include "cli/formats/formats.hpp"
 #include "cli/profile/aggregator.hpp"
+#include "cli/profile/load.hpp"
 #include "cli/recording/process_parser.hpp"
-#include "cli/report/figures.hpp"
+#include "cli/report/report.hpp"
 #include "common/recording/histogram.hpp"
 #include "common/recording/layout.hpp"
 
@@ -272,29 +273,37 @@ inline Profile profile_of(std::initializer_list<ProcessBuilder*> processes, Brea
 }
 
 // These throw unless there is such a region. Events are numbered as the builder's columns are.
-inline const Region& region_named(const Profile& profile, std::string_view name) {
-    for (const Region& region : profile.regions) {
-        if (profile.names[region.name] == name) return region;
+inline Report::Region region_named(const Report& report, std::string_view name) {
+    for (const Report::Region& region : report.regions) {
+        if (region.name == name) return region;
     }
     throw std::runtime_error("no region " + std::string(name));
 }
 
-inline Count count_in(const Profile& profile, std::string_view name, size_t event = 1) {
-    return count_of(profile, region_named(profile, name).tally, event);
+inline Count count_in(const Report& report, std::string_view name, size_t event = 1) {
+    return region_named(report, name).figures.counts.at(event);
 }
 
-inline std::vector<std::string> warnings_of(const Profile& profile, std::string_view kind) {
+inline Report report_of(std::initializer_list<ProcessBuilder*> processes, Breakdown breakdown = {}) {
+    return perfregion::report_of(profile_of(processes, breakdown));
+}
+
+inline Report report_in(const std::filesystem::path& folder) {
+    return perfregion::report_of(load_profile({&folder, 1}, {}));
+}
+
+inline std::vector<std::string> warnings_of(const RunFacts& run, std::string_view kind) {
     std::vector<std::string> messages;
-    for (const Warning& warning : profile.warnings) {
+    for (const Warning& warning : run.warnings) {
         if (warning.kind == kind) messages.push_back(warning.message);
     }
     return messages;
 }
 
-inline std::string rendered(const Profile& profile, std::string_view format) {
+inline std::string rendered(const Report& report, std::string_view format, Page page = {}) {
     std::string text;
-    Output out([&](std::string_view piece) { text += piece; });
-    std::ranges::find(kFormats, format, &Format::name)->render(profile, out);
+    Output out([&](std::string_view piece) { text += piece; }, page);
+    std::ranges::find(kFormats, format, &Format::name)->write(report, out);
     out.flush();
     return text;
 }

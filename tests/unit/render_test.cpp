@@ -4,8 +4,8 @@
 #include <set>
 #include <sstream>
 
-#include "cli/report/text/numbers.hpp"
-#include "cli/report/text/text.hpp"
+#include "cli/formats/numbers.hpp"
+#include "cli/formats/text.hpp"
 #include "tests/unit/catch.hpp"
 #include "tests/unit/recording_builder.hpp"
 
@@ -26,7 +26,7 @@ struct Nested {
         process.end_thread(thread, 100000);
     }
     std::string report(std::string_view format, Breakdown breakdown = {}) {
-        return rendered(profile_of({&process}, breakdown), format);
+        return rendered(report_of({&process}, breakdown), format);
     }
 };
 
@@ -82,7 +82,7 @@ TEST_CASE_METHOD(Nested, "JSON has an entry for each path that was entered") {
     CHECK(region["path"].dump() == R"(["query","probe"])");
     CHECK(
         region["counts"]["instructions"].dump() ==
-        R"({"coverage":1.0,"max":96,"median":96,"min":96,"raw":1160,"reason":null,"self":960,"share":0.0096,)"
+        R"({"coverage":1.0,"max":96,"median":96,"min":96,"p99":96,"raw":1160,"reason":null,"self":960,"share":0.0096,)"
         R"("status":"measured","uncertainty":40,"value":960,"verdict":"good"})");
     CHECK(region["metrics"].dump() ==
           R"({"cycles_per_op":6.0,"ghz":1.0,"instructions_per_op":6.0,"ipc":1.0,"time_per_op":6.0})");
@@ -94,22 +94,21 @@ TEST_CASE_METHOD(Nested, "JSON has an entry for each path that was entered") {
 TEST_CASE_METHOD(Nested, "CSV has a row for each region and event") {
     CHECK_THAT(report("csv"), ContainsSubstring("\nprobe,query/"
                                                 "probe,10,0,160,1,instructions,measured,1,960,1160,960,96,96,"
-                                                "96,40,good,0.0096,1,1,6,6,6,marker,0,,\n"));
-    CHECK_THAT(report("csv", {.per_thread = true}), ContainsSubstring(",thread,7,,7,worker,0,,\n"));
+                                                "96,40,good,0.0096,1,1,6,6,6,marker,0,,,960,96\n"));
+    CHECK_THAT(report("csv", {.per_thread = true}), ContainsSubstring(",thread,7,,7,worker,0,,,960,96\n"));
 }
 
 TEST_CASE_METHOD(Nested, "the table says which figures are noisy, and how much more work they need") {
     const std::string table = report("table");
-    CHECK_THAT(table, ContainsSubstring("good except time, cycles"));
     CHECK_THAT(table, ContainsSubstring("960 ns?"));
-    CHECK_THAT(table, ContainsSubstring("3 times as much"));
+    CHECK_THAT(table, ContainsSubstring("? noisy"));
     CHECK_THAT(table, ContainsSubstring("\n(program)"));
 }
 
 TEST_CASE_METHOD(Nested, "the table marks estimates, and shows no number for what was not counted") {
     process.set_times(query, 0, {192'000'000, 96'000'000}, 1);  // uncertain by 10%
     process.set_times(probe, 0, {100, 0}, 10);
-    const std::string table = report("table");
+    const std::string table = rendered(report_of({&process}), "table", {.height = std::nullopt});
     CHECK_THAT(table, ContainsSubstring("~100,020? (50.0%)"));
     CHECK_THAT(table, ContainsSubstring("not counted"));
 }
@@ -134,7 +133,11 @@ TEST_CASE("the table fits 100 columns, whatever its names, depths and numbers") 
                 process.node(node).stray_ends = 1;
             }
         }
-        REQUIRE(widest_line(rendered(profile_of({&process}, {true, true}), "table")) <= 100);
+        REQUIRE(widest_line(
+                    rendered(report_of({&process}, {true, true}), "table", {.height = std::nullopt})) <= 100);
+        const std::string screen = rendered(report_of({&process}), "table");
+        REQUIRE(widest_line(screen) <= 100);
+        REQUIRE(std::ranges::count(screen, '\n') <= 60);
     }
 }
 
@@ -145,8 +148,9 @@ TEST_CASE("the deepest tree is shown whole") {
     for (uint32_t depth = 1; depth <= layout::kMaxDepth; ++depth)
         node = process.add_node(thread, node, std::to_string(depth));
     process.add_calls(node, {5});
-    const Profile profile = profile_of({&process});
-    CHECK(rendered(profile, "table").find("[4096] 4096") != std::string::npos);
-    CHECK(nlohmann::json::parse(rendered(profile, "json"))["regions"].at(0)["path"].size() ==
+    const Report report = report_of({&process});
+    CHECK(std::ranges::count(rendered(report, "table"), '\n') <= 60);
+    CHECK(rendered(report, "table").find("[4096] 4096") != std::string::npos);
+    CHECK(nlohmann::json::parse(rendered(report, "json"))["regions"].at(0)["path"].size() ==
           layout::kMaxDepth);
 }

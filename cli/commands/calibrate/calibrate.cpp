@@ -5,6 +5,7 @@
 
 #include "cli/commands/calibrate/formats.hpp"
 #include "cli/commands/calibrate/judge.hpp"
+#include "cli/formats/numbers.hpp"
 #include "events/plan.hpp"
 
 namespace perfregion {
@@ -22,7 +23,7 @@ static_assert(std::size(kHardware) < probe::kMostEvents && std::size(kSoftware) 
 
 // Why these events cannot all be counted all the time; empty if they can.
 std::string obstacle_to(const Events& events, Mode mode) {
-    const std::string list = comma_list(events);
+    const std::string list = listed(events, ",");
     Settings settings;
     settings.events = list;
     settings.mode = mode;
@@ -73,8 +74,8 @@ ModeFindings try_mode(Mode mode, bool quick, Findings& host) {
 
     for (const Events& events : lists) {
         const ProbeRun run = run_probe(findings.name, events, quick);
-        if (run.profile.run.cpu) host.cpu = *run.profile.run.cpu;
-        if (run.profile.run.kernel) host.kernel = *run.profile.run.kernel;
+        if (run.report.run.cpu) host.cpu = *run.report.run.cpu;
+        if (run.report.run.kernel) host.kernel = *run.report.run.kernel;
         findings.trials.push_back(judge(run, findings.name, events, quick));
     }
     return findings;

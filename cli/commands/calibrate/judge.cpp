@@ -5,7 +5,8 @@
 #include <cmath>
 #include <span>
 
-#include "cli/report/figures.hpp"
+#include "cli/formats/numbers.hpp"
+#include "cli/report/report.hpp"
 #include "common/settings/settings.hpp"
 
 namespace perfregion::calibrate {
@@ -35,7 +36,7 @@ std::optional<Quartiles> quartiles_of(const probe::CallValues& per_call, double 
 
 class Judge {
 public:
-    Judge(const ProbeRun& run, Trial& trial) : profile_(run.profile), results_(*run.results), trial_(trial) {}
+    Judge(const ProbeRun& run, Trial& trial) : report_(run.report), results_(*run.results), trial_(trial) {}
 
     void time_markers() {
         const double scale = results_.nanoseconds_per_tick;
@@ -62,10 +63,10 @@ private:
 
     // The error is never put below the uncertainty that a report gives one call.
     void read_empty_region() {
-        const auto reported = std::ranges::find(profile_.events, event().name, &ReportedEvent::name);
-        const Region* region = region_named(profile_, probe::kEmptyRegion);
-        if (reported == profile_.events.end() || region == nullptr) return;
-        const Count count = count_of(profile_, region->tally, reported - profile_.events.begin());
+        const auto reported = std::ranges::find(report_.events, event().name, &ReportedEvent::name);
+        const Report::Region* region = region_named(report_, probe::kEmptyRegion);
+        if (reported == report_.events.end() || region == nullptr) return;
+        const Count& count = region->figures.counts[reported - report_.events.begin()];
         event().subtracted = reported->overhead;
         if (count.status != Status::measured || !count.raw || !count.uncertainty || !event().empty) return;
         event().raw = static_cast<double>(*count.raw) / count.calls;
@@ -140,7 +141,7 @@ private:
                             kCycleShare);
     }
 
-    const Profile& profile_;
+    const Report& report_;
     const probe::Results& results_;
     Trial& trial_;
     size_t column_ = 0;
@@ -153,18 +154,18 @@ Trial judge(const ProbeRun& run, const std::string& mode, const std::vector<std:
     Trial trial;
     trial.events = events;
     const auto without_figures = [&](Outcome outcome, const std::string& reason) {
-        trial.checks.push_back({"all checks", comma_list(events), outcome, {}, {}, {}, reason});
+        trial.checks.push_back({"all checks", listed(events, ","), outcome, {}, {}, {}, reason});
         return trial;
     };
     if (!run.results) return without_figures(Outcome::fail, how_the_probe_ended(run.wait_status));
-    for (const Warning& warning : run.profile.warnings) {
+    for (const Warning& warning : run.report.warnings) {
         if (warning.kind == "fallback") return without_figures(Outcome::not_run, warning.message);
         // Empty regions are too small on purpose, and a probe under mpirun stands alone.
         const bool is_expected =
             warning.region || warning.kind == "slowed" || warning.kind == "missing-ranks";
         if (!is_expected) trial.warnings.push_back(warning.message);
     }
-    if (!run.profile.mode || name_of(*run.profile.mode) != mode)
+    if (!run.report.mode || name_of(*run.report.mode) != mode)
         return without_figures(Outcome::not_run, "the library had to use another mode");
 
     Judge judge(run, trial);

@@ -10,6 +10,7 @@
 #include <fstream>
 #include <system_error>
 
+#include "cli/formats/numbers.hpp"
 #include "cli/profile/load.hpp"
 #include "cli/run/launch.hpp"
 #include "cli/run/library.hpp"
@@ -66,7 +67,8 @@ RunWith<Results> launch_probe(const FlagValues& flags, const std::vector<std::st
 
     const Finished finished = launch(options);
     if (finished.wait_status != 0) return {finished.wait_status, {}, nullptr};
-    return {0, load_profile(finished.recording, {}), read_results<Results>(folder / "results")};
+    return {0, report_of(load_profile({&finished.recording, 1}, {})),
+            read_results<Results>(folder / "results")};
 }
 
 bool was_interrupted(int wait_status) {
@@ -87,17 +89,11 @@ RunWith<Results> run_unless_interrupted(const FlagValues& flags, const std::vect
 
 }  // namespace
 
-std::string comma_list(const std::vector<std::string>& events) {
-    std::string list;
-    for (const std::string& event : events) list += (list.empty() ? "" : ",") + event;
-    return list;
-}
-
 ProbeRun run_probe(const std::string& mode, const std::vector<std::string>& events, bool quick) {
     std::vector<std::string> arguments = {quick ? "quick" : "full", "time"};
     arguments.insert(arguments.end(), events.begin(), events.end());
     return run_unless_interrupted<probe::Results>(
-        {{variable::kMode, mode}, {variable::kEvents, comma_list(events)}}, arguments);
+        {{variable::kMode, mode}, {variable::kEvents, listed(events, ",")}}, arguments);
 }
 
 ChainRun run_chain_probe() {
@@ -109,10 +105,9 @@ std::string how_the_probe_ended(int wait_status) {
                                     : fmt::format("the probe exited with {}", WEXITSTATUS(wait_status));
 }
 
-const Region* region_named(const Profile& profile, std::string_view name) {
-    const auto region = std::ranges::find_if(
-        profile.regions, [&](const Region& candidate) { return profile.names[candidate.name] == name; });
-    return region == profile.regions.end() ? nullptr : &*region;
+const Report::Region* region_named(const Report& report, std::string_view name) {
+    const auto region = std::ranges::find(report.regions, name, &Label::name);
+    return region == report.regions.end() || !region->figures.entered() ? nullptr : &*region;
 }
 
 }  // namespace perfregion::calibrate

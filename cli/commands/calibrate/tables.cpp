@@ -5,9 +5,9 @@
 
 #include "cli/commands/calibrate/formats.hpp"
 #include "cli/commands/calibrate/probe_run.hpp"
-#include "cli/formats/grid.hpp"
-#include "cli/report/text/numbers.hpp"
-#include "cli/report/text/text.hpp"
+#include "cli/formats/numbers.hpp"
+#include "cli/formats/terminal.hpp"
+#include "cli/formats/text.hpp"
 
 namespace perfregion::calibrate {
 namespace {
@@ -20,29 +20,25 @@ std::string label_of(const Trial& trial) {
 
 std::vector<std::string> quartile_headings() { return {"first", "min", "q1", "median", "q3", "max"}; }
 
-void add_quartiles(GridRow& row, const std::optional<Quartiles>& of) {
+void add_quartiles(Row& row, const std::optional<Quartiles>& of) {
     if (!of) return row.cells.resize(row.cells.size() + quartile_headings().size(), {"-"});
     row.cells.push_back({whole(of->first)});
     for (const double value : {of->min, of->q1, of->median, of->q3, of->max})
         row.cells.push_back({whole(value)});
 }
 
-void print_rows(Output& out, const char* heading, const std::vector<ColumnGroup>& groups,
-                const std::vector<GridRow>& rows) {
-    if (rows.empty()) return;
-    print_grid(out, heading, groups, [&](const auto& print) { std::ranges::for_each(rows, print); });
-}
-
 void print_times(const ModeFindings& mode, Output& out) {
-    std::vector<GridRow> rows;
+    std::vector<Row> rows;
     for (const Trial& trial : mode.trials) {
         if (trial.counts.empty()) continue;
-        GridRow& row =
-            rows.emplace_back(GridRow{0, fmt::format("{} ({})", trial.events.size(), label_of(trial)), {}});
+        Row& row = rows.emplace_back(Row{fmt::format("{} ({})", trial.events.size(), label_of(trial)), {}});
         add_quartiles(row, trial.begin);
         add_quartiles(row, trial.end);
     }
-    print_rows(out, "events", {{"begin, ns", quartile_headings()}, {"end, ns", quartile_headings()}}, rows);
+    std::vector<Column> columns;
+    add_columns(columns, "begin, ns", quartile_headings());
+    add_columns(columns, "end, ns", quartile_headings());
+    print_sheet(out, sheet_of("events", columns, rows));
 }
 
 // The first event beside ever more others, and each event in the last trial that has it.
@@ -55,31 +51,30 @@ bool is_shown(const ModeFindings& mode, const Trial& trial, const std::string& e
 }
 
 void print_counts(const ModeFindings& mode, Output& out) {
-    std::vector<GridRow> rows;
+    std::vector<Row> rows;
     for (const Trial& trial : mode.trials) {
         for (const EventFindings& event : trial.counts) {
             if (event.name != trial.events[0] && !is_shown(mode, trial, event.name)) continue;
             const char* unit = event.name == "time" || event.name == "task-clock" ? ", ns" : "";
-            GridRow& row = rows.emplace_back(GridRow{0, event.name + unit, {}});
+            Row& row = rows.emplace_back(Row{event.name + unit, {}});
             row.cells = {{format_count(trial.events.size())}, {whole(event.raw)}, {whole(event.subtracted)}};
             add_quartiles(row, event.empty);
             for (const double percent : {5, 1}) row.cells.push_back({whole(event.trusted_from(percent))});
         }
     }
-    print_rows(
-        out, "empty region",
-        {{"", {"events", "raw", "less"}}, {"corrected", quartile_headings()}, {"trust from", {"5%", "1%"}}},
-        rows);
+    std::vector<Column> columns{{"events"}, {"raw"}, {"less"}};
+    add_columns(columns, "corrected", quartile_headings());
+    add_columns(columns, "trust from", {"5%", "1%"});
+    print_sheet(out, sheet_of("empty region", columns, rows));
 }
 
 void print_checks(const ModeFindings& mode, Output& out) {
-    std::vector<GridRow> rows;
+    std::vector<Row> rows;
     for (const Trial& trial : mode.trials) {
         for (const Check& check : trial.checks) {
             const bool failed = check.outcome == Outcome::fail;
             if (!check.got || (!failed && !is_shown(mode, trial, check.event))) continue;
-            rows.push_back({0,
-                            check.event + ", " + check.work,
+            rows.push_back({check.event + ", " + check.work,
                             {{format_count(trial.events.size())},
                              {whole(check.expected)},
                              {whole(check.tolerance)},
@@ -87,7 +82,7 @@ void print_checks(const ModeFindings& mode, Output& out) {
                              {failed ? "FAIL" : "pass", "", failed ? Tone::caution : Tone::plain}}});
         }
     }
-    print_rows(out, "check", {{"", {"events", "expected", "within", "median", "result"}}}, rows);
+    print_sheet(out, sheet_of("check", {{"events"}, {"expected"}, {"within"}, {"median"}, {"result"}}, rows));
 }
 
 void print_notes(const ModeFindings& mode, Output& out) {
@@ -101,7 +96,7 @@ void print_notes(const ModeFindings& mode, Output& out) {
         const Check& check = mode.left_out[i];
         events.push_back(check.event);
         if (i + 1 < mode.left_out.size() && mode.left_out[i + 1].reason == check.reason) continue;
-        say("not run: ", fmt::format("the checks of {}: {}", comma_list(events), check.reason));
+        say("not run: ", fmt::format("the checks of {}: {}", listed(events, ","), check.reason));
         events.clear();
     }
     for (const Trial& trial : mode.trials) {
@@ -125,7 +120,7 @@ void print_verdict(const Findings& findings, Output& out) {
                               : check.reason;
                 print_paragraph(out, "FAILED: ",
                                 fmt::format("mode {}, {}, {}: {} (with -e {})", mode.name, check.event,
-                                            check.work, what, comma_list(trial.events)),
+                                            check.work, what, listed(trial.events, ",")),
                                 Tone::caution);
             }
         }

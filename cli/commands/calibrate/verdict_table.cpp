@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "cli/commands/calibrate/formats.hpp"
-#include "cli/formats/grid.hpp"
-#include "cli/report/text/numbers.hpp"
+#include "cli/formats/numbers.hpp"
+#include "cli/formats/terminal.hpp"
 
 namespace perfregion::calibrate {
 namespace {
@@ -17,11 +17,10 @@ std::string duration_or_dash(std::optional<double> nanoseconds) {
     return nanoseconds ? format_duration(*nanoseconds) : "-";
 }
 
-GridRow score_row(const std::string& label, const KnownSeries& series) {
+Row score_row(const std::string& label, const KnownSeries& series) {
     const Score score = series.score();
     const auto share = score.share();
-    return {0,
-            label,
+    return {label,
             {{format_count(score.regions)},
              {format_count(score.good)},
              {format_count(score.good_and_right)},
@@ -30,22 +29,14 @@ GridRow score_row(const std::string& label, const KnownSeries& series) {
              {duration_or_dash(series.right_from())}}};
 }
 
-GridRow mistake_row(const std::string& label, const KnownRegion& region) {
+Row mistake_row(const std::string& label, const KnownRegion& region) {
     const auto error = region.error();
-    return {0,
-            label,
+    return {label,
             {{format_count(region.calls)},
              {format_duration(region.truth)},
              {duration_or_dash(region.time)},
              {duration_or_dash(region.off_cpu)},
              {error ? fmt::format("{:+.1f}%", *error * 100) : "-"}}};
-}
-
-void print_block(Output& out, const char* heading, const std::vector<std::string>& columns,
-                 const std::vector<GridRow>& rows) {
-    if (rows.empty()) return;
-    const ColumnGroup groups[] = {{"", columns}};
-    print_grid(out, heading, groups, [&](const auto& print) { std::ranges::for_each(rows, print); });
 }
 
 void print_share(const Score& score, Output& out) {
@@ -62,8 +53,8 @@ void print_share(const Score& score, Output& out) {
 }  // namespace
 
 void write_verdict_table(const std::vector<LoadFindings>& loads, Output& out) {
-    std::vector<GridRow> scores;
-    std::vector<GridRow> mistakes;
+    std::vector<Row> scores;
+    std::vector<Row> mistakes;
     bool lacks_off_cpu = false;
     for (const LoadFindings& load : loads) {
         for (const KnownSeries& series : load.series) {
@@ -76,9 +67,12 @@ void write_verdict_table(const std::vector<LoadFindings>& loads, Output& out) {
         }
     }
     out << "\n" << toned(out, Tone::strong, "Verdicts on time, with default options") << "\n";
-    print_block(out, "known lengths", {"regions", "good", "and right", "share", "good from", "right from"},
-                scores);
-    print_block(out, "good, but wrong", {"calls", "truth", "time", "off CPU", "error"}, mistakes);
+    print_sheet(
+        out,
+        sheet_of("known lengths",
+                 {{"regions"}, {"good"}, {"and right"}, {"share"}, {"good from"}, {"right from"}}, scores));
+    print_sheet(
+        out, sheet_of("good, but wrong", {{"calls"}, {"truth"}, {"time"}, {"off CPU"}, {"error"}}, mistakes));
     out << "\n";
     for (const LoadFindings& load : loads) {
         if (!load.obstacle.empty())

@@ -4,7 +4,7 @@
 
 #include "cli/commands/calibrate/busy.hpp"
 #include "cli/commands/calibrate/probe_run.hpp"
-#include "cli/report/figures.hpp"
+#include "cli/report/report.hpp"
 #include "common/settings/settings.hpp"
 
 namespace perfregion::calibrate {
@@ -15,13 +15,13 @@ constexpr size_t kBusyProcesses = 4;
 KnownRegion read_known_region(const ChainRun& run, size_t setting, size_t length) {
     const uint64_t chains = setting == probe::parent ? 2 : 1;
     KnownRegion known{chains * probe::kChainLengths[length], run.results->nanoseconds[setting][length]};
-    const Region* region = region_named(run.profile, probe::kChainRegions[setting][length].data());
+    const Report::Region* region = region_named(run.report, probe::kChainRegions[setting][length].data());
     if (region == nullptr) return known;
-    const Count count = count_of(run.profile, region->tally, kTimeEvent);
-    known.calls = region->tally.calls;
-    known.time = count.per_call;
+    const Count& count = region->figures.counts[kTimeEvent];
+    known.calls = region->figures.calls;
+    known.time = count.per_call();
     known.verdict = count.verdict;
-    if (const auto& off_cpu = region->tally.off_cpu; off_cpu && known.calls != 0)
+    if (const auto& off_cpu = region->figures.off_cpu; off_cpu && known.calls != 0)
         known.off_cpu = static_cast<double>(off_cpu->nanoseconds) / static_cast<double>(known.calls);
     return known;
 }
@@ -38,7 +38,7 @@ LoadFindings check_beside(size_t busy_processes) {
         load.obstacle = how_the_probe_ended(run.wait_status);
         return load;
     }
-    if (run.profile.mode) load.mode = name_of(*run.profile.mode);
+    if (run.report.mode) load.mode = name_of(*run.report.mode);
     for (size_t setting = 0; setting < std::size(probe::kSettingNames); ++setting) {
         KnownSeries& series = load.series.emplace_back(KnownSeries{probe::kSettingNames[setting], {}});
         for (size_t length = 0; length < std::size(probe::kChainLengths); ++length)

@@ -6,7 +6,7 @@
 
 #include "cli/commands/list/catalog.hpp"
 #include "cli/formats/diff/formats.hpp"
-#include "cli/formats/render.hpp"
+#include "cli/formats/formats.hpp"
 #include "cli/report/builtin_metrics.hpp"
 #include "cli/report/diff/comparison.hpp"
 #include "common/settings/settings.hpp"
@@ -46,7 +46,7 @@ Suggestions mode_names() {
 }
 
 Suggestions sort_keys() {
-    Suggestions keys = undescribed({"name", "calls", "ops", "self"});
+    Suggestions keys = undescribed({"name", "calls", "ops", "self", "elapsed"});
     for (const BuiltinMetric& metric : kBuiltinMetrics) {
         if (keys.back().text != metric.key)
             keys.push_back({std::string(metric.key), std::string(metric.formula)});
@@ -69,7 +69,7 @@ Suggestions event_suggestions() { return event_names(true); }
 Offer offer_values(std::string_view command, const OptionGrammar& option, std::string_view typed) {
     const std::string& name = option.names.back();
     if (name == "--output") return {"folders"};
-    if (name == "--since") return {"files"};
+    if (name == "--since" || name == "--report") return {"files"};
     if (name == "--format") return one_of(format_names(command));
     if (name == "--mode") return one_of(mode_names());
     if (name == "--per") return one_of(undescribed(diff::kPerNames));

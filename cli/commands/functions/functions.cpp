@@ -9,7 +9,7 @@
 
 #include "binary/search/unmatched.hpp"
 #include "cli/commands/functions/listing.hpp"
-#include "cli/report/text/text.hpp"
+#include "cli/formats/text.hpp"
 #include "cli/run/needed.hpp"
 #include "cli/run/program.hpp"
 

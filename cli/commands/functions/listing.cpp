@@ -7,7 +7,7 @@
 
 #include "binary/patching/patchable.hpp"
 #include "binary/search/caveats.hpp"
-#include "cli/report/text/text.hpp"
+#include "cli/formats/text.hpp"
 
 namespace perfregion {
 namespace {

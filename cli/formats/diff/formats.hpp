@@ -1,25 +1,28 @@
 // The formats of a diff.
 #pragma once
+
 #include <array>
-#include <string_view>
 
 #include "cli/formats/output.hpp"
+#include "cli/report/diff/gates.hpp"
 
 namespace perfregion::diff {
 
-struct Comparison;
+struct Result {
+    Comparison comparison;
+    std::vector<Judgement> judgements;
+};
 
-void write_table(const Comparison& comparison, Output& out);
-void write_markdown(const Comparison& comparison, Output& out);
-void write_json(const Comparison& comparison, Output& out);
-void write_html(const Comparison& comparison, Output& out);
-
+void write_table(const Result& result, Output& out);
+void write_markdown(const Result& result, Output& out);
+void write_json(const Result& result, Output& out);
+void write_html(const Result& result, Output& out);
 // The part of the page that another page can embed.
-void write_html_section(const Comparison& comparison, Output& out);
+void write_html_section(const Result& result, Output& out);
 
 struct Format {
     std::string_view name;
-    void (*write)(const Comparison&, Output&);
+    void (*write)(const Result&, Output&);
 };
 
 // The first is the default.

@@ -7,13 +7,13 @@
 #include <cmath>
 
 #include "cli/formats/html/assets.hpp"
-#include "cli/report/text/text.hpp"
+#include "cli/formats/text.hpp"
 
 namespace perfregion::html {
 namespace {
 
 std::string_view class_of(Tone tone) {
-    constexpr std::array kClasses{"", "muted", "better", "worse", "warning"};
+    constexpr std::array kClasses{"", "strong", "muted", "warning", "better", "worse"};
     return kClasses.at(static_cast<size_t>(tone));
 }
 
@@ -61,33 +61,42 @@ void paragraph(Output& out, std::string_view text, Tone tone) {
     out << "<p class=\"" << class_of(tone) << "\">" << escaped(text) << "</p>\n";
 }
 
-Table::Table(Output& out, std::span<const Column> columns, std::string_view id) : out_(out) {
-    out << "<div class=\"scroll\"><table";
-    if (!id.empty()) out << " id=\"" << escaped(id) << "\"";
-    out << ">\n<thead><tr>";
-    for (const Column& column : columns) {
-        numeric_.push_back(column.numeric);
-        out << (column.numeric ? "<th>" : "<th class=\"text\">") << escaped(column.title) << "</th>";
+std::vector<size_t> write_sheet(Output& out, const Sheet& sheet, std::string_view id) {
+    std::vector<bool> is_used(sheet.columns.size());
+    for (size_t i = 0; i < sheet.size; ++i) {
+        const Row row = sheet.row(i);
+        for (size_t column = 0; column < row.cells.size(); ++column)
+            is_used[column] = is_used[column] || !row.cells[column].text.empty();
+    }
+    std::vector<size_t> used;
+    for (size_t column = 0; column < is_used.size(); ++column) {
+        if (is_used[column]) used.push_back(column);
+    }
+    out << "<div class=\"scroll\"><table id=\"" << escaped(id) << "\">\n<thead><tr>";
+    out << "<th class=\"text\">" << escaped(sheet.heading) << "</th>";
+    for (const size_t column : used) {
+        out << (sheet.columns[column].is_text ? "<th class=\"text\">" : "<th>")
+            << escaped(sheet.columns[column].full_name()) << "</th>";
     }
     out << "</tr></thead>\n<tbody>\n";
-}
-
-void Table::add_row(std::span<const Cell> cells, size_t depth) {
-    out_ << fmt::format("<tr data-depth=\"{}\">", depth);
-    for (size_t i = 0; i < cells.size(); ++i) {
-        const Cell& cell = cells[i];
-        const std::string_view alignment = i < numeric_.size() && numeric_[i] ? "" : "text ";
-        out_ << "<td";
-        if (!alignment.empty() || cell.tone != Tone::plain)
-            out_ << " class=\"" << alignment << class_of(cell.tone) << "\"";
-        if (cell.key && std::isfinite(*cell.key)) out_ << fmt::format(" data-key=\"{}\"", *cell.key);
-        if (!cell.hint.empty()) out_ << " title=\"" << escaped(cell.hint) << "\"";
-        if (cell.bar) out_ << fmt::format(" style=\"--bar:{:.1f}%\"", 100 * std::clamp(*cell.bar, 0.0, 1.0));
-        out_ << ">" << escaped(cell.text) << "</td>";
+    for (size_t i = 0; i < sheet.size; ++i) {
+        Row row = sheet.row(i);
+        row.cells.resize(is_used.size());
+        out << fmt::format(R"(<tr data-depth="{}"><td class="text">{}</td>)", row.depth, escaped(row.label));
+        for (const size_t column : used) {
+            const Cell& cell = row.cells[column];
+            const std::string_view alignment = sheet.columns[column].is_text ? "text " : "";
+            out << "<td";
+            if (!alignment.empty() || cell.tone != Tone::plain)
+                out << " class=\"" << alignment << class_of(cell.tone) << "\"";
+            if (cell.value && std::isfinite(*cell.value)) out << fmt::format(" data-key=\"{}\"", *cell.value);
+            if (!cell.hint.empty()) out << " title=\"" << escaped(cell.hint) << "\"";
+            out << ">" << escaped(cell.text + cell.mark) << "</td>";
+        }
+        out << "</tr>\n";
     }
-    out_ << "</tr>\n";
+    out << "</tbody></table></div>\n";
+    return used;
 }
-
-void Table::close() { out_ << "</tbody></table></div>\n"; }
 
 }  // namespace perfregion::html

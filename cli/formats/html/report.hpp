@@ -3,11 +3,11 @@
 #include <functional>
 
 #include "cli/formats/output.hpp"
-#include "cli/profile/profile.hpp"
+#include "cli/report/report.hpp"
 
 namespace perfregion::html {
 
 // `write_comparison` may be empty. It writes a section that follows the charts.
-void write_report(const Profile& profile, Output& out, const std::function<void(Output&)>& write_comparison);
+void write_report(const Report& report, Output& out, const std::function<void(Output&)>& write_comparison);
 
 }  // namespace perfregion::html

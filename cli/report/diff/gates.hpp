@@ -1,15 +1,33 @@
-// --fail-above. A gate passes only on evidence: what cannot be compared is never taken for no change.
+// --fail-above and --fail-on-missing. A gate passes only on evidence: what cannot be compared is never taken
+// for no change.
 #pragma once
+
 #include "cli/report/diff/comparison.hpp"
 
 namespace perfregion::diff {
 
-// EVENT=N%
+struct Gate {
+    std::string name;               // of an event or another measure
+    std::optional<double> percent;  // absent for the gate on regions that went
+
+    static Gate on_missing() { return {"missing", std::nullopt}; }
+};
+
+// In the order of their exit statuses.
+enum class GateResult { passed, failed, unjudged };
+
+struct Judgement {
+    Gate gate;
+    GateResult result = GateResult::passed;
+    std::optional<size_t> measure = std::nullopt;  // absent if the sides have none of that name in common
+    // Among the comparison's regions.
+    std::vector<size_t> unknown = {};
+    std::vector<size_t> regressions = {};
+};
+
+// NAME=N%
 std::optional<Gate> parse_gate(std::string_view text);
 
 Judgement judge(const Comparison& comparison, const Gate& gate);
-
-// The worst of its judgements.
-int exit_status_of(const Comparison& comparison);
 
 }  // namespace perfregion::diff

@@ -3,11 +3,11 @@
 #include <string>
 #include <string_view>
 
-#include "cli/report/saved/saved_report.hpp"
+#include "cli/report/report.hpp"
 
 namespace perfregion::saved {
 
-// `text` is UTF-8.
+// `text` is UTF-8. The report has what comparing and subtracting need: its parts know only their owners' ids.
 Report parse_report(std::string_view text, const std::string& source);
 
 // Converts UTF-16, with or without a byte order mark, and leaves anything else as it is.

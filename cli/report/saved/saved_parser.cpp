@@ -1,282 +1,227 @@
-// From JSON to a saved::Report. Unknown keys are ignored, and null is the same as absent.
-#include <fmt/core.h>
+// From JSON to a Report. Unknown keys are ignored.
+#include <charconv>
 
-#include <algorithm>
-#include <nlohmann/json.hpp>
-#include <stdexcept>
-
+#include "cli/report/saved/document.hpp"
 #include "cli/report/saved/saved_file.hpp"
+#include "cli/report/tree_order.hpp"
+#include "common/settings/settings.hpp"
+#include "events/event.hpp"
 
 namespace perfregion::saved {
 namespace {
 
-using Json = nlohmann::json;
-
-constexpr double kNewestFormat = 1;
-constexpr size_t kDeepest = 64;
+constexpr uint64_t kNewestFormat = 1;
 constexpr size_t kMostEvents = 1024;
-constexpr double kLargestNumber = 0x1p64;
-constexpr const char* kHowToSave = "save one with `perfregion report --format json > FILE`";
-
-// Completes a sentence that starts with the source's name.
-struct Refusal : std::runtime_error {
-    using std::runtime_error::runtime_error;
-};
-
-// Builds the document to a bounded depth. A region's series can be most of a report, so all that is kept of
-// it is each thread's number of calls, in the form of `per_thread`.
-class DocumentBuilder {
-public:
-    explicit DocumentBuilder(Json& root) : slot_(&root) {}
-
-    bool null() { return add(nullptr); }
-    bool boolean(bool value) { return add(value); }
-    bool number_integer(int64_t value) { return add(value); }
-    bool number_unsigned(uint64_t value) {
-        if (id_ != nullptr) *std::exchange(id_, nullptr) = value;
-        return add(value);
-    }
-    bool number_float(double value, const std::string&) { return add(value); }
-    bool string(const std::string& value) { return add(value); }
-    static bool binary(const Json::binary_t&) { return false; }
-    bool start_object(size_t) { return open(Json::value_t::object); }
-    bool start_array(size_t) { return open(Json::value_t::array); }
-    bool end_object() { return close(); }
-    bool end_array() { return close(); }
-
-    bool key(const std::string& name) {
-        id_ = nullptr;
-        slot_ = nullptr;
-        if (open_.back() == nullptr) {
-            if (open_.size() == kInCall && name == "process") id_ = &owner_.first;
-            if (open_.size() == kInCall && name == "thread") id_ = &owner_.second;
-            return true;
-        }
-        if (open_.back()->contains(name))
-            throw Refusal(fmt::format("has the key \"{}\" twice in one object", name));
-        (open_.size() == kInRegion && name == "series" ? series_ : slot_) = &(*open_.back())[name];
-        return true;
-    }
-
-    static bool parse_error(size_t, const std::string&, const Json::exception& error) {
-        std::string_view why = error.what();
-        why.remove_prefix(why.find("] ") + 2);
-        throw Refusal(fmt::format("is not a JSON report ({}); {}",
-                                  why.substr(0, std::min<size_t>(why.find("; last read"), 200)), kHowToSave));
-    }
-
-private:
-    static constexpr size_t kInRegion = 3;
-    static constexpr size_t kInCall = 5;
-
-    Json* next_slot() {
-        if (open_.empty()) return slot_;
-        if (open_.back() == nullptr) return nullptr;
-        return open_.back()->is_array() ? &open_.back()->emplace_back() : slot_;
-    }
-    bool add(const auto& value) {
-        if (Json* slot = next_slot()) *slot = value;
-        return true;
-    }
-    bool open(Json::value_t type) {
-        if (open_.size() == kDeepest)
-            throw Refusal(fmt::format("is not a report: it nests more than {} deep", kDeepest));
-        Json* slot = next_slot();
-        if (slot != nullptr) *slot = Json(type);
-        open_.push_back(slot);
-        return true;
-    }
-    bool close() {
-        const bool in_series = open_.back() == nullptr;
-        if (in_series && open_.size() == kInCall) ++calls_[owner_];
-        open_.pop_back();
-        if (in_series && open_.size() == kInRegion) {
-            for (const auto& [owner, calls] : std::exchange(calls_, {}))
-                series_->push_back({{"process", owner.first}, {"thread", owner.second}, {"calls", calls}});
-            if (series_->is_null()) *series_ = Json::array();
-        }
-        return true;
-    }
-
-    std::vector<Json*> open_;  // null within a series
-    Json* slot_;
-    Json* series_ = nullptr;
-    std::pair<uint64_t, uint64_t> owner_;  // of the call being read
-    uint64_t* id_ = nullptr;               // the half of it that comes next
-    std::map<std::pair<uint64_t, uint64_t>, uint64_t> calls_;
-};
-
-// A value that may be absent, and where it is in the document.
-class Field {
-public:
-    Field(const Json* value, std::string place) : value_(value), place_(std::move(place)) {
-        if (value != nullptr && value->is_null()) value_ = nullptr;
-    }
-    explicit operator bool() const { return value_ != nullptr; }
-
-    Field operator[](const std::string& key) const {
-        expect(&Json::is_object, "an object");
-        return {value_ != nullptr && value_->contains(key) ? &value_->at(key) : nullptr, place_ + "." + key};
-    }
-    const Field& required() const {
-        if (value_ == nullptr) throw Refusal(fmt::format("lacks {}; {}", place_, kHowToSave));
-        return *this;
-    }
-    std::vector<Field> items() const {
-        std::vector<Field> fields;
-        if (!expect(&Json::is_array, "a list")) return fields;
-        for (const Json& item : *value_)
-            fields.emplace_back(&item, fmt::format("{}[{}]", place_, fields.size()));
-        return fields;
-    }
-    std::vector<std::string> keys() const {
-        std::vector<std::string> names;
-        if (!expect(&Json::is_object, "an object")) return names;
-        for (auto member = value_->begin(); member != value_->end(); ++member) names.push_back(member.key());
-        return names;
-    }
-    std::string text() const { return expect(&Json::is_string, "text") ? value_->get<std::string>() : ""; }
-    std::string spelling() const {
-        return value_ == nullptr ? "" : value_->is_string() ? text() : value_->dump();
-    }
-    bool is_true() const { return expect(&Json::is_boolean, "true or false") && value_->get<bool>(); }
-    std::optional<double> number() const {
-        return expect(&Json::is_number, "a number") ? std::optional(value_->get<double>()) : std::nullopt;
-    }
-    std::optional<double> amount() const {
-        const std::optional<double> value = number();
-        if (value && (*value < 0 || *value > kLargestNumber)) refuse("from 0 to 2^64");
-        return value;
-    }
-    int64_t whole() const { return static_cast<int64_t>(std::clamp(number().value_or(0), -0x1p62, 0x1p62)); }
-
-private:
-    [[noreturn]] void refuse(const char* wanted) const {
-        throw Refusal(
-            fmt::format("is damaged: {} should be {}", place_.empty() ? "the whole" : place_, wanted));
-    }
-    bool expect(bool (Json::*is_right)() const noexcept, const char* wanted) const {
-        if (value_ != nullptr && !(value_->*is_right)()) refuse(wanted);
-        return value_ != nullptr;
-    }
-
-    const Json* value_;
-    std::string place_;
-};
-
-Count count_in(const Field& field) {
-    Count count;
-    count.value = field["value"].amount();
-    if (!count.value && !field["status"]) return count;
-    count.status = field["status"] ? field["status"].text() : "measured";
-    count.coverage = std::min(1.0, field["coverage"].amount().value_or(count.value ? 1 : 0));
-    count.raw = field["raw"].amount();
-    count.self = field["self"].amount();
-    count.uncertainty = field["uncertainty"].amount().value_or(0);
-    for (const Field& run : field["runs"].items()) {
-        if (const auto value = run.amount()) count.runs.push_back(*value);
-    }
-    return count;
-}
+constexpr size_t kMostMetrics = 4096;
 
 std::optional<CallsAndTime> calls_and_time_in(const Field& field) {
-    const std::optional<double> calls = field["calls"].amount();
-    const std::optional<double> nanoseconds = field["ns"].amount();
+    const std::optional<uint64_t> calls = field["calls"].amount();
+    const std::optional<uint64_t> nanoseconds = field["ns"].amount();
     if (!calls || !nanoseconds) return std::nullopt;
     return CallsAndTime{*calls, *nanoseconds};
 }
 
-Figures figures_in(const Field& field) {
-    Figures figures;
-    figures.calls = field["calls"].amount().value_or(0);
-    figures.skipped_calls = field["skipped_calls"].amount().value_or(0);
-    figures.ops = field["ops"].amount().value_or(figures.calls);
-    figures.off_cpu = calls_and_time_in(field["off_cpu"]);
-    const Field counts = field["counts"];
-    for (const std::string& event : counts.keys()) figures.counts[event] = count_in(counts[event]);
-    const Field metrics = field["metrics"];
-    for (const std::string& key : metrics.keys()) {
-        if (const auto value = metrics[key].number()) figures.metrics[key] = *value;
+Count count_in(const Field& field, const CallCounts& calls) {
+    Count count;
+    count.calls = static_cast<double>(calls.calls);
+    count.ops = static_cast<double>(calls.ops);
+    const std::optional<uint64_t> value = field["value"].amount();
+    const Status status = field["status"] ? status_named(field["status"].text()) : Status::measured;
+    count.status = value ? status : std::max(status, Status::not_counted);
+    if (!has_value(count.status)) return count;
+    count.coverage = std::clamp(field["coverage"].number().value_or(1), 0.0, 1.0);
+    count.reach = is_complete(status) ? 1 : count.coverage;
+    count.value = value;
+    count.raw = field["raw"].amount();
+    count.self = field["self"].amount();
+    count.uncertainty = field["uncertainty"].amount().value_or(0);
+    for (const Field& run : field["runs"].items()) count.runs.push_back(run.amount());
+    return count;
+}
+
+Frame frame_in(const Field& field) {
+    Frame frame;
+    frame.module = field["module"].text();
+    frame.offset = field["offset"].amount().value_or(0);
+    return frame;
+}
+
+class Parser {
+public:
+    explicit Parser(Report& report)
+        : report_(report), tree_(report.regions, report.chains, Grouping::chain) {}
+
+    void parse(const Field& root) {
+        read_run(root);
+        for (const Field& event : root["events"].items()) {
+            add_event(event["name"].required().text(), event["canonical"].text(), event["reason"].text());
+        }
+        // The events are those listed, and any others that a region has counts for.
+        const std::vector<Field> regions = root["regions"].required().items();
+        for (const Field& region : regions) {
+            for (const std::string& name : region["counts"].keys()) add_event(from_utf8(name), "", "");
+        }
+        report_.metrics = builtin_metrics(report_.events);
+        for (const Field& region : regions) {
+            for (const std::string& key : region["metrics"].keys()) add_metric(from_utf8(key));
+        }
+        for (const Field& region : regions) add_region(region);
+        report_.order = tree_order_of(report_.regions);
     }
-    return figures;
-}
 
-std::optional<Parts> parts_in(const Field& field) {
-    if (!field) return std::nullopt;
-    Parts parts;
-    for (const Field& part : field.items())
-        add_figures(parts[{part["process"].whole(), part["thread"].whole()}], figures_in(part));
-    return parts;
-}
+private:
+    void read_run(const Field& root) {
+        Manifest& run = report_.run;
+        const std::string id = root["run"].text();
+        if (uint64_t number = 0;
+            std::from_chars(id.data(), id.data() + id.size(), number, 16).ec == std::errc{})
+            run.run = number;
+        for (const Field& word : root["command"].items()) run.command.push_back(word.text());
+        if (root["host"]["cpu"]) run.cpu = root["host"]["cpu"].text();
+        if (root["cache"]) run.cache = root["cache"].spelling();
+        run.simulator = root["simulator"].amount();
+        if (root["exit"]["code"]) run.ending.code = root["exit"]["code"].whole();
+        if (root["exit"]["signal"]) run.ending.signal = root["exit"]["signal"].whole();
+        run.intervals.resize(root["intervals"].items().size());
+        for (uint32_t mode = 0; mode <= static_cast<uint32_t>(layout::kLastMode); ++mode) {
+            if (root["mode"].text() == name_of(static_cast<Mode>(mode)))
+                report_.mode = static_cast<Mode>(mode);
+        }
+        report_.repeat = std::max<int64_t>(1, root["repeat"].whole());
+        report_.running = root["running"].is_true();
+        if (root["since"]) report_.since = root["since"].spelling();
+        report_.hidden_regions = root["hidden_regions"].amount().value_or(0);
+        if (root["flat"].is_true()) report_.breakdown.grouping = Grouping::name;
+        if (const auto cost = calls_and_time_in(root["marker_cost"]))
+            static_cast<CallsAndTime&>(report_.marker_cost.emplace()) = *cost;
+        for (const Field& warning : root["warnings"].items())
+            report_.warnings.push_back({warning["kind"].text(), warning["message"].text()});
+    }
 
-Region region_in(const Field& field) {
-    Region region;
-    for (const Field& step : field["path"].items()) region.path.push_back(step.required().text());
-    if (region.path.empty()) region.path.push_back(field["name"].required().text());
-    region.origin = field["origin"] ? field["origin"].text() : "marker";
-    std::vector<Field> frames = field["callers"].items();
-    if (field["site"]) frames.insert(frames.begin(), field["site"]);
-    for (const Field& frame : frames)
-        region.chain.emplace_back(frame["module"].text(), frame["offset"].whole());
-    field["calls"].required();
-    region.figures = figures_in(field);
-    region.per_thread = parts_in(field["per_thread"]);
-    region.per_process = parts_in(field["per_process"]);
-    region.series = parts_in(field["series"]);
-    return region;
-}
+    void add_event(const std::string& name, const std::string& canonical, const std::string& reason) {
+        if (std::ranges::count(report_.events, name, &ReportedEvent::name) != 0) return;
+        if (report_.events.size() == kMostEvents)
+            throw Refusal(fmt::format("has over {} events", kMostEvents));
+        ReportedEvent& event = report_.events.emplace_back();
+        event.name = name;
+        event.canonical = canonical.empty() ? name : canonical;
+        event.reason = reason;
+        if (Event parsed; parse_event(event.canonical, parsed).empty()) event.nature = parsed.nature;
+        if (name == "time") event.nature = layout::Nature::duration;
+    }
 
-// The events are those listed, and any others that a region has counts for.
-void add_event(Report& report, Event event) {
-    if (std::ranges::find(report.events, event.name, &Event::name) != report.events.end()) return;
-    if (report.events.size() == kMostEvents) throw Refusal(fmt::format("has over {} events", kMostEvents));
-    if (event.canonical.empty()) event.canonical = event.name;
-    report.events.push_back(std::move(event));
-}
+    void add_metric(const std::string& key) {
+        if (std::ranges::count(report_.metrics, key, &Metric::key) != 0) return;
+        if (report_.metrics.size() == kMostMetrics)
+            throw Refusal(fmt::format("has over {} metrics", kMostMetrics));
+        report_.metrics.push_back({key, "", key});
+    }
 
-void read_run(const Field& root, Report& report) {
-    report.run = root["run"].text();
-    for (const Field& word : root["command"].items()) report.command.push_back(word.text());
-    report.cpu = root["host"]["cpu"].text();
-    report.mode = root["mode"].text();
-    report.cache = root["cache"].spelling();
-    report.repeat = std::max<int64_t>(1, root["repeat"].whole());
-    report.running = root["running"].is_true();
-    report.failed = root["exit"]["code"].whole() != 0 || root["exit"]["signal"];
-    report.is_since = static_cast<bool>(root["since"]);
-    report.is_selection = root["hidden_regions"].whole() != 0;
-    report.intervals = root["intervals"].items().size();
-    report.marker_cost = calls_and_time_in(root["marker_cost"]);
-    if (root["program"]) report.program = figures_in(root["program"]);
-    for (const Field& warning : root["warnings"].items())
-        report.warnings.emplace_back(warning["kind"].text(), warning["message"].text());
-}
+    Figures figures_in(const Field& field) const {
+        Figures figures;
+        figures.calls = figures.outer_calls = field["calls"].amount().value_or(0);
+        figures.unfinished = field["unfinished"].amount().value_or(0);
+        figures.skipped_calls = field["skipped_calls"].amount().value_or(0);
+        figures.ops = field["ops"].amount().value_or(figures.calls);
+        figures.off_cpu = calls_and_time_in(field["off_cpu"]);
+        figures.threads = field["threads"].amount();
+        figures.elapsed = field["elapsed_ns"].amount();
+        figures.ranks = field["over_ranks"]["entered"].amount().value_or(1);
+        const Field counts = field["counts"];
+        for (const ReportedEvent& event : report_.events)
+            figures.counts.push_back(count_in(counts[as_utf8(event.name)], figures));
+        // An earlier release did not write it.
+        if (!figures.elapsed && figures.threads == 1) figures.elapsed = counts["time"]["value"].amount();
+        const Field metrics = field["metrics"];
+        for (const Metric& metric : report_.metrics) {
+            const std::optional<double> value = metrics[as_utf8(metric.key)].number();
+            figures.metrics.push_back(value ? std::optional(MetricValue{*value}) : std::nullopt);
+        }
+        return figures;
+    }
+
+    // Regions come depth first, so the latest one with an ancestor's path is that ancestor, whatever its
+    // chain.
+    size_t place_of(const Field& field) {
+        RegionPath path;
+        for (const Field& step : field["path"].items()) path.push_back(step.required().text());
+        if (path.empty()) path.push_back(field["name"].required().text());
+        Label label{path.back()};
+        const std::string origin = field["origin"].text();
+        const auto* traits = std::ranges::find(layout::kOriginTraits, origin, &layout::OriginTraits::name);
+        if (traits != layout::kOriginTraits.end()) label.origin = traits->origin;
+        label.is_whole_process = origin == "process";
+        if (field["callers"]) {
+            CallChain chain;
+            if (field["site"]) chain.site = frame_in(field["site"]);
+            for (const Field& frame : field["callers"].items()) chain.callers.push_back(frame_in(frame));
+            label.chain = tree_.place(chain);
+        }
+
+        size_t depth = 0;
+        while (depth + 1 < path.size() && depth < open_.size() &&
+               report_.regions[open_[depth]].name == path[depth])
+            ++depth;
+        for (open_.resize(depth); depth < path.size(); ++depth) {
+            const auto parent = depth == 0 ? std::nullopt : std::optional(open_.back());
+            open_.push_back(tree_.place(parent, depth + 1 == path.size() ? label : Label{path[depth]}));
+        }
+        return open_.back();
+    }
+
+    size_t owner_of(const Field& part, Key key) {
+        const auto pid = static_cast<int32_t>(part["process"].whole());
+        const auto process = processes_.try_emplace(pid, report_.processes.size());
+        if (process.second) report_.processes.push_back({pid, ""});
+        if (key == Key::process) return process.first->second;
+        const auto tid = static_cast<int32_t>(part["thread"].whole());
+        const auto thread = threads_.try_emplace({pid, tid}, report_.threads.size());
+        if (thread.second) report_.threads.push_back({process.first->second, tid, ""});
+        return thread.first->second;
+    }
+
+    void add_region(const Field& field) {
+        Report::Region& region = report_.regions[place_of(field)];
+        field["calls"].required();
+        Figures figures = figures_in(field);
+        // It is listed, so it was entered.
+        if (!figures.entered()) figures.unfinished = 1;
+        add(region.figures, figures);
+        if (region.figures.metrics.empty()) evaluate(report_.metrics, region.figures);
+        for (const auto& [name, key] :
+             {std::pair("per_process", Key::process), std::pair("per_thread", Key::thread),
+              std::pair("series", Key::listed_calls)}) {
+            for (const Field& part : field[name].items())
+                add(region.part(key, owner_of(part, key)), figures_in(part));
+        }
+        region.drop_idle_parts();
+        if (field["per_process"]) report_.breakdown.per_process = true;
+        if (field["per_thread"]) report_.breakdown.per_thread = true;
+        if (field["series"]) report_.has_series = true;
+    }
+
+    Report& report_;
+    TreeIndex<Report::Region> tree_;
+    std::vector<size_t> open_;  // the latest region and its ancestors
+    std::map<int32_t, size_t> processes_;
+    std::map<std::pair<int32_t, int32_t>, size_t> threads_;
+};
 
 }  // namespace
 
 Report parse_report(std::string_view text, const std::string& source) try {
-    Json document;
-    DocumentBuilder builder(document);
-    Json::sax_parse(text, &builder);
+    const Json document = parse_document(text);
     const Field root(&document, "");
-    if (const double format = root["format"].amount().value_or(1); format > kNewestFormat) {
+    if (const uint64_t format = root["format"].amount().value_or(1); format > kNewestFormat) {
         throw Refusal(
             fmt::format("has format {}, and this perfregion reads format {}: use a newer perfregion", format,
                         kNewestFormat));
     }
     if (root["old"] && root["new"]) throw Refusal(fmt::format("is a diff, not a report; {}", kHowToSave));
-
     Report report;
     report.source = source;
-    read_run(root, report);
-    for (const Field& event : root["events"].items())
-        add_event(report,
-                  {event["name"].required().text(), event["canonical"].text(), event["reason"].text()});
-    for (const Field& region : root["regions"].required().items()) {
-        report.regions.push_back(region_in(region));
-        for (const auto& entry : report.regions.back().figures.counts)
-            add_event(report, {entry.first, "", ""});
-    }
+    Parser(report).parse(root);
+    report.for_each_figures([&](Figures& figures) { figures.metrics.resize(report.metrics.size()); });
     return report;
 } catch (const Refusal& refusal) {
     throw std::runtime_error(source + " " + refusal.what());

@@ -22,16 +22,16 @@ bool CallsInOrder::is_later(const Waiting& a, const Waiting& b) {
     return a.start_ns != b.start_ns ? a.start_ns > b.start_ns : a.end_order < b.end_order;
 }
 
-CallsInOrder::Waiting CallsInOrder::place_of(size_t strand) const {
-    return {heads_[strand].start_ns(), heads_[strand].call.end_order, strand};
+CallsInOrder::Waiting CallsInOrder::place_of(size_t which) const {
+    return {heads_[which].start_ns(), heads_[which].call.end_order, which};
 }
 
-CallsInOrder::CallsInOrder(std::span<const Strand> strands) {
-    heads_.reserve(strands.size());
-    for (const Strand& strand : strands) {
-        heads_.push_back({recorded::CallLog::Cursor(*strand.calls), strand.source.get(), {}, {}});
+CallsInOrder::CallsInOrder(std::span<const ThreadSeries> series) {
+    heads_.reserve(series.size());
+    for (const ThreadSeries& one : series) {
+        heads_.push_back({recorded::CallLog::Cursor(*one.calls), one.source.get(), {}, {}});
         Head& head = heads_.back();
-        for (const EventSource& source : strand.source->events) {
+        for (const EventSource& source : one.source->events) {
             if (source.event >= head.columns.size()) head.columns.resize(source.event + 1, layout::kNoColumn);
             if (!source.is_dead) head.columns[source.event] = source.column;
         }
@@ -50,7 +50,7 @@ bool CallsInOrder::next() {
     }
     if (waiting_.empty()) return false;
     std::ranges::pop_heap(waiting_, is_later);
-    current_ = waiting_.back().strand;
+    current_ = waiting_.back().which;
     waiting_.pop_back();
     return true;
 }

@@ -1,4 +1,4 @@
-// Goes through the calls of some strands, in the order in which they began.
+// Goes through the calls of some series, in the order in which they began.
 #pragma once
 #include <optional>
 #include <span>
@@ -10,13 +10,13 @@ namespace perfregion {
 
 class CallsInOrder {
 public:
-    // The strands must outlive it.
-    explicit CallsInOrder(std::span<const Strand> strands);
+    // The series must outlive it.
+    explicit CallsInOrder(std::span<const ThreadSeries> series);
 
     // Steps to the next call, which the rest then describe. False at the end.
     bool next();
 
-    size_t strand() const { return current_; }
+    size_t which() const { return current_; }
     uint64_t start_ns() const { return heads_[current_].start_ns(); }
     uint64_t end_order() const { return heads_[current_].call.end_order; }
     uint64_t ops() const { return heads_[current_].call.ops; }
@@ -42,14 +42,14 @@ private:
     struct Waiting {
         uint64_t start_ns;
         uint64_t end_order;
-        size_t strand;
+        size_t which;
     };
 
     static bool is_later(const Waiting& a, const Waiting& b);
-    Waiting place_of(size_t strand) const;
+    Waiting place_of(size_t which) const;
 
     std::vector<Head> heads_;
-    std::vector<Waiting> waiting_;  // a heap of the strands that have a call, but for the current one
+    std::vector<Waiting> waiting_;  // a heap of the series that have a call, but for the current one
     size_t current_ = SIZE_MAX;
 };
 

@@ -55,7 +55,7 @@ std::optional<ColdStart> cold_start_of(std::span<uint64_t> values) {
 
 }  // namespace
 
-std::vector<uint64_t> series_values(const Region& region, size_t event) {
+std::vector<uint64_t> series_values(const TreeNode& region, size_t event) {
     std::vector<uint64_t> values;
     values.reserve(calls_in(region.series));
     for (CallsInOrder calls(region.series); calls.next();) {
@@ -64,7 +64,7 @@ std::vector<uint64_t> series_values(const Region& region, size_t event) {
     return values;
 }
 
-std::optional<SeriesSummary> summarize_series(const Region& region, size_t event, size_t most_points) {
+std::optional<SeriesSummary> summarize_series(const TreeNode& region, size_t event, size_t most_points) {
     return summarize_values(series_values(region, event), most_points);
 }
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "cli/profile/profile.hpp"
+#include "cli/profile/tree.hpp"
 
 namespace perfregion {
 
@@ -33,10 +33,10 @@ struct SeriesSummary {
 
 // Gives at most `most_points` points. Absent without --series, or if no kept call counted the event.
 // It reads every call of the region, so ask only for what is shown.
-std::optional<SeriesSummary> summarize_series(const Region& region, size_t event, size_t most_points);
+std::optional<SeriesSummary> summarize_series(const TreeNode& region, size_t event, size_t most_points);
 
 // Its two halves. The values are in call order.
-std::vector<uint64_t> series_values(const Region& region, size_t event);
+std::vector<uint64_t> series_values(const TreeNode& region, size_t event);
 std::optional<SeriesSummary> summarize_values(std::vector<uint64_t> values, size_t most_points);
 
 }  // namespace perfregion

@@ -1,0 +1,101 @@
+// A diff for a terminal, for a pull request, and as a page.
+#include <fmt/core.h>
+
+#include "cli/formats/diff/diff_sheet.hpp"
+#include "cli/formats/diff/formats.hpp"
+#include "cli/formats/diff/wording.hpp"
+#include "cli/formats/html/page.hpp"
+#include "cli/formats/markdown.hpp"
+#include "cli/formats/terminal.hpp"
+#include "cli/formats/text.hpp"
+
+namespace perfregion::diff {
+namespace {
+
+constexpr size_t kMostRegions = 10;
+constexpr size_t kMostWarnings = 10;
+
+// What a terminal or a comment has room for, unless everything is wanted.
+struct Excerpt {
+    Excerpt(const Comparison& comparison, const Page& page)
+        : regions(by_change(comparison)), notes(notes_on(comparison)), warnings(comparison.warnings) {
+        // The events themselves show that.
+        std::erase_if(warnings, [](const Warning& warning) { return warning.kind == "no-pmu"; });
+        if (!page.height) return;
+        if (regions.size() > kMostRegions) {
+            notes.insert(notes.begin(), fmt::format("{} more regions moved less: --all lists them.",
+                                                    regions.size() - kMostRegions));
+            regions.resize(kMostRegions);
+        }
+        if (warnings.size() <= kMostWarnings) return;
+        warnings[kMostWarnings].message =
+            fmt::format("{} more: --all lists them", warnings.size() - kMostWarnings);
+        warnings.resize(kMostWarnings + 1);
+    }
+
+    std::vector<size_t> regions;
+    std::vector<std::string> notes;
+    std::vector<Warning> warnings;
+};
+
+}  // namespace
+
+void write_table(const Result& result, Output& out) {
+    const Comparison& comparison = result.comparison;
+    const Excerpt excerpt(comparison, out.page());
+    for (const std::string& line : summary_of(comparison)) print_paragraph(out, "", as_printable(line));
+    out << "\n";
+    print_paragraph(out, "old  ", as_printable(description_of(comparison.reports[0])));
+    print_paragraph(out, "new  ", as_printable(description_of(comparison.reports[1])));
+    print_sheet(out, sheet_of(comparison, excerpt.regions));
+    out << "\n";
+    for (const std::string& note : excerpt.notes) print_paragraph(out, "", as_printable(note));
+    for (const Warning& warning : excerpt.warnings)
+        print_paragraph(out, "warning: ", as_printable(warning.message), Tone::caution);
+    for (const Judgement& judgement : result.judgements)
+        print_paragraph(out, "", as_printable(sentence_for(comparison, judgement)));
+}
+
+void write_markdown(const Result& result, Output& out) {
+    using markdown::code_span;
+    const Comparison& comparison = result.comparison;
+    const Excerpt excerpt(comparison, out.page());
+    out << "### perfregion diff\n\n";
+    for (const std::string& line : summary_of(comparison)) out << "- " << code_span(line) << "\n";
+    for (const Judgement& judgement : result.judgements) {
+        const char* emphasis = judgement.result == GateResult::passed ? "" : "**";
+        out << "- " << emphasis << code_span(sentence_for(comparison, judgement)) << emphasis << "\n";
+    }
+    out << "\nOld is " << code_span(description_of(comparison.reports[0])) << ", and new is "
+        << code_span(description_of(comparison.reports[1])) << ".\n\n";
+    markdown::write_sheet(out, sheet_of(comparison, excerpt.regions), "figure");
+    out << "\n";
+    for (const Warning& warning : excerpt.warnings)
+        out << "- **Warning:** " << code_span(warning.message) << "\n";
+    for (const std::string& note : excerpt.notes) out << "- " << code_span(note) << "\n";
+}
+
+void write_html_section(const Result& result, Output& out) {
+    const Comparison& comparison = result.comparison;
+    html::begin_section(out, "What changed");
+    for (const std::string& line : summary_of(comparison)) html::paragraph(out, line);
+    for (const Judgement& judgement : result.judgements)
+        html::paragraph(out, sentence_for(comparison, judgement),
+                        judgement.result == GateResult::passed ? Tone::better : Tone::worse);
+    html::paragraph(out,
+                    "Old is " + description_of(comparison.reports[0]) + ", and new is " +
+                        description_of(comparison.reports[1]),
+                    Tone::faint);
+    html::write_sheet(out, sheet_of(comparison, by_change(comparison)), "diff");
+    for (const std::string& note : notes_on(comparison)) html::paragraph(out, note, Tone::faint);
+    for (const Warning& warning : comparison.warnings) html::paragraph(out, warning.message, Tone::caution);
+    html::end_section(out);
+}
+
+void write_html(const Result& result, Output& out) {
+    html::begin_page(out, "perfregion diff");
+    write_html_section(result, out);
+    html::end_page(out);
+}
+
+}  // namespace perfregion::diff
