@@ -5,7 +5,7 @@ import shutil
 import sys
 
 import pytest
-from harness import PERFREGION, build, countable, need, run
+from harness import PERFREGION, build, countable, need, run, succeed
 from machines import RECORDING
 
 N = 10
@@ -81,3 +81,7 @@ def check_job(report, size, units=N):
 
 def reports_in(*results):
     return sum(result.stderr.count(" mode, ") for result in results)
+
+
+def one_by_one(ranks, size, *command, **variables):
+    return [succeed(*as_rank(rank, size, **variables), *command) for rank in ranks]

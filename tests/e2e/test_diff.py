@@ -104,7 +104,7 @@ def test_leads_with_what_moved_most():
         "probe: same instructions, 10 times the misses per operation",
         "calm: 10.0% more instructions per call",
     ]
-    assert re.search(r"ipc +2 +0\.50 +-75\.0%", text)
+    assert re.search(r"ipc +2\.00 +0\.50 +-75\.0%", text)
 
 
 @pytest.mark.parametrize(("per", "expected"), [("op", 25), ("call", 100), ("total", 1000)])
@@ -219,3 +219,81 @@ def test_names_stay_text():
     markdown = diff(old, new, "--format", "markdown").stdout
     assert not re.search("<b>|@me|\x1b", re.sub(r"(`+).*?(?<!`)\1(?!`)", "", markdown))
     assert {len(re.findall(r"(?<!\\)\|", line)) for line in markdown.splitlines() if line[:1] == "|"} == {8}
+
+
+def test_more_calls_and_a_region_that_went_are_told_and_gated():
+    old = report(region(instructions=1000), region("audit", instructions=5))
+    new = report(region(calls=100, instructions=10000))
+    assert parsed(old, new)["summary"] == [
+        "probe: 10 times the calls; same instructions per call",
+        "Gone, only in old.json: audit",
+    ]
+    gates = {
+        ("--fail-above", "instructions=2%"): 0,
+        ("--fail-above", "calls=2%"): 1,
+        ("--fail-on-missing",): 1,
+    }
+    assert {gate: diff(old, new, *gate).returncode for gate in gates} == gates
+    assert diff(new, old, "--fail-above", "calls=2%", "--fail-on-missing").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("cycles", "status"),
+    [(2000, 0), (3000, 1), ({"value": 3000, "uncertainty": 2000}, 0), ({"value": None}, 2)],
+)
+def test_a_gate_on_a_metric_allows_for_the_noise_of_its_inputs(cycles, status):
+    old, new = (report(region(instructions=1000, cycles=count)) for count in (2000, cycles))
+    assert (
+        diff(old, new, "--metric", "cpi=cycles/instructions", "--fail-above", "cpi=5%").returncode == status
+    )
+
+
+def test_a_gate_on_a_saved_metric():
+    old, new = (report(region(instructions=5, metrics={"own": value})) for value in (2, 3))
+    assert [
+        diff(old, new, "--fail-above", gate).returncode for gate in ("own=49%", "own=50%", "other=1%")
+    ] == [1, 0, 2]
+
+
+def test_work_that_is_split_over_ranks_takes_less_elapsed_time():
+    one, two = (report(region(time=8000) | {"threads": n, "elapsed_ns": 8000 // n}) for n in (1, 2))
+    result = parsed(one, two)
+    assert result["summary"] == ["probe: 50.0% less elapsed time"]
+    assert result["regions"][0]["elapsed_ns"]["change"] == -0.5
+    assert diff(two, one, "--fail-above", "elapsed=10%").returncode == 1
+
+
+def test_work_that_moved_to_other_threads_is_no_gain():
+    moved = report(region(faults=25), warnings=[{"kind": "other-threads", "message": ""}])
+    assert "may only have moved" in parsed(report(region(faults=100)), moved)["summary"][-1]
+
+
+@pytest.mark.parametrize(("new", "status"), [(3, 0), (22, 0), (23, 1), (900, 1)])
+def test_a_simulated_count_has_only_a_floor_even_in_an_older_baseline(new, status):
+    def side(misses, uncertainty, **keys):
+        count = {"status": "simulated", "value": misses, "uncertainty": uncertainty}
+        return report(region(calls=1000, misses=count), mode="simulate", **keys)
+
+    result = diff(side(2, 1000), side(new, 10, simulator=2), "--fail-above", "misses=10%")
+    text = " ".join(result.stdout.split())
+    assert result.returncode == status
+    assert "old.json is from an older simulator" in text
+    assert ("run one build twice" in text) == (status == 1)
+
+
+def test_a_filter_is_a_glob_and_else_a_part_of_a_name():
+    side = report(region("probe", cycles=1), region("probe_all", cycles=1))
+    names = {
+        text: [entry["name"] for entry in parsed(side, side, "--filter", text)["regions"]]
+        for text in ("probe", "rob", "*_all", "scan")
+    }
+    assert names == {"probe": ["probe"], "rob": ["probe", "probe_all"], "*_all": ["probe_all"], "scan": []}
+    assert diff(side, side, "--filter", "scan").stdout.startswith("No region matches 'scan'.")
+
+
+def test_the_table_has_the_regions_that_moved_most():
+    old, new = (report(*(region(f"r{n}", cycles=100 + step * n) for n in range(30))) for step in (0, 1))
+    assert re.findall(r"^(r\d+), per call", diff(old, new).stdout, re.MULTILINE) == [
+        f"r{n}" for n in range(29, 19, -1)
+    ]
+    assert diff(old, new, "--all").stdout.count(", per call") == 30

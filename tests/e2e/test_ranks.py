@@ -9,15 +9,11 @@ from pathlib import Path
 
 import pytest
 from harness import LIBRARY, PERFREGION, finish, run, start, succeed
-from jobs import RUN, VARIABLES, N, as_rank, check_job, job, on_host, ranks_of, reports_in, spread
+from jobs import RUN, VARIABLES, N, as_rank, check_job, job, on_host, one_by_one, ranks_of, reports_in, spread
 from machines import RECORDING
 from reports import Report
 
 BARE = ["env", f"LD_PRELOAD={LIBRARY}", "PERFREGION_EVENTS=page-faults", f"PERFREGION_OUTPUT={RECORDING}"]
-
-
-def one_by_one(ranks, size, *command, **variables):
-    return [succeed(*as_rank(rank, size, **variables), *command) for rank in ranks]
 
 
 def together(size, *command, **variables):
@@ -162,7 +158,7 @@ def test_ranks_without_a_count_are_not_zeros():
     assert (ranks_of(report), spread(report)) == ([0, 1, 3], (N, 7 * N / 3, 4 * N))
     lonely = report.region("lonely")["over_ranks"]["counts"]["page-faults"]
     assert [lonely[key] for key in ("status", "ranks", "min", "mean")] == ["partial", 2, 0, 3.5]
-    assert "3.50 (2 of 3)" in report.text()
+    assert "(2 of 3 ranks)" in report.text()
     assert [warning[:21] for warning in report.warnings()] == [
         "rank 2 left no counts",
         "rank 3 died of signal",

@@ -327,7 +327,8 @@ private:
         if (!differs && report_.sort_key.kind != SortKey::Kind::elapsed) return;
         add(Topic::counts,
             {"elapsed", "time", false, unless_sorted_by(SortKey::Kind::elapsed, asked_for),
-             "Figures are sums over threads, time too. Elapsed is the time of the one that took longest."},
+             "A region counts only its own thread. Figures add up the threads; elapsed is the longest one's "
+             "time."},
             [this](const Figures& row, auto&) {
                 const Count& time = row.counts[kTimeEvent];
                 return count_cell(time, kTimeEvent, std::optional<double>(row.elapsed), time.verdict);
@@ -391,7 +392,8 @@ private:
 
     // Of an event, or else of the calls.
     void add_rank_columns(std::optional<size_t> event) {
-        const std::string group = fmt::format("{} by rank", event ? report_.events[*event].name : "calls");
+        const std::string group = fmt::format(
+            "{} over {} ranks", event ? report_.events[*event].name : "calls", report_.ranks.size());
         const bool is_duration = event && report_.events[*event].is_duration();
         const auto add_column = [&](const char* heading, int priority, const auto& cell_of) {
             add(
