@@ -104,7 +104,9 @@ bool calibrate(Thread& thread, const Settings& settings, uint32_t core_type, Cal
 uint64_t ticks_for_a_pair(Thread& thread, const clock::Clock& clock) {
     const ScratchTree scratch(thread, 0, false);
     uint64_t least = UINT64_MAX;
-    for (int attempt = 0; scratch && attempt < 6; ++attempt) {
+    // Enough for one to be undisturbed on a thread that is interrupted very often.
+    constexpr int kAttempts = 16;
+    for (int attempt = 0; scratch && attempt < kAttempts; ++attempt) {
         const uint64_t before = clock.ticks();
         run_empty_region();
         least = std::min(least, clock.ticks() - before);
