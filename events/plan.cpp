@@ -27,9 +27,9 @@ public:
         names_are_papis_ = settings.events_are_papis;
         const bool defaults = settings.events.find_first_not_of(", \t\r\n") == std::string_view::npos;
         const bool simulated = settings.mode == Mode::simulate;
-        const Problem bad_event = add_events(!defaults   ? settings.events
-                                             : simulated ? simulator::kDefaultEvents
-                                                         : kDefaultEvents);
+        const std::string_view default_events = simulated ? simulator::kDefaultEvents : kDefaultEvents;
+        const Problem bad_event =
+            defaults ? add_members(default_events, layout::kDefaultSet) : add_events(settings.events);
         if (simulated) return bad_event.empty() ? plan_simulated() : bad_event;
         user_read_ = plan_hardware({wanted_, plan_.event_count}, plan_);
         plan_.hardware_groups = plan_.group_count;
@@ -48,20 +48,21 @@ private:
             const std::string_view name = take_event_name(list);
             if (name.empty() || equal_ignoring_case(name, "time")) continue;
             const auto set = expand_set(name);
-            const Problem problem = set ? add_members(set->view()) : add_event(name);
+            const Problem problem = set ? add_members(set->view(), name) : add_event(name, "");
             if (!problem.empty() && bad++ == 0) first = problem;
         }
         return first;
     }
 
-    Problem add_members(std::string_view list) {
+    Problem add_members(std::string_view list, std::string_view set) {
         while (!list.empty()) {
-            if (const Problem problem = add_event(take_event_name(list)); !problem.empty()) return problem;
+            if (const Problem problem = add_event(take_event_name(list), set); !problem.empty())
+                return problem;
         }
         return {};
     }
 
-    Problem add_event(std::string_view name) {
+    Problem add_event(std::string_view name, std::string_view set) {
         Event event;
         if (const Problem problem = parse_event(name, event); !problem.empty()) {
             if (!names_are_papis_) return problem;
@@ -75,6 +76,7 @@ private:
             const CounterSpec& other = wanted_[at].counter;
             if (event.canonical.view() == plan_.events[at].canonical && event.counter.type == other.type &&
                 event.counter.config == other.config) {
+                if (set.empty()) set_text(plan_.events[at].set, "");
                 return {};
             }
         }
@@ -94,6 +96,7 @@ private:
         record.nature = event.nature;
         record.column = layout::kNoColumn;
         set_text(record.name, name);
+        set_text(record.set, set);
         set_text(record.canonical, event.canonical.view());
         if (!event.refusal.empty()) refuse_named(record, event);
         return {};
@@ -106,7 +109,7 @@ private:
         const Problem reason(plan_.events[0].reason);
         for (layout::EventRecord& record : records()) record = {};
         plan_.event_count = 0;
-        add_events(kSubstitutes);
+        add_members(kSubstitutes, layout::kDefaultSet);
         for (layout::EventRecord& record : records()) {
             record.substitute = 1;
             set_text(record.reason, reason.view());

@@ -49,8 +49,9 @@ Problem why_unsupported(const CounterSpec& counter, int error) {
     }
     if (error_of_opening(kUserCycles) != 0) {
         return Problem(
-            "this machine has no hardware counters (no PMU), as is usual in a VM; use bare metal or a VM "
-            "with its virtual PMU turned on, or get simulated counts with `perfregion run --mode simulate`");
+            "this machine has no hardware counters (no PMU), as is usual in a VM; use bare metal, a virtual "
+            "PMU, "
+            "or `perfregion run --mode simulate`");
     }
     return Problem("this CPU's PMU does not have the event, or not for one thread (", error_text(error),
                    "); choose another, or use a native name or raw code");

@@ -23,7 +23,8 @@ auto function_key(const Target& target) {
 auto hook_key(const Target& target) { return std::pair(function_key(target), target.origin == Origin::lap); }
 
 // By address, and a function's lap after its calls.
-std::vector<Target> targets_of(const std::vector<binary::Matches>& found, std::span<const Origin> origins,
+std::vector<Target> targets_of(const std::vector<binary::Matches>& found,
+                               std::span<const binary::Pattern> patterns, std::span<const Origin> origins,
                                OpsSource ops) {
     std::vector<Target> targets;
     for (size_t i = 0; i < found.size(); ++i) {
@@ -33,11 +34,16 @@ std::vector<Target> targets_of(const std::vector<binary::Matches>& found, std::s
         const bool has_only_bodies = std::ranges::all_of(found[i], &binary::Match::is_body);
         for (const binary::Match& match : found[i]) {
             if (match.is_body && !takes_bodies && !has_only_bodies) continue;
-            targets.push_back({&match, i, origins[i], {match.function, hooks_return}});
+            targets.push_back(
+                {&match, i, !patterns[i].is_glob(), origins[i], {match.function, hooks_return}});
         }
     }
     std::ranges::stable_sort(targets, {}, hook_key);
     const auto same = [](const Target& a, const Target& b) { return hook_key(a) == hook_key(b); };
+    for (size_t i = targets.size(); i-- > 1;) {
+        if (same(targets[i - 1], targets[i]) && targets[i].is_named_exactly)
+            targets[i - 1].is_named_exactly = true;
+    }
     targets.erase(std::unique(targets.begin(), targets.end(), same), targets.end());
     return targets;
 }
@@ -127,7 +133,7 @@ void HookPlanner::plan_object(const Object& object, std::vector<plan::Match>& ou
             were_globs[i] && !search_.patterns()[i].is_glob() ? plan::Match::literally : plan::Match::found;
     }
 
-    std::vector<Target> targets = targets_of(found, origins_, ops_);
+    std::vector<Target> targets = targets_of(found, search_.patterns(), origins_, ops_);
     judge_targets(object, targets);
     for (Target& target : targets) find_ops_type(object, ops_, target);
     warn_of_targets(object, search_.patterns(), targets, writer);

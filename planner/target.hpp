@@ -8,7 +8,8 @@ namespace perfregion::planner {
 // A hook that a pattern asks for. A function has up to two: its calls' and its laps'.
 struct Target {
     const binary::Match* match;
-    size_t pattern;  // the first that names it
+    size_t pattern;         // the first that names it
+    bool is_named_exactly;  // by any pattern
     layout::Origin origin;
     binary::Candidate verdict;
     plan::IntegerType ops_type{};

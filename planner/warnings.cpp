@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "binary/names/quoted.hpp"
+#include "binary/patching/boilerplate.hpp"
 #include "binary/search/caveats.hpp"
 
 namespace perfregion::planner {
@@ -12,31 +14,73 @@ namespace {
 
 using binary::in_message;
 
-// For each pattern and file.
-constexpr size_t kMostWarnings = 20;
+using Targets = std::vector<const Target*>;
 
-void warn_of_refusals(const binary::Object& object, const binary::Pattern& pattern,
-                      const std::vector<const Target*>& targets, PlanWriter& writer) {
-    size_t count = 0;
+// How calls of a function are missed.
+struct Shortfall {
+    const char* kind;
+    const char* of_one;
+    const char* of_several;
+};
+constexpr Shortfall kRefused{"refused", "is not hooked", "are not hooked"};
+constexpr Shortfall kPartlyHooked{"partly-hooked",
+                                  "misses the calls from inside that file, as its entry cannot be patched",
+                                  "miss the calls from inside that file"};
+
+void warn_of_one(const binary::Object& object, const Target& target, const Shortfall& shortfall,
+                 PlanWriter& writer) {
+    writer.warn(shortfall.kind,
+                fmt::format("{} in {} {}: {}", binary::function_in_message(target.match->region),
+                            object.file_name(), shortfall.of_one, target.verdict.reason));
+}
+
+void warn_of_several(const binary::Object& object, const binary::Pattern& pattern, const Targets& targets,
+                     const Shortfall& shortfall, PlanWriter& writer) {
+    constexpr size_t kLongestExample = 40;
+    const std::string_view first_reason = targets.front()->verdict.reason;
+    const bool share_reason = std::ranges::all_of(
+        targets, [&](const Target* target) { return target->verdict.reason == first_reason; });
+    writer.warn(shortfall.kind,
+                fmt::format("{} matches of {} in {} {}, such as {}: {}", targets.size(),
+                            in_message(pattern.text()), object.file_name(), shortfall.of_several,
+                            binary::function_in_message(targets.front()->match->region, kLongestExample),
+                            share_reason ? first_reason : "`perfregion functions` says why"));
+}
+
+// A function that was named gets a line of its own. The other matches of a glob share one.
+void warn_of_shortfall(const binary::Object& object, const binary::Pattern& pattern, const Targets& targets,
+                       const Shortfall& shortfall, PlanWriter& writer) {
+    constexpr size_t kMostNamed = 5;  // a name can fit many overloads and instances
+    Targets rest;
+    size_t named = 0;
     for (const Target* target : targets) {
-        if (!target->is_refused() && !target->verdict.misses_inner_calls) continue;
-        if (++count > kMostWarnings) continue;
-        const std::string name = binary::function_in_message(target->match->region);
-        if (target->is_refused()) {
-            writer.warn("refused", fmt::format("{} in {} is not hooked: {}", name, object.file_name(),
-                                               target->verdict.reason));
+        if (!target->is_named_exactly) {
+            const bool is_meant =
+                !is_boilerplate(object) && !binary::is_boilerplate(target->match->symbol->name());
+            if (is_meant) rest.push_back(target);
+        } else if (++named <= kMostNamed) {
+            warn_of_one(object, *target, shortfall, writer);
         } else {
-            writer.warn(
-                "partly-hooked",
-                fmt::format("calls of {} from inside {} are not seen, since its entry cannot be patched: {}",
-                            name, object.file_name(), target->verdict.reason));
+            rest.push_back(target);
         }
     }
-    if (count <= kMostWarnings) return;
-    writer.warn("refused",
-                fmt::format("{} more functions that match {} in {} are not hooked, or only in part: "
-                            "`perfregion functions` lists them",
-                            count - kMostWarnings, in_message(pattern.text()), object.file_name()));
+    if (rest.size() == 1) warn_of_one(object, *rest.front(), shortfall, writer);
+    if (rest.size() > 1) warn_of_several(object, pattern, rest, shortfall, writer);
+}
+
+void warn_of_refusals(const binary::Object& object, const binary::Pattern& pattern, const Targets& targets,
+                      PlanWriter& writer) {
+    Targets refused;
+    Targets partly_hooked;
+    for (const Target* target : targets) {
+        if (target->is_refused()) {
+            refused.push_back(target);
+        } else if (target->verdict.misses_inner_calls) {
+            partly_hooked.push_back(target);
+        }
+    }
+    warn_of_shortfall(object, pattern, refused, kRefused, writer);
+    warn_of_shortfall(object, pattern, partly_hooked, kPartlyHooked, writer);
 }
 
 void warn_of_caveats(const binary::Object& object, const binary::Pattern& pattern,

@@ -54,7 +54,7 @@ Profile with_later_runs(Profile first, const std::filesystem::path& directory) {
     }
     // A repeat counts only with all its passes, unless it is the first.
     const size_t used = finished < passes ? std::max<size_t>(finished, 1) : finished - finished % passes;
-    if (finished < planned) {
+    if (finished < planned && !first.running) {
         first.warnings.push_back(
             {"stopped", fmt::format("only {} of {} runs finished{}{}. The figures are of the first {}",
                                     finished, planned, schedule.stop.empty() ? "" : ": ", schedule.stop,

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/profile/aggregator.hpp"
+#include "cli/profile/warnings.hpp"
 #include "cli/recording/agreement.hpp"
 #include "cli/recording/job_status.hpp"
 
@@ -58,6 +59,8 @@ Profile sum_recordings(std::span<const std::filesystem::path> recordings, Breakd
     add_whole_processes(folders, aggregator, merged);
 
     Profile profile = std::move(aggregator).finish(std::move(merged), file_warnings);
+    if (std::ranges::any_of(folders, &RunFolder::is_starting)) profile.running = true;
+    if (profile.running) reword_for_running_program(profile.warnings);
     if (recordings.size() > 1) profile.recordings.assign(recordings.begin(), recordings.end());
     for (const std::vector<Warning>& warnings : {agreement.warnings(folders), job_status.warnings()})
         profile.warnings.insert(profile.warnings.begin(), warnings.begin(), warnings.end());

@@ -35,8 +35,7 @@ private:
 };
 
 constexpr std::string_view kEndedElsewhere =
-    "that ended on another thread (not counted, as counters belong to one thread: in a coroutine or a "
-    "fiber, measure the parts between suspensions)";
+    "that ended on another thread (not counted: measure the parts between suspensions)";
 
 void add_marker_warnings(const std::string& name, const Unbalanced& faults, std::vector<Warning>& warnings) {
     FaultList list;
@@ -45,27 +44,23 @@ void add_marker_warnings(const std::string& name, const Unbalanced& faults, std:
              "with no begin (ignored: check the spelling, and that both are on one thread)");
     list.add(faults.crossed, "call",
              "that crossed the end of the enclosing region (both are counted, and overlap)");
-    list.add(faults.never_ended, "begin",
-             "with no end (not counted: look for a return, exit, longjmp, exception or suspended coroutine "
-             "that skips the end)");
+    list.add(
+        faults.abandoned, "begin",
+        "with no end (not counted: look for a return, exit, longjmp, exception or suspension that skips it)");
     list.tell("region", name, warnings);
 }
 
 void add_hook_warnings(const std::string& name, const Unbalanced& faults, std::vector<Warning>& warnings) {
     FaultList list;
     list.add(faults.ended_elsewhere, "call", kEndedElsewhere);
-    list.add(
-        faults.never_ended, "call",
-        "that never returned (not counted: left by longjmp, suspended in a fiber, or still running at exit)");
+    list.add(faults.abandoned, "call", "that never returned (not counted: left by longjmp or in a fiber)");
     list.tell("function", name, warnings);
     if (faults.crossed == 0) return;
-    warnings.push_back(
-        {"fibers",
-         fmt::format(
-             "function \"{}\" was suspended while its thread ran on another stack, as fibers do. Its counts "
-             "include what ran meanwhile: hook a function that does not switch",
-             name),
-         name});
+    warnings.push_back({"fibers",
+                        fmt::format("function \"{}\" counts other fibers' work, done while it was suspended: "
+                                    "hook one that does not switch",
+                                    name),
+                        name});
 }
 
 // One process's faults of one region, by thread.
@@ -79,6 +74,7 @@ Unbalanced sum_of(const ByThread& threads) {
         add_to(sum.stray_ends, faults.stray_ends);
         add_to(sum.crossed, faults.crossed);
         add_to(sum.never_ended, faults.never_ended);
+        add_to(sum.abandoned, std::min(faults.abandoned, faults.never_ended));
         uint64_t unpaired = faults.stray_ends;
         add_to(unpaired, faults.never_ended);
         most_of_one_thread = std::max(most_of_one_thread, unpaired);
@@ -88,6 +84,7 @@ Unbalanced sum_of(const ByThread& threads) {
     sum.ended_elsewhere = std::min({sum.stray_ends, sum.never_ended, unpaired - most_of_one_thread});
     sum.stray_ends -= sum.ended_elsewhere;
     sum.never_ended -= sum.ended_elsewhere;
+    sum.abandoned -= std::min(sum.abandoned, sum.ended_elsewhere);
     return sum;
 }
 
@@ -98,9 +95,8 @@ Warning thinned_warning(const Profile& profile, uint64_t skipped_calls) {
                           profile.skip == 1 ? "call was" : fmt::format("{} calls were", profile.skip));
     if (profile.every > 1)
         how += fmt::format("{}one call in {} was measured", how.empty() ? "" : ", and then ", profile.every);
-    return {"sampled", fmt::format("{}, for each path on each thread. Calls and totals are of the measured "
-                                   "calls alone, without the {} skipped",
-                                   how, skipped_calls)};
+    return {"sampled",
+            fmt::format("{}, on each path and thread: no total has the {} skipped", how, skipped_calls)};
 }
 
 std::optional<Warning> thread_warning(ThreadProblem problem, WarningCollector::Occurrences seen) {
@@ -134,48 +130,20 @@ std::optional<Warning> thread_warning(ThreadProblem problem, WarningCollector::O
                        "lost the counts of the calls that were open when the program closed "
                        "the counters' file descriptors: have it close only its own");
     case ThreadProblem::interrupted_marker:
-        return warning("signal-handler",
-                       "ran markers in a signal handler that interrupted a marker: those regions "
-                       "are shown at the top level, and their markers stay in the counts of the regions they "
-                       "interrupted. Block the signal around regions to nest them");
+        return warning(
+            "signal-handler",
+            "ran markers in a signal handler that interrupted a marker: those regions are shown at the top "
+            "level, and their cost stays in the interrupted ones. Block the signal around regions");
     default: return std::nullopt;
     }
 }
 
-// One for each cause, naming all the events that it affects.
-void add_event_warnings(std::span<const ReportedEvent> events, std::vector<Warning>& warnings) {
-    std::map<std::string_view, std::string> substitutes, missing;
-    std::string dead, dead_in_some, doubtful;
-    for (const ReportedEvent& event : events) {
-        const auto list_in = [&](std::string& names) { names += (names.empty() ? "" : ", ") + event.name; };
-        if (!event.substitution.empty()) list_in(substitutes[event.substitution]);
-        if (event.liveness == Liveness::doubtful) list_in(doubtful);
-        if (event.liveness == Liveness::dead) {
-            list_in(event.available ? dead_in_some : dead);
-        } else if (event.status > Status::partial) {
-            list_in(missing[event.reason]);
-        }
-    }
-    const auto tell_of_zeros = [&](const std::string& names, std::string_view what) {
-        if (names.empty()) return;
-        warnings.push_back(
-            {"dead-counter", fmt::format("{} {}. A hypervisor's filter can let a counter open and "
-                                         "never count: `perfregion doctor` tries them on real work",
-                                         names, what)});
-    };
-    tell_of_zeros(dead,
-                  "not counted: stayed at exactly 0 throughout, as a wrong code or a dead counter does");
-    tell_of_zeros(dead_in_some, "not counted in some processes: stayed at exactly 0 there");
-    tell_of_zeros(
-        doubtful,
-        "stayed at exactly 0 over a million instructions or more, which may be true of a rare event");
-    for (const auto& [cause, names] : substitutes) {
-        warnings.push_back(
-            {"no-pmu", fmt::format("counted {} in place of the default events: {}", names, cause)});
-    }
-    for (const auto& [reason, names] : missing) {
-        warnings.push_back({"not-counted", fmt::format("{} not counted: {}", names, reason)});
-    }
+// Several runs each have their own share.
+void keep_first_of_kind(std::vector<Warning>& warnings, std::string_view kind) {
+    const auto is_of_kind = [&](const Warning& warning) { return warning.kind == kind; };
+    const auto first = std::ranges::find_if(warnings, is_of_kind);
+    if (first == warnings.end()) return;
+    warnings.erase(std::remove_if(first + 1, warnings.end(), is_of_kind), warnings.end());
 }
 
 }  // namespace
@@ -183,6 +151,7 @@ void add_event_warnings(std::span<const ReportedEvent> events, std::vector<Warni
 void restate_cost_warnings(RunFacts& profile) {
     std::erase_if(profile.warnings,
                   [](const Warning& old) { return old.kind == "slowed" || old.kind == "uncalibrated"; });
+    keep_first_of_kind(profile.warnings, kOtherThreadsWarning);
     if (auto slowed = slowed_warning(profile)) profile.warnings.push_back(std::move(*slowed));
     std::string names;
     for (const ReportedEvent& event : profile.events) {
@@ -192,19 +161,20 @@ void restate_cost_warnings(RunFacts& profile) {
     profile.warnings.push_back(
         {"uncalibrated",
          fmt::format("the markers' cost in {} could not be measured for some calls, and is still in "
-                     "their counts, whose uncertainty allows for it. Ask for fewer events, or keep "
-                     "the program on one core type",
+                     "their counts: ask for fewer events, or stay on one core type",
                      names)});
 }
 
 Warning no_markers_warning() {
-    return {
-        "no-markers",
-        "no marker was reached. Put region_begin(\"name\") and region_end(\"name\") from <perfregion.h> "
-        "around the "
-        "code, build without -DPERFREGION_DISABLE, and check that the code runs and that no wrapper, such as "
-        "sudo or env -i, drops LD_PRELOAD. To measure a program without editing it, name a function with "
-        "--function, or add --openmp. LIKWID, PAPI and OpenMP must be shared libraries"};
+    return {"no-markers",
+            "no marker was reached: name a function with --function, add --openmp, or call region_begin and "
+            "region_end. If the program has markers, check for -DPERFREGION_DISABLE, sudo and env -i"};
+}
+
+void reword_for_running_program(std::vector<Warning>& warnings) {
+    for (Warning& warning : warnings) {
+        if (warning.kind == "no-markers") warning.message = "no marker has been reached yet";
+    }
 }
 
 std::string counted_noun(uint64_t count, std::string_view noun) {
@@ -230,6 +200,8 @@ void WarningCollector::add(const recorded::Process& process) {
     }
     for (const recorded::Node& node : process.nodes) add_to(skipped_calls_, node.skipped_calls);
     add_unbalanced(process);
+    events_.add(process);
+    other_threads_.add(process);
 }
 
 void WarningCollector::add_unbalanced(const recorded::Process& process) {
@@ -238,7 +210,10 @@ void WarningCollector::add_unbalanced(const recorded::Process& process) {
         const recorded::Name& name = process.names[node.name];
         if (traits_of(name.origin).ends_at_next_begin) continue;
         if (node.stray_ends == 0 && node.crossed == 0 && node.unfinished == 0) continue;
-        Unbalanced& faults = by_region[{name.text, name.origin}][process.threads[node.thread].serial];
+        const recorded::ThreadPart& thread = process.threads[node.thread];
+        Unbalanced& faults = by_region[{name.text, name.origin}][thread.serial];
+        const bool may_be_in_progress = thread.alive_at_exit && traits_of(name.origin).ends_with_frame;
+        add_to(faults.abandoned, may_be_in_progress ? node.details.abandoned_calls : node.unfinished);
         add_to(faults.stray_ends, node.stray_ends);
         add_to(faults.crossed, node.crossed);
         add_to(faults.never_ended, node.unfinished);
@@ -250,13 +225,13 @@ void WarningCollector::add_unbalanced(const recorded::Process& process) {
         add_to(faults.stray_ends, sum.stray_ends);
         add_to(faults.crossed, sum.crossed);
         // Regions that a signal or an exec left open are no fault of the markers.
-        if (process.header.exited != 0) add_to(faults.never_ended, sum.never_ended);
+        if (process.header.exited != 0) add_to(faults.abandoned, sum.abandoned);
     }
 }
 
 std::vector<Warning> WarningCollector::finish(const Profile& profile) const {
-    std::vector<Warning> warnings;
-    add_event_warnings(profile.events, warnings);
+    std::vector<Warning> warnings = events_.finish(profile.events);
+    if (auto warning = other_threads_.warning()) warnings.push_back(std::move(*warning));
     if (skipped_calls_ != 0) warnings.push_back(thinned_warning(profile, skipped_calls_));
     for (const auto& [problem, seen] : thread_problems_) {
         if (auto warning = thread_warning(problem, seen)) warnings.push_back(std::move(*warning));

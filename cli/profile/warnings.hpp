@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "cli/profile/event_warnings.hpp"
+#include "cli/profile/other_threads.hpp"
 #include "cli/profile/profile.hpp"
 
 namespace perfregion {
@@ -18,6 +20,7 @@ public:
         uint64_t stray_ends = 0;
         uint64_t crossed = 0;
         uint64_t never_ended = 0;
+        uint64_t abandoned = 0;        // those, less the hooked calls that were in progress at exit
         uint64_t ended_elsewhere = 0;  // on another thread; in none of the above
     };
     struct Occurrences {
@@ -30,6 +33,8 @@ private:
 
     void add_unbalanced(const recorded::Process& process);
 
+    EventWarningCollector events_;
+    OtherThreadsCollector other_threads_;
     std::map<RegionName, Unbalanced> unbalanced_;
     std::map<layout::ThreadProblem, Occurrences> thread_problems_;
     uint64_t null_names_ = 0;
@@ -40,10 +45,13 @@ private:
     Occurrences out_of_space_;
 };
 
-// Gives `slowed` and `uncalibrated` anew, once each, for a profile that has been made or changed.
+// Gives `slowed` and `uncalibrated` anew, and `other-threads` once, for a profile that has been made or
+// changed.
 void restate_cost_warnings(RunFacts& profile);
 
 Warning no_markers_warning();
+// Its markers may be still to come.
+void reword_for_running_program(std::vector<Warning>& warnings);
 
 // "1 call", "2 calls"
 std::string counted_noun(uint64_t count, std::string_view noun);

@@ -1,6 +1,7 @@
 #include "cli/recording/folders.hpp"
 
 #include <fmt/core.h>
+#include <sys/file.h>
 
 #include <algorithm>
 #include <map>
@@ -9,6 +10,7 @@
 #include <tuple>
 
 #include "cli/recording/collect.hpp"
+#include "common/base/files.hpp"
 #include "common/base/strings.hpp"
 #include "common/recording/folder.hpp"
 
@@ -110,6 +112,12 @@ Ending RunFolder::ending() const {
         if (!known.is_known()) known.code = file.run_exit_code;
     }
     return known;
+}
+
+bool RunFolder::is_starting() const {
+    if (!files.empty() || manifest.live.empty() || manifest.ending.is_known()) return false;
+    const sys::File live(manifest.live.c_str(), kOpenFolder);
+    return live && flock(live.fd(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
 std::vector<RunFolder> open_folders(std::span<const fs::path> recordings, std::vector<Warning>& warnings) {

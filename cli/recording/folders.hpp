@@ -19,6 +19,8 @@ struct RunFolder {
     recorded::Place place_of(const ProcessFile& file) const;
     // Of the program that its launcher, or else a bare LD_PRELOAD, was given.
     Ending ending() const;
+    // Whether its launcher is alive, and had not written the plan when the files were listed.
+    bool is_starting() const;
 };
 
 struct FileInFolder {

@@ -23,6 +23,7 @@ struct Event {
     bool misses_a_core_type = false;
     bool substitute = false;
     uint32_t groups_of_its_core_types = 0;  // 0 in older recordings
+    std::string set = {};                   // see layout::EventRecord
 };
 
 using layout::kOrigins;
@@ -60,6 +61,7 @@ struct ThreadPart {
     std::vector<uint64_t> totals;  // of the leading columns that are known
     std::vector<GroupTimes> groups;
     layout::ThreadTimes times{};
+    bool alive_at_exit = false;
 };
 
 struct Column {

@@ -154,7 +154,7 @@ private:
                                    record.availability, std::min(record.nature, layout::Nature::other),
                                    counted ? record.column : layout::kNoColumn, record.groups,
                                    record.misses_a_core_type != 0, record.substitute != 0,
-                                   record.groups_of_its_core_types});
+                                   record.groups_of_its_core_types, text_of(record.set)});
         return true;
     }
 
@@ -266,6 +266,7 @@ private:
             thread.groups.push_back({groups[i].enabled, groups[i].running, 1});
         thread.times = part_of<layout::ThreadTimes>(
             extent, sizeof record + totals_size + header_.groups * sizeof(layout::GroupTotal));
+        thread.alive_at_exit = load(record.alive_at_exit) != 0;
         process_.threads.push_back(std::move(thread));
         threads_.add(extent.offset);
         return true;

@@ -176,9 +176,10 @@ std::optional<recorded::Process> read_process(const fs::path& directory, const M
                                               std::vector<Warning>& warnings) try {
     fs::path path;
     const auto mapped = open_process_file(file, directory, manifest.live, path);
-    ParsedProcess parsed =
-        parse_process(mapped->bytes(), mapped->has_writer() || is_unsettled(file, has_ended),
-                      [&] { mapped->release_pages(); });
+    // One rank reports on the job as soon as the others' launchers have noted how theirs ended.
+    const bool is_plan_of_ended_rank = file.pid == 0 && manifest.rank && manifest.ending.is_known();
+    const bool running = (mapped->has_writer() && !is_plan_of_ended_rank) || is_unsettled(file, has_ended);
+    ParsedProcess parsed = parse_process(mapped->bytes(), running, [&] { mapped->release_pages(); });
     if (spilled_at(*mapped) != 0 && path.parent_path() != manifest.live)
         parsed.problem = "lacks a part, which was lost from /dev/shm or removed: regions are missing";
     if (!parsed.problem.empty()) warnings.push_back({"damaged", path.string() + " " + parsed.problem});

@@ -20,7 +20,9 @@
 #include "cli/run/sweeper.hpp"
 #include "cli/run/unmatched.hpp"
 #include "cli/run/whole_process/whole_process.hpp"
+#include "common/base/strings.hpp"
 #include "common/plan/cache_folder.hpp"
+#include "events/event.hpp"
 #include "events/plan.hpp"
 #include "events/simulated.hpp"
 
@@ -50,8 +52,15 @@ bool counts_whole_process(const Program& program, const LaunchOptions& options) 
     return options.interval || (program.obstacle && !program.obstacle->stops_counters);
 }
 
+bool names_time(std::string_view events) {
+    while (!events.empty()) {
+        if (equal_ignoring_case(take_event_name(events), "time")) return true;
+    }
+    return false;
+}
+
 std::vector<LaunchWarning> warnings_for(const Program& program, const LaunchOptions& options,
-                                        const CounterPlan& plan) {
+                                        const Settings& settings, const CounterPlan& plan) {
     std::vector<LaunchWarning> warnings;
     if (const auto& obstacle = program.obstacle; obstacle && obstacle->stops_counters) {
         warnings.push_back(
@@ -63,6 +72,8 @@ std::vector<LaunchWarning> warnings_for(const Program& program, const LaunchOpti
     } else if (options.interval) {
         warnings.push_back({"whole-process", "--interval counts the whole process, and markers do nothing"});
     }
+    if (settings.mode == Mode::simulate && names_time(settings.events))
+        warnings.push_back({"not-counted", fmt::format("time not counted: {}", simulator::kNoTime)});
     if (!plan.advice.empty() && !counts_whole_process(program, options))
         warnings.push_back({kAdviceWarning, plan.advice.c_str()});
     return warnings;
@@ -100,7 +111,7 @@ std::optional<Simulation> simulation_for(const Settings& settings, const LaunchO
 
 }  // namespace
 
-Finished launch(const LaunchOptions& options) {
+Finished launch(const LaunchOptions& options, std::shared_ptr<PlanLock>* kept_lock) {
     if (options.command.empty())
         throw LaunchError(kLauncherFailed, "no program to run; name one after the options");
     occupy_closed_streams();
@@ -119,7 +130,7 @@ Finished launch(const LaunchOptions& options) {
 
     Supervisor supervisor;
     Recorder recorder(settings.output, options.rank, options.command, *plan,
-                      warnings_for(program, options, *plan));
+                      warnings_for(program, options, settings, *plan));
     const auto write_notes = [&] {
         for (const auto& [key, value] : options.notes) recorder.note(key, value);
         if (!simulation) return;
@@ -165,6 +176,7 @@ Finished launch(const LaunchOptions& options) {
         for (const LaunchWarning& warning : unmatched_patterns(settings, program, recording))
             recorder.warn(warning);
     }
+    if (kept_lock != nullptr) *kept_lock = recorder.plan_lock();
     if (!recorder.run().rank || !recorder.is_in_job()) return {recording, wait_status, recorder.run().id};
     const std::filesystem::path ranks = recording.parent_path();
     return {ranks.parent_path(), wait_status, recorder.run().id, RankInJob{*recorder.run().rank, ranks}};

@@ -2,11 +2,13 @@
 #pragma once
 #include <chrono>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "cli/run/plan_lock.hpp"
 #include "cli/run/setting_flags.hpp"
 #include "common/recording/rank.hpp"
 
@@ -44,7 +46,8 @@ struct Finished {
     std::optional<RankInJob> job = std::nullopt;
 };
 
-Finished launch(const LaunchOptions& options);
+// A caller that will add runs to the recording takes its lock in `kept_lock`.
+Finished launch(const LaunchOptions& options, std::shared_ptr<PlanLock>* kept_lock = nullptr);
 
 // Exits with the program's code, or dies of its signal without a core dump of our own.
 [[noreturn]] void exit_as(int wait_status);

@@ -35,7 +35,7 @@ void append_padded(std::string& bytes, const Record& record) {
 }
 
 // A process file without regions, so that the events and the mode are known where no marker is reached.
-int write_plan(const Run& run, const CounterPlan& plan) {
+int write_plan(const Run& run, const CounterPlan& plan, std::shared_ptr<PlanLock>& lock) {
     std::string records;
     for (const layout::EventRecord& event : std::span(plan.events, plan.event_count))
         append_padded(records, event);
@@ -56,6 +56,7 @@ int write_plan(const Run& run, const CounterPlan& plan) {
     const int error =
         append_all(sys::File(unfinished.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0666), bytes + records);
     if (error != 0) return error;
+    lock = std::make_shared<PlanLock>(unfinished.c_str());
     return rename(unfinished.c_str(), path.c_str()) == 0 ? 0 : errno;
 }
 
@@ -123,7 +124,7 @@ void Recorder::release_live_folder(Leftovers leftovers) {
 
 Problem Recorder::claim() {
     if (const Problem problem = claim_directory(run_, command_); !problem.empty()) return problem;
-    if (const int error = write_plan(run_, plan_); error != 0) {
+    if (const int error = write_plan(run_, plan_, plan_lock_); error != 0) {
         return Problem("cannot write to ", in_quotes(run_.directory.view()), ": ", error_text(error),
                        "; free some space, or choose another folder with -o");
     }

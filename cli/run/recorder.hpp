@@ -1,10 +1,12 @@
 // The launcher's part of a recording: the folders, the plan, its warnings and how the program ended.
 #pragma once
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "cli/run/plan_lock.hpp"
 #include "cli/run/program.hpp"
 #include "common/base/sys.hpp"
 #include "common/recording/live.hpp"
@@ -24,6 +26,8 @@ public:
     ~Recorder();
 
     const Run& run() const { return run_; }
+    // The recording counts as running for as long as anyone has this.
+    std::shared_ptr<PlanLock> plan_lock() const { return plan_lock_; }
 
     // Whether the run's directory is a rank's folder in a job's recording.
     bool is_in_job() const { return !rank_folder_.empty(); }
@@ -52,6 +56,7 @@ private:
     std::vector<LaunchWarning> warnings_;
     std::optional<sys::File> live_lock_;
     std::optional<sys::File> folder_;
+    std::shared_ptr<PlanLock> plan_lock_;
     uint64_t displaced_ = 0;
     bool has_first_manifest_ = true;
     bool finished_ = false;

@@ -50,7 +50,15 @@ struct Unrecorded {
     int32_t error;
 };
 
-// The process holds a shared flock on the file for as long as it can still change it.
+// The CPU time of a process since the library started, without our set-up. All zeros if it is not known.
+struct ProcessCpuTime {
+    uint64_t nanoseconds;
+    uint64_t unmarked_nanoseconds;  // the part of the threads that reached no marker
+    uint32_t is_final;              // 1 if noted as the process ended; else it is from an earlier marker
+};
+
+// The process holds a shared flock on the file for as long as it can still change it. A launcher holds one
+// on its plan for as long as it runs the program.
 struct alignas(kAlignment) ProcessHeader {
     uint64_t magic;
     uint32_t format;
@@ -88,6 +96,7 @@ struct alignas(kAlignment) ProcessHeader {
     // Unless 0, the file is in two parts: so many bytes are in the live folder, and the rest is at its
     // own offsets in the recording's file of the same name. That starts with an early copy of this header.
     uint64_t spilled_at;
+    ProcessCpuTime cpu_time;
 };
 static_assert(sizeof(ProcessHeader) == 256);
 
@@ -136,6 +145,8 @@ enum class Nature : uint32_t {
     other,     // misses and all that is not known better
 };
 
+inline constexpr const char* kDefaultSet = "default";
+
 // One for each event that was asked for, in that order; `time` has none.
 struct EventRecord : Record {
     Availability availability;
@@ -152,6 +163,7 @@ struct EventRecord : Record {
     // With `misses_a_core_type`: the hardware groups, of any event, on the core types that count this one.
     // One of them runs whenever the thread is on such a core, so their running times add up to that time.
     uint32_t groups_of_its_core_types;
+    char set[16];  // the set that brought it in, or kDefaultSet; empty if it was asked for by name
 };
 
 struct ColumnCalibration {
@@ -215,7 +227,7 @@ struct ThreadRecord : Record {
     int32_t problem_error;
     uint32_t totalled_columns;  // 0 until the thread ends; 1 if only its time is known
     uint32_t from_start;        // 1 if the totals run from the process's start, 0 from the first marker
-    uint32_t reserved;
+    uint32_t alive_at_exit;     // 1 if it was when its process called exit(): see abandoned_calls
     char name[16];
 };
 
@@ -273,6 +285,9 @@ struct NodeDetails {
     // Calls, of this region or inside it, whose markers' cost was not known and is still in these columns.
     uint64_t uncorrected_calls;
     uint64_t uncorrected_columns;
+    // Set at exit, for a thread that is alive then: hooked calls of this name that it had left without a
+    // return. Its other unfinished calls were still in progress.
+    uint64_t abandoned_calls = 0;
 };
 
 // One path on one thread. Followed by a ColumnTotals for each column, a GroupTotals for each group, and,

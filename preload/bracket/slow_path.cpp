@@ -149,9 +149,11 @@ bool make_ready_to_start(Thread& thread, Call& call) {
     Ledger& ledger = thread.ledger;
     if (thread.counters.by_page()) {
         expand_raw_snapshot(thread);
+        checkpoint_process(thread);
     } else if (thread.reader->gate == kTunedGate) {
         ledger.now[word::kTime] = thread.raw_snapshot[raw::kTicks];
         settle(thread);
+        checkpoint_process(thread);
     } else {
         settle(thread);
         const bool is_open = thread.tree.top != thread.tree.root() && !thread.tree.top->call.skipped;

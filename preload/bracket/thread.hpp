@@ -97,6 +97,8 @@ Thread* make_state(bool is_begin);
 void repair(Thread& thread);
 // Now and then, when the kernel has been asked anyway: brings up to date what a killed process would lack.
 void checkpoint(Thread& thread);
+// Only the process's CPU time. It is for the other slow ends, since a region may have a single call.
+void checkpoint_process(Thread& thread);
 
 // Finds this thread's state, whatever its reader, and takes its gate.
 [[gnu::always_inline]] inline Thread* admit_if_set_up() {

@@ -6,6 +6,7 @@
 #include "events/plan.hpp"
 #include "preload/counters/clock.hpp"
 #include "preload/counters/shape.hpp"
+#include "preload/process/cpu_time.hpp"
 #include "preload/process/unrecorded.hpp"
 #include "preload/storage/store.hpp"
 #include "preload/support/lock.hpp"
@@ -41,6 +42,7 @@ struct Process {
     ThreadState* threads;  // a ring
     uint64_t threads_seen;
     layout::Unrecorded unreported;  // while there is no file to count them in
+    CpuTime cpu_time;
 };
 
 extern Setup setup;

@@ -16,10 +16,6 @@ int64_t* early_value(NodeRecord& node, const Shape& shape, uint64_t number) {
     return layout::tail_of<int64_t>(&node, totals_bytes(shape)) + number * shape.columns;
 }
 
-layout::NodeDetails& details_of(NodeRecord& node, const Shape& shape) {
-    return *reinterpret_cast<layout::NodeDetails*>(early_value(node, shape, layout::kEarlyValues));
-}
-
 // Where a baseline has the time off the CPU.
 size_t off_cpu_word(const Shape& shape) {
     return shape.columns * kWordsForColumn + shape.groups * kWordsForGroup;
@@ -110,6 +106,10 @@ void add_groups(NodeRecord& node, const Shape& shape, const Finished& call, cons
 }
 
 }  // namespace
+
+layout::NodeDetails& details_of(NodeRecord& node, const Shape& shape) {
+    return *reinterpret_cast<layout::NodeDetails*>(early_value(node, shape, layout::kEarlyValues));
+}
 
 void add(NodeRecord& node, uint32_t* buckets, const Shape& shape, const Finished& call, int64_t* values) {
     const Update update(node, call.ops);

@@ -149,4 +149,6 @@ void initialise(NodeRecord& node, const Shape& shape);
 void clear(NodeRecord& node, uint32_t* buckets, const Shape& shape);
 void move_early_values(NodeRecord& node, const Shape& shape, uint32_t* buckets);
 
+layout::NodeDetails& details_of(layout::NodeRecord& node, const Shape& shape);
+
 }  // namespace perfregion::totals

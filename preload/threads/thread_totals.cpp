@@ -19,14 +19,7 @@ size_t counts_bytes() {
     return setup.shape.columns * sizeof(uint64_t) + setup.shape.groups * sizeof(layout::GroupTotal);
 }
 
-// Of any thread of this process. 0 if it has gone.
-uint64_t cpu_nanoseconds_of(const Thread& thread) {
-    constexpr uint32_t kThreadsRunTime = 6;  // the kernel's tag for such a clock, below the inverted id
-    timespec time{};
-    sys::call(SYS_clock_gettime,
-              static_cast<clockid_t>(~static_cast<uint32_t>(thread.tid) << 3 | kThreadsRunTime), &time);
-    return static_cast<uint64_t>(time.tv_sec) * 1000000000 + static_cast<uint64_t>(time.tv_nsec);
-}
+uint64_t cpu_nanoseconds_of(const Thread& thread) { return cpu_nanoseconds_of_thread(thread.tid); }
 
 // A signal handler's state runs on the CPU time of the one that it interrupted.
 void record_times(ThreadState& thread) {
@@ -62,6 +55,15 @@ void run_in_pause(Thread& thread, Work work) {
     resume(thread);
 }
 
+// On a thread that has no state, or is inside a marker.
+void run_outside_totals(void (*work)(void*), void* argument) {
+    const auto tid = static_cast<int>(sys::call(SYS_gettid));
+    const uint64_t before = cpu_nanoseconds_of_thread(tid);
+    work(argument);
+    if (process != nullptr)
+        process->cpu_time.add_own_work(tid, excess(cpu_nanoseconds_of_thread(tid), before));
+}
+
 }  // namespace
 
 size_t totals_bytes() { return counts_bytes() + sizeof(layout::ThreadTimes); }
@@ -74,6 +76,11 @@ void begin_totals(ThreadState& thread) {
     if (thread.from_start) thread.own_cpu_nanoseconds = cpu_nanoseconds_of(thread);
     thread.counters.stop(thread.first_snapshot);
     thread.whole_life_counted = thread.counters.working() && !thread.counters.toggled();
+}
+
+LeftOutOfTotals::~LeftOutOfTotals() {
+    shift_first_snapshot(1);
+    process->cpu_time.add_own_work(thread_.tid, excess(thread_.own_cpu_nanoseconds, own_cpu_before_));
 }
 
 void LeftOutOfTotals::shift_first_snapshot(uint64_t sign) {
@@ -93,22 +100,31 @@ void checkpoint(Thread& marking) {
     thread.next_checkpoint = now + setup.clock.to_ticks(std::clamp(age, kShortest, kLongest));
     setup.clock.measure_rate();
     record_times(thread);
+    process->cpu_time.record_if_due(now);
+}
+
+void checkpoint_process(Thread& marking) {
+    if (static_cast<ThreadState&>(marking).choosing_reader) return;
+    process->cpu_time.record_if_due(marking.ledger.now[word::kTime]);
 }
 
 void run_uncounted(void (*work)(void*), void* argument) {
     Thread& marking = *current_thread;
     const Reader* reader = marking.reader;
     if (!marking.alive || (reader != nullptr && !arch::take_flag(marking.gates[reader->gate])))
-        return work(argument);
+        return run_outside_totals(work, argument);
     auto& thread = static_cast<ThreadState&>(marking);
     const auto with_counters_off = [&] {
-        thread.own_cpu_nanoseconds -= cpu_nanoseconds_of(thread);
+        const uint64_t before = cpu_nanoseconds_of(thread);
+        thread.own_cpu_nanoseconds -= before;
         thread.counters.count_only(Counters::kNothing);
         thread.counters_are_off = true;
         work(argument);
         thread.counters_are_off = false;
         thread.counters.count_only(Counters::kAllTurns);
-        thread.own_cpu_nanoseconds += cpu_nanoseconds_of(thread);
+        const uint64_t after = cpu_nanoseconds_of(thread);
+        thread.own_cpu_nanoseconds += after;
+        process->cpu_time.add_own_work(thread.tid, excess(after, before));
     };
     if (reader == nullptr) return run_before_first_marker(thread, with_counters_off);
     run_in_pause(thread, with_counters_off);

@@ -22,14 +22,18 @@ void run_uncounted(Work work) {
 // What the thread does while this lives is not the program's.
 class LeftOutOfTotals {
 public:
-    explicit LeftOutOfTotals(ThreadState& thread) : thread_(thread) { shift_first_snapshot(UINT64_MAX); }
+    explicit LeftOutOfTotals(ThreadState& thread)
+        : thread_(thread), own_cpu_before_(thread.own_cpu_nanoseconds) {
+        shift_first_snapshot(UINT64_MAX);
+    }
     LeftOutOfTotals(const LeftOutOfTotals&) = delete;
     LeftOutOfTotals& operator=(const LeftOutOfTotals&) = delete;
-    ~LeftOutOfTotals() { shift_first_snapshot(1); }
+    ~LeftOutOfTotals();
 
 private:
     void shift_first_snapshot(uint64_t sign);
     ThreadState& thread_;
+    uint64_t own_cpu_before_;
 };
 
 }  // namespace perfregion

@@ -15,6 +15,7 @@
 #include "preload/storage/first_root.hpp"
 #include "preload/support/descriptors.hpp"
 #include "preload/support/say.hpp"
+#include "preload/threads/abandoned_calls.hpp"
 #include "preload/threads/exclusively.hpp"
 #include "preload/threads/reader_choice.hpp"
 #include "preload/threads/thread_totals.hpp"
@@ -167,6 +168,7 @@ Loss lack_of_memory() {
 std::optional<Loss> make_ready(ThreadState& thread) {
     // A signal handler may get here in the midst of our own work.
     if (std::exchange(thread.counters_are_off, false)) thread.counters.count_only(Counters::kAllTurns);
+    process->cpu_time.add_marked_thread(thread.tid);
     const LeftOutOfTotals left_out(thread);
     Store& store = process->store;
     if (store.header() == nullptr) {
@@ -192,6 +194,7 @@ std::optional<Loss> make_ready(ThreadState& thread) {
 ThreadState* make_state_exclusively(bool is_begin, uintptr_t stack) {
     if (!current_thread->alive) attach(false);
     if (!current_thread->alive) {
+        process->cpu_time.give_up();
         if (is_begin) count_unrecorded_call(lack_of_memory());
         return nullptr;
     }
@@ -236,6 +239,7 @@ void attach_first_thread() {
     exclusively([] {
         keep_first_root();
         attach(true);
+        process->cpu_time.start(current_thread->tid, setup.plan.mode == Mode::simulate);
     });
 }
 
@@ -250,7 +254,9 @@ void on_thread_exit(void*) {
     exclusively([&] {
         end_totals(thread);
         current_thread = &no_thread;
+        const int tid = thread.tid;
         destroy(thread);
+        process->cpu_time.end_marked_thread(tid);
     });
     // libc's own last calls of hooked functions would make the state again.
     thread_muting = std::max(thread_muting, Muting::hooks);
@@ -261,8 +267,11 @@ void on_process_exit(int status) {
     if (process->store.header() == nullptr && unreported.causes == layout::Unrecorded::no_descriptors)
         say(Problem("nothing was recorded, since no descriptor was free at any marker; raise ulimit -n"));
     if (!owns_process_state() || process->store.header() == nullptr || setup.gave_up) return;
-    exclusively([status] {
+    const auto stack = reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa());
+    exclusively([status, stack] {
+        process->cpu_time.record_at_end();
         for_each_thread(end_totals);
+        for_each_thread([stack](ThreadState& thread) { record_abandoned_calls(thread, stack); });
         layout::ProcessHeader& header = *process->store.header();
         header.final_rate = setup.clock.measure_rate();
         header.exit_code = status & 0xff;
@@ -270,6 +279,11 @@ void on_process_exit(int status) {
         header.exited = 1;
         send_totals();
     });
+}
+
+void on_immediate_exit() {
+    if (process == nullptr || process->store.header() == nullptr || !owns_process_state()) return;
+    process->cpu_time.record_at_end();
 }
 
 void forget_literals() {

@@ -12,6 +12,8 @@ void attach_first_thread();
 void on_thread_exit(void* state);
 // For on_exit().
 void on_process_exit(int status);
+// For _exit(), which a signal handler may call.
+void on_immediate_exit();
 // After a library is unloaded, its addresses may hold other text.
 void forget_literals();
 

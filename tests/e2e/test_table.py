@@ -112,4 +112,4 @@ def test_a_series_shows_its_median_its_course_and_a_cold_call():
 
 def test_a_missing_pmu_is_noted_at_most_once():
     result = succeed(PERFREGION, "run", "sh", "-c", f"{build('one_region.c')}; {build('one_region.c')}")
-    assert " ".join(result.stderr.split()).count("in place of the default events") <= 1
+    assert " ".join(result.stderr.split()).count("no hardware counters") <= 1

@@ -66,10 +66,10 @@ private:
     }
 
     // Progress takes whole lines, since the program writes to the same terminal.
-    Finished start(size_t run, LaunchOptions options) const {
+    Finished start(size_t run, LaunchOptions options) {
         if (!passes_.empty()) options.flags[variable::kEvents] = passes_[run % pass_count()];
         if (isatty(STDERR_FILENO) != 0) std::fprintf(stderr, "perfregion: %s\n", title_of(run).c_str());
-        return launch(options);
+        return launch(options, run == 0 ? &first_lock_ : nullptr);
     }
 
     Finished run_first() {
@@ -88,7 +88,7 @@ private:
         return finished;
     }
 
-    int run_later(size_t run) const {
+    int run_later(size_t run) {
         LaunchOptions options = options_;
         options.flags[variable::kOutput] =
             fmt::format("{}/{}", first_.directory.view(), later_run_name(first_.id, run + 1).view());
@@ -108,6 +108,7 @@ private:
     off_t input_start_ = lseek(STDIN_FILENO, 0, SEEK_CUR);
     Interruption interruption_;
     Run first_;
+    std::shared_ptr<PlanLock> first_lock_;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@ namespace perfregion::arch {
 
 inline constexpr uint32_t kRegisterArguments = 8;
 inline constexpr uint32_t kLibgccContextRegisters = 98;
+inline constexpr bool kCallPushesReturnAddress = false;
 
 struct Registers {
     uint64_t arguments[kRegisterArguments];

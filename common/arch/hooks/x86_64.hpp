@@ -12,6 +12,7 @@ namespace perfregion::arch {
 inline constexpr uint32_t kRegisterArguments = 6;
 // libgcc's _Unwind_Context starts with these, then has a CFA and an address.
 inline constexpr uint32_t kLibgccContextRegisters = 18;
+inline constexpr bool kCallPushesReturnAddress = true;
 
 struct Registers {
     uint64_t arguments[kRegisterArguments];  // rdi, rsi, rdx, rcx, r8, r9
