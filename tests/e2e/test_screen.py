@@ -17,7 +17,7 @@ SHARED = sum(range(1, ROUTINES + 1)) + ROUTINES
 
 @pytest.fixture
 def large():
-    return HOST.profile(build("routines.c"), ROUTINES, 10).report
+    return HOST.profile(build("routines.c"), ROUTINES, 10, settings={"function": "shared"}).report
 
 
 def parsed(report, *options):

@@ -1,6 +1,11 @@
 /* routines ROUTINES LEAVES: "routine R" calls "leaf L", each with 1 unit, and then "shared", with R + 1
- * units. "shared" does 1 more unit in a call of itself, through "again". */
+ * units. Inside that, "again" calls a function of the same name, with 1 unit. */
 #include "work.h"
+
+__attribute__((noinline)) void shared(struct work work) {
+    CHECK(work.first != NULL); /* a loop at the very entry could not be hooked */
+    perform(work);
+}
 
 int main(int argc, char** argv) {
     char routine[32];
@@ -17,9 +22,7 @@ int main(int argc, char** argv) {
         region_begin("shared");
         perform(work);
         region_begin("again");
-        region_begin("shared");
-        perform(inner);
-        region_end("shared");
+        shared(inner);
         region_end("again");
         region_end("shared");
         region_end(routine);
