@@ -5,6 +5,7 @@
 #include "cli/profile/aggregator.hpp"
 #include "cli/profile/warnings.hpp"
 #include "cli/recording/agreement.hpp"
+#include "cli/recording/hot.hpp"
 #include "cli/recording/job_status.hpp"
 
 namespace perfregion {
@@ -46,10 +47,14 @@ Profile sum_recordings(std::span<const std::filesystem::path> recordings, Breakd
     Aggregator aggregator(breakdown, earliest_start(files));
     Agreement agreement;
     JobStatus job_status(folders);
+    std::map<const RunFolder*, HotByProcess> hot;
+    for (const RunFolder& folder : folders) hot[&folder] = read_hot_files(folder.path, file_warnings);
     for (const auto& [folder, file] : files) {
         auto process = read_process(folder->path, folder->manifest, *file, folder->has_ended, file_warnings);
         if (!process) continue;
         process->place = folder->place_of(*file);
+        if (auto own = hot[folder].extract(file->name))
+            std::ranges::move(own.mapped(), std::back_inserter(process->hot));
         agreement.reconcile(*folder, *process);
         job_status.add(*folder, *file, *process);
         aggregator.add(*process);

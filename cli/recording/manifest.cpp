@@ -13,23 +13,6 @@
 namespace perfregion {
 namespace {
 
-// Removes and returns what comes before the separator.
-std::string_view take_until(std::string_view& text, char separator) {
-    const std::string_view head = text.substr(0, text.find(separator));
-    text.remove_prefix(std::min(head.size() + 1, text.size()));
-    return head;
-}
-
-std::string unescaped(std::string_view value) {
-    std::string text;
-    for (size_t i = 0; i < value.size(); ++i) {
-        const bool escape = value[i] == '\\' && i + 1 < value.size();
-        if (escape) ++i;
-        text += escape && value[i] == 'n' ? '\n' : value[i];
-    }
-    return text;
-}
-
 template <class Number>
 std::optional<Number> number_in(std::string_view text, int base = 10) {
     Number number{};
@@ -46,19 +29,19 @@ double share_in(std::string_view text) {
 
 WholeCount whole_count_in(std::string_view line) {
     WholeCount count;
-    count.event = take_until(line, '\t');
-    count.status = take_until(line, '\t');
-    count.coverage = share_in(take_until(line, '\t'));
+    count.event = take_field(line, '\t');
+    count.status = take_field(line, '\t');
+    count.coverage = share_in(take_field(line, '\t'));
     count.value = number_in<uint64_t>(line);
     return count;
 }
 
 void add_interval(std::vector<Interval>& intervals, std::string_view line) {
     const uint64_t start = intervals.empty() ? 0 : intervals.back().end_nanoseconds;
-    const auto end = number_in<uint64_t>(take_until(line, '\t'));
+    const auto end = number_in<uint64_t>(take_field(line, '\t'));
     if (!end || *end < start) return;
     intervals.push_back({start, *end, {}});
-    while (!line.empty()) intervals.back().growth.push_back(number_in<uint64_t>(take_until(line, '\t')));
+    while (!line.empty()) intervals.back().growth.push_back(number_in<uint64_t>(take_field(line, '\t')));
 }
 
 // A daemon may load a library after the launcher has said that the pattern matches nothing.
@@ -96,23 +79,33 @@ void set_entry(Manifest& manifest, std::string_view key, std::string_view value)
     if (key == "rank") manifest.rank = parse_rank(value);
     if (key == "pid") manifest.pid = number_in<int32_t>(value);
     if (key == "warning") {
-        const std::string_view kind = take_until(value, ' ');
+        const std::string_view kind = take_field(value, ' ');
         manifest.warnings.push_back({std::string(kind), std::string(value)});
     }
 }
 
 }  // namespace
 
+std::string unescaped(std::string_view value) {
+    std::string text;
+    for (size_t i = 0; i < value.size(); ++i) {
+        const bool escape = value[i] == '\\' && i + 1 < value.size();
+        if (escape) ++i;
+        text += escape && value[i] == 'n' ? '\n' : value[i];
+    }
+    return text;
+}
+
 Manifest parse_manifest(std::string_view text, const std::filesystem::path& file) {
-    if (take_until(text, '\n') != kManifestSignature) {
+    if (take_field(text, '\n') != kManifestSignature) {
         throw std::runtime_error(fmt::format("{} is not the manifest of a recording", file.string()));
     }
     Manifest manifest;
     std::set<std::string_view> warnings;  // every process may give the same one
     // A line without its newline may have lost the end of its value.
     while (text.find('\n') != std::string_view::npos) {
-        std::string_view value = take_until(text, '\n');
-        const std::string_view key = take_until(value, '=');
+        std::string_view value = take_field(text, '\n');
+        const std::string_view key = take_field(value, '=');
         if (key == "format" && number_in<uint32_t>(value) != layout::kFormat) {
             throw std::runtime_error(
                 fmt::format("{} has format {:.20}, and this perfregion reads format {}: use the version that "

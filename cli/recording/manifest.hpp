@@ -73,6 +73,9 @@ struct Manifest {
     std::optional<int32_t> pid;        // that the rank's launcher started
 };
 
+// A value with its backslashes and newlines back.
+std::string unescaped(std::string_view value);
+
 // Throws std::runtime_error, naming `file`, unless this is a manifest of a format that can be read.
 Manifest parse_manifest(std::string_view text, const std::filesystem::path& file);
 

@@ -101,6 +101,7 @@ struct Callers {
 };
 
 struct Node {
+    uint64_t offset = 0;  // of its record
     size_t thread = 0;
     size_t name = 0;
     std::optional<size_t> parent;  // an earlier node
@@ -120,6 +121,26 @@ struct Node {
     std::vector<CallValue> call_values;  // in the order of their columns
     bool has_histogram = false;
     std::shared_ptr<const CallLog> series;  // null if no call was kept
+};
+
+// So many samples of one event, or so many simulated events, fell on one instruction.
+struct HotCount {
+    enum class Code : uint8_t { program, ours, kernel, lost };
+
+    uint64_t node = 0;  // the `offset` of the innermost region's node; 0, or any other, outside every region
+    uint64_t address = 0;  // as its module's symbols give addresses
+    uint64_t count = 0;
+    std::optional<size_t> module;
+    uint32_t event = 0;
+    Code code = Code::program;
+};
+
+struct HotCounts {
+    std::vector<std::string> events;
+    bool is_exact = false;
+    std::optional<uint64_t> cost;  // the nanoseconds that each sample added, if that was measured
+    std::shared_ptr<const std::vector<Module>> modules;
+    std::vector<HotCount> counts;
 };
 
 // Where a process ran.
@@ -142,7 +163,8 @@ struct Process {
     std::vector<Name> names;
     std::vector<Module> modules;
     std::vector<Callers> callers;
-    std::vector<Node> nodes;
+    std::vector<Node> nodes;  // in the order of their offsets
+    std::vector<HotCounts> hot;
 };
 
 }  // namespace perfregion::recorded

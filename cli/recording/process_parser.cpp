@@ -283,6 +283,7 @@ private:
         if (depth > layout::kMaxDepth) return false;
 
         recorded::Node& node = process_.nodes.emplace_back();
+        node.offset = extent.offset;
         node.thread = *thread;
         node.name = *name;
         node.parent = parent;

@@ -6,6 +6,7 @@
 
 #include "common/base/files.hpp"
 #include "common/base/strings.hpp"
+#include "common/recording/hot_file.hpp"
 #include "common/recording/live.hpp"
 #include "common/recording/manifest.hpp"
 
@@ -58,6 +59,10 @@ std::optional<layout::ProcessHeader> read_process_header(const sys::File& file) 
 
 bool is_data_file(const sys::File& folder, const char* name) {
     if (std::string_view(name).ends_with(kUnfinishedSuffix)) return true;
+    if (std::string_view(name).ends_with(kHotSuffix)) {
+        char start[kHotSignature.size()];
+        return read_start(open_in(folder.fd(), name, O_RDONLY | kOpenCautiously), start) == kHotSignature;
+    }
     return std::string_view(name).ends_with(layout::kProcessSuffix) &&
            read_process_header(open_in(folder.fd(), name, O_RDONLY | kOpenCautiously));
 }
