@@ -11,6 +11,7 @@
 #include "cli/formats/html/report.hpp"
 #include "cli/profile/load.hpp"
 #include "cli/recording/collect.hpp"
+#include "cli/report/enclosing.hpp"
 #include "cli/report/saved/saved_file.hpp"
 #include "cli/report/since.hpp"
 #include "common/recording/run.hpp"
@@ -29,8 +30,8 @@ std::optional<Report> earlier_report(std::span<const fs::path> directories, cons
     return saved::read_report(*style.since);
 }
 
-Report load_report(std::span<const fs::path> directories, const ReportStyle& style,
-                   const std::optional<Report>& earlier) {
+Report load_whole_report(std::span<const fs::path> directories, const ReportStyle& style,
+                         const std::optional<Report>& earlier) {
     Breakdown breakdown = style.breakdown;
     if (style.format.is_for_people) breakdown.grouping = std::max(breakdown.grouping, Grouping::path);
     if (style.format.is_page && !earlier) breakdown.per_thread = true;
@@ -39,10 +40,19 @@ Report load_report(std::span<const fs::path> directories, const ReportStyle& sty
     if (earlier) subtract_earlier(report, *earlier);
     check_names(style.metrics, report.events);
     add_metrics(report, style.metrics);
+    return report;
+}
+
+Report selected(Report report, const ReportStyle& style) {
     Selection selection = style.selection;
     selection.costliest_first = style.format.is_for_people;
     select_regions(report, selection);
     return report;
+}
+
+Report load_report(std::span<const fs::path> directories, const ReportStyle& style,
+                   const std::optional<Report>& earlier) {
+    return selected(load_whole_report(directories, style, earlier), style);
 }
 
 void write_comparison_with_run_before(const fs::path& directory, Output& page) {
@@ -57,18 +67,34 @@ void write_comparison_with_run_before(const fs::path& directory, Output& page) {
     }
 }
 
+void write_page(std::span<const fs::path> directories, const ReportStyle& style, Output& out) {
+    const std::optional<Report> earlier = earlier_report(directories, style);
+    Report report = load_whole_report(directories, style, earlier);
+    // Where no region is inside another, the flat view would be the same.
+    std::optional<Report> flat;
+    if (std::ranges::any_of(report.regions, [](const Report::Region& region) { return region.depth != 0; })) {
+        ReportStyle by_name = style;
+        by_name.breakdown.grouping = Grouping::name;
+        flat = load_report(directories, by_name, earlier);
+        add_enclosing_names(*flat, report);
+    }
+    html::write_report(selected(std::move(report), style), flat ? &*flat : nullptr, out, [&](Output& page) {
+        // Part of a run, or a sum of several, is not comparable with the whole of another.
+        if (directories.size() == 1 && !earlier) write_comparison_with_run_before(directories.front(), page);
+    });
+}
+
 }  // namespace
 
 void show_report(std::span<const fs::path> directories, const ReportStyle& style, int descriptor) {
-    const Report report = load_report(directories, style, earlier_report(directories, style));
     Output out = output_to(descriptor, page_for(descriptor, style.shows_all));
-    // Part of a run, or a sum of several, is not comparable with the whole of another.
-    if (style.format.is_page && directories.size() == 1 && !report.since) {
-        html::write_report(
-            report, out, [&](Output& page) { write_comparison_with_run_before(directories.front(), page); });
-    } else {
-        style.format.write(report, out);
+    if (style.format.is_page) {
+        write_page(directories, style, out);
+        out.flush();
+        return;
     }
+    const Report report = load_report(directories, style, earlier_report(directories, style));
+    style.format.write(report, out);
     out.flush();
     if (style.format.holds_warnings) return;
     for (const Warning& warning : report.warnings) complain("warning: " + warning.message);

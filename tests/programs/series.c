@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <time.h>
 
 #include "work.h"
 
@@ -77,6 +78,20 @@ static void cold(long calls) {
     region_end("all");
 }
 
+/* 2,000 calls of 0.4 ms, but for call 1,234, which takes 16 ms. */
+static void spike(void) {
+    for (int number = 1; number <= 2000; ++number) {
+        const long nanoseconds = number == 1234 ? 16000000 : 400000;
+        struct timespec start, now;
+        region_begin("request");
+        clock_gettime(CLOCK_MONOTONIC, &start);
+        do {
+            clock_gettime(CLOCK_MONOTONIC, &now);
+        } while ((now.tv_sec - start.tv_sec) * 1000000000 + now.tv_nsec - start.tv_nsec < nanoseconds);
+        region_end("request");
+    }
+}
+
 /* Calls numbered by their operations; without end if `calls` is negative. */
 static void count(long calls) {
     for (long i = 1; i != calls + 1; ++i) {
@@ -95,6 +110,7 @@ int main(int argc, char** argv) {
         raise(SIGKILL);
     }
     if (!strcmp(scene, "turns")) take_turns();
+    if (!strcmp(scene, "spike")) spike();
     if (!strcmp(scene, "nest")) nest();
     if (!strcmp(scene, "cold")) cold(argument(argc, argv, 2));
     if (!strcmp(scene, "count")) count(argument(argc, argv, 2));

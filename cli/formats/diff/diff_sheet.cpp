@@ -43,7 +43,8 @@ Row row_of(const Measure& measure, const Change& change) {
                                       : "") +
                         relative(std::abs(difference)),
                     "", tone};
-    if (change.before() != 0) row.cells[2].value = difference / std::abs(change.before());
+    // A change from 0 sorts beyond any other.
+    row.cells[2].value = difference / (change.before() == 0 ? 1e-30 : std::abs(change.before()));
     if (change.margin.width != 0) row.cells[3] = {"±" + relative(change.margin.width), "", Tone::faint};
     row.cells[4] = {std::string(kOutcomeNames.at(static_cast<size_t>(change.outcome))), "", tone};
     return row;

@@ -1,10 +1,9 @@
-// A diff for a terminal, for a pull request, and as a page.
+// A diff for a terminal, and for a pull request.
 #include <fmt/core.h>
 
 #include "cli/formats/diff/diff_sheet.hpp"
 #include "cli/formats/diff/formats.hpp"
 #include "cli/formats/diff/wording.hpp"
-#include "cli/formats/html/page.hpp"
 #include "cli/formats/markdown.hpp"
 #include "cli/formats/terminal.hpp"
 #include "cli/formats/text.hpp"
@@ -73,29 +72,6 @@ void write_markdown(const Result& result, Output& out) {
     for (const Warning& warning : excerpt.warnings)
         out << "- **Warning:** " << code_span(warning.message) << "\n";
     for (const std::string& note : excerpt.notes) out << "- " << code_span(note) << "\n";
-}
-
-void write_html_section(const Result& result, Output& out) {
-    const Comparison& comparison = result.comparison;
-    html::begin_section(out, "What changed");
-    for (const std::string& line : summary_of(comparison)) html::paragraph(out, line);
-    for (const Judgement& judgement : result.judgements)
-        html::paragraph(out, sentence_for(comparison, judgement),
-                        judgement.result == GateResult::passed ? Tone::better : Tone::worse);
-    html::paragraph(out,
-                    "Old is " + description_of(comparison.reports[0]) + ", and new is " +
-                        description_of(comparison.reports[1]),
-                    Tone::faint);
-    html::write_sheet(out, sheet_of(comparison, by_change(comparison)), "diff");
-    for (const std::string& note : notes_on(comparison)) html::paragraph(out, note, Tone::faint);
-    for (const Warning& warning : comparison.warnings) html::paragraph(out, warning.message, Tone::caution);
-    html::end_section(out);
-}
-
-void write_html(const Result& result, Output& out) {
-    html::begin_page(out, "perfregion diff");
-    write_html_section(result, out);
-    html::end_page(out);
 }
 
 }  // namespace perfregion::diff

@@ -1,11 +1,8 @@
-// The shell of an HTML page that needs no network: its style, its text and its sortable tables.
+// The shell of an HTML page that needs no network: its style, its text and its scripts.
 // Every function here takes plain text, and escapes it.
 #pragma once
-#include <optional>
-#include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "cli/formats/output.hpp"
 #include "cli/formats/sheet.hpp"
@@ -16,16 +13,21 @@ namespace perfregion::html {
 std::string escaped(std::string_view text);
 
 void begin_page(Output& out, std::string_view title, std::string_view subtitle = {});
-// `script` is JavaScript of our own, which runs after the shell's.
-void end_page(Output& out, std::string_view script = {});
+void end_page(Output& out);
+
+// `script` is JavaScript of our own, and is not escaped. It may use the shell's tables.
+void write_script(Output& out, std::string_view script);
+// For a later script to read.
+void write_data(Output& out, std::string_view id, std::string_view json);
 
 void begin_section(Output& out, std::string_view heading);
 void end_section(Output& out);
 
 void paragraph(Output& out, std::string_view text, Tone tone = Tone::plain);
 
-// A click on a heading sorts. Rows come depth first, and stay under their parents, which can be folded.
-// Returns the columns that it has: those that are not empty.
-std::vector<size_t> write_sheet(Output& out, const Sheet& sheet, std::string_view id);
+// A plain table, for a few rows of text.
+void write_sheet(Output& out, const Sheet& sheet, std::string_view id);
+
+std::string_view class_of(Tone tone);
 
 }  // namespace perfregion::html

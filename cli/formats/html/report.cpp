@@ -4,26 +4,44 @@
 
 #include "cli/formats/formats.hpp"
 #include "cli/formats/html/assets.hpp"
-#include "cli/formats/html/details.hpp"
 #include "cli/formats/html/page.hpp"
+#include "cli/formats/html/view.hpp"
 #include "cli/formats/numbers.hpp"
 #include "cli/formats/place_text.hpp"
 #include "cli/formats/regions/notes.hpp"
+#include "cli/formats/text.hpp"
 
 namespace perfregion::html {
 namespace {
 
 constexpr size_t kMostWarnings = 50;
 
-void write_regions(const Report& report, Topic topic, std::string_view heading, std::string_view id,
-                   Output& out) {
-    const std::vector<RowSubject> rows = all_rows(report, false);
-    const Sheet sheet = region_sheet(report, rows, {&topic, 1});
-    if (sheet.columns.empty()) return;
-    begin_section(out, heading);
-    const std::vector<size_t> shown = write_sheet(out, sheet, id);
-    for (const std::string& note : notes_on(report, rows, sheet, shown)) paragraph(out, note, Tone::faint);
-    end_section(out);
+// The flat view of such a name can show the charts of its path.
+std::set<std::string_view> names_with_one_path(const Report& tree) {
+    std::map<std::string_view, size_t> paths;
+    for (const Report::Region& region : tree.regions) ++paths[region.name];
+    std::set<std::string_view> names;
+    for (const Report::Region& region : tree.regions) {
+        if (region.figures.entered() && paths[region.name] == 1) names.insert(region.name);
+    }
+    return names;
+}
+
+void write_regions(const Report& report, const Report* flat, Output& out) {
+    const auto json_event = [](const ReportedEvent& event) {
+        return Json{{"name", as_printable(event.name)}, {"isDuration", event.is_duration()}};
+    };
+    Json data{{"events", json_list(report.events, json_event)},
+              {"event", report.sort_key.event},
+              {"isSortedByTotal", report.sort_key.kind == SortKey::Kind::total},
+              {"hasSeries", report.has_series},
+              {"ranksTitle", fmt::format("Over {} ranks", report.ranks.size())}};
+    data[report.breakdown.grouping == Grouping::name ? "flat" : "tree"] = json_view(report);
+    if (flat != nullptr) data["flat"] = json_view(*flat, names_with_one_path(report));
+    out << "<main><section id=\"regions\"></section><section id=\"detail\"></section></main>\n";
+    write_data(out, "report-data", data.dump());
+    write_script(out, fmt::format("{}{}{}{}", assets::charts_js, assets::view_js, assets::details_js,
+                                  assets::report_js));
 }
 
 void write_hosts(const Report& report, Output& out) {
@@ -56,36 +74,31 @@ void write_event_statuses(const Report& report, Output& out) {
 void write_warning_list(const Report& report, Output& out) {
     const std::string ending = ending_of(report);
     if (ending.empty() && report.warnings.empty()) return;
-    out << "<section id=\"warnings\">\n";
+    out << "<div id=\"warnings\">\n";
     if (!ending.empty()) paragraph(out, ending, Tone::caution);
     const size_t shown = std::min(report.warnings.size(), kMostWarnings);
     for (const Warning& warning : std::span(report.warnings).first(shown))
         paragraph(out, warning.message, warning.kind == "no-pmu" ? Tone::faint : Tone::caution);
     if (shown < report.warnings.size())
         paragraph(out, fmt::format("{} more: --format json lists them all", report.warnings.size() - shown));
-    end_section(out);
+    out << "</div>\n";
 }
 
 }  // namespace
 
-void write_report(const Report& report, Output& out, const std::function<void(Output&)>& write_comparison) {
+void write_report(const Report& report, const Report* flat, Output& out,
+                  const std::function<void(Output&)>& write_comparison) {
     begin_page(out, command_of(report), facts_of(report));
     write_warning_list(report, out);
-    if (!report.order.empty()) {
-        write_regions(report, Topic::counts, "Regions", "regions", out);
-        out << "<section id=\"detail\"><noscript>The charts need JavaScript.</noscript></section>\n";
-        write_regions(report, Topic::ranks, fmt::format("Over {} ranks", report.ranks.size()), "ranks", out);
-        write_regions(report, Topic::metrics, "Metrics", "metrics", out);
-    }
-    if (write_comparison) write_comparison(out);
+    if (!report.order.empty()) write_regions(report, flat, out);
     write_event_statuses(report, out);
     if (report.compares_ranks()) write_hosts(report, out);
-    out << R"(<script type="application/json" id="details">)";
-    write_details(report, out);
-    out << "</script>\n";
-    end_page(out, std::string(assets::charts_js).append(assets::report_js));
+    if (write_comparison) write_comparison(out);
+    end_page(out);
 }
 
 }  // namespace perfregion::html
 
-void perfregion::write_html(const Report& report, Output& out) { html::write_report(report, out, {}); }
+void perfregion::write_html(const Report& report, Output& out) {
+    html::write_report(report, nullptr, out, {});
+}

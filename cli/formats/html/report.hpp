@@ -7,7 +7,9 @@
 
 namespace perfregion::html {
 
-// `write_comparison` may be empty. It writes a section that follows the charts.
-void write_report(const Report& report, Output& out, const std::function<void(Output&)>& write_comparison);
+// `flat` is the same run by name, and may be null. `write_comparison` writes the last section, and may be
+// empty.
+void write_report(const Report& report, const Report* flat, Output& out,
+                  const std::function<void(Output&)>& write_comparison);
 
 }  // namespace perfregion::html

@@ -281,6 +281,14 @@ private:
                     return percentile_cell(row, subject, event, is_median);
                 });
         }
+        for (const auto& [heading, field] : {std::pair{"min", &Count::min}, std::pair{"max", &Count::max},
+                                             std::pair{"uncertainty", &Count::uncertainty}}) {
+            add(Topic::extremes, column(heading, never),
+                [this, event, figure = field](const Figures& row, auto&) {
+                    const Count& count = row.counts[event];
+                    return count_cell(count, event, std::optional<double>(count.*figure), std::nullopt);
+                });
+        }
         if (report_.has_series && series_ != nullptr) {
             add(
                 Topic::series,

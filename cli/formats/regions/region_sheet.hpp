@@ -35,8 +35,8 @@ private:
     std::map<std::pair<size_t, size_t>, std::optional<SeriesSummary>> known_;
 };
 
-// The page has a table for each.
-enum class Topic { counts, details, metrics, ranks, series };
+// Only the page has room for the extremes.
+enum class Topic { counts, details, extremes, metrics, ranks, series };
 inline constexpr std::array kAllTopics{Topic::counts, Topic::details, Topic::metrics, Topic::ranks,
                                        Topic::series};
 

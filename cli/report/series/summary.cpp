@@ -53,8 +53,6 @@ std::optional<ColdStart> cold_start_of(std::span<uint64_t> values) {
     return ColdStart{first, usual, static_cast<double>(first) / static_cast<double>(usual)};
 }
 
-}  // namespace
-
 std::vector<uint64_t> series_values(const TreeNode& region, size_t event) {
     std::vector<uint64_t> values;
     values.reserve(calls_in(region.series));
@@ -63,6 +61,8 @@ std::vector<uint64_t> series_values(const TreeNode& region, size_t event) {
     }
     return values;
 }
+
+}  // namespace
 
 std::optional<SeriesSummary> summarize_series(const TreeNode& region, size_t event, size_t most_points) {
     return summarize_values(series_values(region, event), most_points);

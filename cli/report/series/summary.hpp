@@ -35,8 +35,7 @@ struct SeriesSummary {
 // It reads every call of the region, so ask only for what is shown.
 std::optional<SeriesSummary> summarize_series(const TreeNode& region, size_t event, size_t most_points);
 
-// Its two halves. The values are in call order.
-std::vector<uint64_t> series_values(const TreeNode& region, size_t event);
+// The values are in call order.
 std::optional<SeriesSummary> summarize_values(std::vector<uint64_t> values, size_t most_points);
 
 }  // namespace perfregion

@@ -1,15 +1,5 @@
-// Draws the charts as SVG. Text only ever enters the page as text nodes.
+// Draws the charts as SVG.
 
-function filled(node, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children);
-  return node;
-}
-const element = (tag, attributes = {}, ...children) => filled(document.createElement(tag), attributes, children);
-const shape = (tag, attributes = {}, ...children) =>
-  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-
-const grouped = (value) => value.toLocaleString("en", { maximumFractionDigits: value < 100 ? 2 : 0 });
 const compact = (value) =>
   value < 1e5 ? grouped(value) : value.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 });
 
@@ -27,19 +17,22 @@ function linearScale(max) {
   return { ticks, place: (value) => value / ticks.at(-1) };
 }
 
-// Powers of ten. 0 lies at the foot.
+// From a round value to a round value, with ticks at 1, 2 and 5 where there is room. 0 lies at the foot.
 function logScale(min, max) {
-  const low = Math.floor(Math.log10(Math.max(min, 1)));
-  const high = Math.ceil(Math.log10(max));
-  const ticks = Array.from({ length: high - low + 1 }, (_, i) => 10 ** (low + i));
-  return { ticks, place: (value) => Math.max(0, Math.log10(value) - low) / (high - low) };
+  const round = Array.from({ length: 21 }, (_, power) => [1, 2, 5].map((factor) => factor * 10 ** power)).flat();
+  const first = round.findLastIndex((value) => value <= Math.max(min, 1));
+  const last = round.findIndex((value) => value >= max);
+  const spanned = round.slice(first, last + 1);
+  const ticks = spanned.length <= 8 ? spanned : spanned.filter((_, i) => (first + i) % 3 === 0);
+  const place = (value) => Math.max(0, Math.log(value / round[first])) / Math.log(round[last] / round[first]);
+  return { ticks, place, isLogarithmic: true };
 }
 
 // A frame with a vertical axis. `x` takes a share of the width, and `y` a value.
 function plot(host, label, scale, format) {
   const svg = host.appendChild(shape("svg", { role: "img", "aria-label": label }));
   const { width, height } = svg.getBoundingClientRect();
-  const [left, top, foot] = [54, 8, height - 20];
+  const [left, top, foot] = [54, 20, height - 34];
   const x = (share) => left + share * (width - left - 4);
   const y = (value) => foot - scale.place(value) * (foot - top);
   const add = (...parts) => svg.appendChild(shape(...parts));
@@ -47,27 +40,36 @@ function plot(host, label, scale, format) {
     add("line", { class: "grid", x1: x(0), x2: x(1), y1: y(tick), y2: y(tick) });
     add("text", { x: left - 6, y: y(tick) + 4, "text-anchor": "end" }, format(tick));
   }
+  if (scale.isLogarithmic) add("text", { x: 0, y: 8 }, "logarithmic axis");
+  // Keeps the ticks of two lines clear of their names.
+  const anchorAt = (share) => (share < 0.04 ? "start" : share > 0.94 ? "end" : "middle");
   return {
     x, y, add, foot,
-    caption: (share, text, anchor) => add("text", { x: x(share), y: height - 4, "text-anchor": anchor }, text),
+    // Each text is a line under the one before.
+    tick: (share, ...texts) => {
+      add("line", { class: "tick", x1: x(share), x2: x(share), y1: foot, y2: foot + 4 });
+      texts.forEach((text, line) =>
+        add("text", { class: "along", x: x(share), y: foot + 16 + 13 * line, "text-anchor": texts.length > 1 ? anchorAt(share) : "middle" }, text));
+    },
+    // Of the lines of the ticks.
+    name: (line, text) => add("text", { x: left - 8, y: foot + 16 + 13 * line, "text-anchor": "end" }, text),
     probe: (i, count, text) =>
       add("rect", { class: "probe", x: x(i / count), width: x(1 / count) - left, y: top, height: foot - top },
           shape("title", {}, text)),
   };
 }
 
-// Returns whether the scale is logarithmic, as it is where a few calls would flatten the rest.
+// The axis is logarithmic where a few calls would flatten the rest.
 function drawSeries(host, series, format) {
-  const { points, calls } = series;
+  const { points, calls, median } = series;
   const max = Math.max(...points.map((point) => point[2]));
-  const logarithmic = series.median > 0 && max > 20 * series.median;
-  const scale = logarithmic ? logScale(Math.min(...points.map((point) => point[0])), max) : linearScale(max);
-  const chart = plot(host, "Each call in order", scale, format);
+  const min = Math.min(...points.map((point) => point[0]));
+  const chart = plot(host, "Each call in order", median > 0 && max > 20 * median ? logScale(min, max) : linearScale(max), format);
   const x = (i) => chart.x((i + 0.5) / points.length);
-  const line = (field) => points.map((point, i) => `${x(i)},${chart.y(point[field])}`);
-  chart.add("polygon", { class: "band", points: [...line(2), ...line(0).reverse()].join(" ") });
-  chart.add("polyline", { class: "mean", points: line(1).join(" ") });
-  if (series.cold) chart.add("circle", { class: "cold", cx: x(0), cy: chart.y(series.cold.first), r: 4.5 });
+  const shareOf = (number) => (number - 0.5) / calls;
+  const strokes = points.map(([low, , high], i) => `M${x(i)},${chart.y(low)}V${chart.y(high)}`);
+  chart.add("path", { class: "range", d: strokes.join("") });
+  chart.add("polyline", { class: "mean", points: points.map(([, mean], i) => `${x(i)},${chart.y(mean)}`).join(" ") });
   points.forEach(([low, mean, high], i) => {
     if (points.length <= 60) chart.add("circle", { class: "mark", cx: x(i), cy: chart.y(mean), r: 2 });
     const [first, last] = [Math.floor((i * calls) / points.length) + 1, Math.floor(((i + 1) * calls) / points.length)];
@@ -75,9 +77,19 @@ function drawSeries(host, series, format) {
       ? `call ${grouped(first)}: ${format(high)}`
       : `calls ${grouped(first)} to ${grouped(last)}: ${format(low)} to ${format(high)}, mean ${format(mean)}`);
   });
-  chart.caption(0, "call 1", "start");
-  chart.caption(1, grouped(calls), "end");
-  return logarithmic;
+  // Only calls that stand out are marked, and the greatest has its value.
+  series.greatest.filter(([, , value]) => value > 2 * median).forEach(([number, start, value], rank) => {
+    const [cx, cy] = [chart.x(shareOf(number)), chart.y(value)];
+    chart.add("line", { class: "slow", x1: cx, x2: cx, y1: chart.y(median), y2: cy });
+    const hint = shape("title", {}, `call ${grouped(number)}: ${format(value)}, at ${duration(start)}`);
+    chart.add("circle", { class: "slow", cx, cy, r: 4 }, hint);
+    if (rank) return;
+    const isLeft = shareOf(number) < 0.8;
+    chart.add("text", { class: "slow", x: cx + (isLeft ? 8 : -8), y: cy + 4, "text-anchor": isLeft ? "start" : "end" }, format(value));
+  });
+  for (const [number, start] of series.ticks) chart.tick(shareOf(number), compact(number), duration(start));
+  chart.name(0, "call");
+  chart.name(1, "elapsed");
 }
 
 function drawBins(host, bins, format) {
@@ -92,11 +104,15 @@ function drawBins(host, bins, format) {
     const range = low === high ? format(low) : `${format(low)} to ${format(high)}`;
     chart.probe(i, bins.length, `${range}: ${grouped(calls)} ${calls === 1 ? "call" : "calls"}`);
   });
-  if (bins.length === 1 && bins[0][0] === bins[0][1]) return void chart.caption(0.5, format(bins[0][0]), "middle");
-  chart.caption(0, format(bins[0][0]), "start");
-  chart.caption(1, format(bins.at(-1)[1]), "end");
-  const middle = bins.length >> 1;
-  if (bins.length > 4) chart.caption((middle + 0.5) / bins.length, format(bins[middle][0]), "middle");
+  const step = Math.ceil(bins.length / 5);
+  for (let i = 0; i < bins.length; i += step) {
+    const [low, high] = bins[i];
+    chart.tick((i + (low === high ? 0.5 : 0)) / bins.length, format(low));
+  }
+  const sizeOf = ([low, high]) => high - low + 1;
+  const isLogarithmic = bins.some((bin) => sizeOf(bin) > 2 * sizeOf(bins[0]));
+  chart.add("text", { x: 0, y: 8 }, "calls");
+  if (isLogarithmic) chart.add("text", { x: chart.x(0.5), y: chart.foot + 30, "text-anchor": "middle" }, "logarithmic axis");
 }
 
 function drawThreads(host, threads, format) {

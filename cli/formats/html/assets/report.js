@@ -1,107 +1,128 @@
-// Shows the figures and charts of the region and the event that the reader chose.
+// Joins the controls, the table and the details of the report's page.
 
-const details = JSON.parse(document.getElementById("details").textContent);
-const regionRows = Array.from(document.querySelectorAll("#regions tbody tr"));
-const panel = document.getElementById("detail");
-const chosen = { region: 0, event: 0 };
+{
+  const LABELS_WIDTH = 330;
+  const FEW_ROWS = 10;
+  const ONLY_IN_DETAILS = ["min", "max", "uncertainty"];
+  const report = dataOf("report-data");
+  const tree = report.tree && new View(report.tree, report.events);
+  const flat = report.flat && new View(report.flat, report.events);
+  const views = new Map([["Tree", tree], ["Flat", flat]].filter(([, view]) => view));
+  const titleOf = (view) => (view === tree ? "Tree" : "Flat");
+  let view = tree ?? flat;
+  let event = report.event;
+  let columnSet = report.events[event].name;
 
-const note = (text, tone = "muted") => element("p", { class: tone }, text);
-
-function pathOf(index) {
-  const names = [];
-  for (let depth = Infinity; depth > 0; index--) {
-    if (Number(regionRows[index].dataset.depth) >= depth) continue;
-    depth = Number(regionRows[index].dataset.depth);
-    names.unshift(regionRows[index].cells[0].textContent);
+  const details = new Details(report, { tree, flat }, goTo);
+  const showDetails = () => view.table.chosen && details.show(view, view.table.chosen, event);
+  for (const each of views.values()) {
+    each.table = new Table(each, { onChoose: showDetails, classOf: (row) => (row.isCaller ? "caller" : "") });
   }
-  return names.join(" \u203A ");
-}
 
-function eventTabs() {
-  const tabs = details.events.map(({ name }, event) => {
-    const tab = element("button", { "aria-pressed": event === chosen.event }, name);
-    tab.onclick = () => {
-      choose({ event });
-      panel.querySelector("[aria-pressed=true]").focus();
-    };
-    return tab;
+  // By title: what gives the columns that follow those of the calls.
+  const columnSets = new Map(report.events.map(({ name }, index) => [name, () =>
+    view.columnsOf(index).filter(({ heading }) => !ONLY_IN_DETAILS.includes(heading))]));
+  if (report.events.filter((_, index) => view.columnsOf(index).length).length > 1) {
+    columnSets.set("All events", () => view.columnsOn("counts").filter(({ group, heading }) => group && heading === "total"));
+  }
+  columnSets.set("Metrics", () => view.columnsOn("metrics"));
+  columnSets.set(report.ranksTitle, () => view.columnsOn("ranks"));
+
+  const box = element("div", { class: "scroll" });
+  const status = element("p", { class: "status muted" });
+  const notes = element("div", { id: "notes" });
+  const search = searchBox(find);
+  const viewTabs = tabs([...views.keys()], (title) => switchTo(views.get(title)));
+  const columnTabs = tabs([...columnSets.keys()].filter((title) => columnSets.get(title)().length), pickColumns);
+
+  // An event's last columns give way to the names, since the details have them too.
+  function fitted(columns) {
+    const room = box.clientWidth - Math.min(LABELS_WIDTH, 0.45 * box.clientWidth);
+    const kept = [...columns];
+    const mayGo = ({ heading }) => !["total", "self"].includes(heading);
+    while (kept.length && mayGo(kept.at(-1)) && kept.reduce((sum, column) => sum + widthOf(column), 0) > room) kept.pop();
+    return kept;
+  }
+
+  function showColumns() {
+    const { table } = view;
+    const ofCalls = view.columnsOf().filter(({ heading }) => ["calls", "ops", "skipped"].includes(heading));
+    const columns = [...ofCalls, ...columnSets.get(columnSet)()];
+    table.showColumns(columnSet === report.events[event].name ? fitted(columns) : columns);
+    // The rows follow the event, by the same figure.
+    const sorted = table.sorted?.column;
+    const alike = sorted?.topic === "counts" && sorted.group && view.column(event, sorted.heading);
+    if (alike && alike !== sorted) table.sort(alike, table.sorted.isAscending);
+  }
+
+  function pickColumns(title) {
+    columnSet = title;
+    const index = report.events.findIndex(({ name }) => name === title);
+    if (index >= 0) event = index;
+    showColumns();
+    showDetails();
+  }
+
+  function showStatus(matches) {
+    const all = counted(view.all.filter((row) => !row.isCaller).length, view === tree ? "path" : "name");
+    const hints = "Arrow keys move and fold, and / searches.";
+    status.textContent = matches ? `${grouped(matches.length)} of ${all} match.` : `${all}. ${hints}`;
+  }
+
+  // Chooses the costliest match, and a whole name before a part of one.
+  function find(query) {
+    const matches = view.search(query, (row) => view === tree || !row.isCaller);
+    const exact = matches.filter(({ label }) => label === query);
+    const best = query ? view.ranked(exact.length ? exact : matches, event)[0] : view.table.chosen;
+    showStatus(query && matches);
+    if (best) view.table.choose(best);
+    else view.table.refresh();
+  }
+
+  function switchTo(next) {
+    view = next;
+    viewTabs.press(titleOf(view));
+    box.replaceChildren(view.table.element);
+    box.scrollTop = 0;
+    showColumns();
+    notes.replaceChildren(...view.notes.map((text) => note(text)));
+    find(search.value.trim());
+    showDetails();
+  }
+
+  function goTo(next, row) {
+    search.value = "";
+    switchTo(next);
+    view.table.choose(row);
+    view.table.element.focus({ preventScroll: true });
+  }
+
+  // The arrows need no click on the table first, and work from the search box and the tabs too.
+  addEventListener("keydown", (key) => {
+    if (key.defaultPrevented || key.target.closest?.("#diff")) return;
+    const isInSearch = key.target === search;
+    if (key.key === "/" && !isInSearch) {
+      key.preventDefault();
+      search.select();
+    }
+    const isInView = box.getBoundingClientRect().bottom > 0;
+    const moves = isInSearch ? /^Arrow(Up|Down)$/ : /^Arrow/;
+    if (isInView && moves.test(key.key)) view.table.onKey(key);
   });
-  return element("div", { class: "tabs" }, ...tabs);
-}
+  addEventListener("resize", () => pickColumns(columnSet));
 
-function figuresOf(count, whole, format) {
-  const figures = Object.entries({
-    total: count.value,
-    uncertainty: count.uncertainty,
-    self: count.self,
-    "least call": count.min,
-    median: (whole && count.series?.median) || count.median,
-    p99: whole ? count.series?.p99 : null,
-    "greatest call": count.max,
-  }).filter(([, value]) => value !== null && value !== undefined);
-  return element("dl", { class: "figures" }, ...figures.map(([name, value]) =>
-    element("div", {}, element("dt", {}, name), element("dd", {}, format(value)))));
-}
-
-function coldNote({ first, usual }, format) {
-  const times = usual ? `, ${grouped(Number((first / usual).toPrecision(2)))} times as much` : "";
-  return note(`The first call was cold: ${format(first)} against a usual ${format(usual)}${times}.`, "warning");
-}
-
-function balanceText({ imbalance, threads, thread_count: all }) {
-  const excess = imbalance === undefined ? "" : `The busiest is ${Math.round(100 * imbalance)}% above the mean. `;
-  return excess + (threads.length < all ? `These are the busiest and the idlest of ${grouped(all)}.` : "");
-}
-
-function showCharts(count, format) {
-  const charts = panel.appendChild(element("div", { class: "charts" }));
-  const box = (title, style = "") => charts.appendChild(element("div", { class: style }, element("h3", {}, title)));
-  // Every box is in place before any is measured.
-  const series = count.series && box("Each call, in order", "wide");
-  const bins = count.bins && box("Distribution");
-  const threads = count.threads && box("Threads");
-  if (series) {
-    const logarithmic = drawSeries(series, count.series, format);
-    const merged = count.series.points.length < count.series.calls;
-    series.append(note((merged ? "The line is the mean; the band spans the least and greatest calls. " : "") +
-                       (logarithmic ? "Logarithmic scale." : "")));
+  const bar = element("div", { class: "bar" }, views.size > 1 ? viewTabs : "", search, columnTabs);
+  document.getElementById("regions").append(bar, box, status, notes);
+  columnTabs.press(columnSet);
+  for (const each of views.values()) {
+    each.table.showColumns([]);
+    // Totals of names overlap, so it is self that ranks them.
+    if (report.isSortedByTotal) each.table.sort(each.column(event, each === flat ? "self" : "total"));
+    each.table.chosen = each === tree ? tree.openCostliestPath(event) : each.table.shown[0];
   }
-  if (bins) {
-    drawBins(bins, count.bins, format);
-    bins.append(note(count.series ? "Calls in each range of values." : "Calls in each range, from the histogram."));
-  }
-  if (threads) {
-    drawThreads(threads, count.threads, format);
-    threads.append(note(balanceText(count)));
-  }
-}
-
-function choose(choice) {
-  regionRows[chosen.region].removeAttribute("aria-selected");
-  Object.assign(chosen, choice);
-  regionRows[chosen.region].setAttribute("aria-selected", true);
-  panel.replaceChildren(element("h2", {}, pathOf(chosen.region)));
-  const region = details.regions[chosen.region];
-  if (!region) return panel.append(note(`Charts are for regions with figures: the ${details.charted} that took longest.`));
-
-  const count = region.counts[chosen.event];
-  const { duration: isDuration } = details.events[chosen.event];
-  const format = isDuration ? duration : grouped;
-  if (region.chain) panel.append(note(region.chain));
-  panel.append(eventTabs(), figuresOf(count, !region.dropped, format));
-  if (count.status !== "measured") panel.append(note([count.status, count.reason].filter(Boolean).join(": "), "warning"));
-  if (region.dropped) panel.append(note(`The series lacks ${grouped(region.dropped)} of the calls.`, "warning"));
-  if (count.series?.cold) panel.append(coldNote(count.series.cold, format));
-  showCharts(count, isDuration ? duration : compact);
-  if (!details.series) panel.append(note("Record with --series to see each call in order."));
-}
-
-if (regionRows.length) {
-  regionRows.forEach((row, region) => onActivate(row, () => choose({ region })));
-  addEventListener("resize", () => choose({}));
-  // It opens on the first event that was counted, and the region that has most of it outside its children.
-  const counted = (_, event) => details.regions.some((region) => region && region.counts[event].value !== null);
-  const event = Math.max(0, details.events.findIndex(counted));
-  const own = details.regions.map((region) => region?.counts[event].self ?? region?.counts[event].value ?? -1);
-  choose({ event, region: own.reduce((most, value, i) => (value > own[most] ? i : most), 0) });
+  const main = document.querySelector("main");
+  main.classList.toggle("few", view.all.length <= FEW_ROWS);
+  // The panes end where the window does, whatever is above them.
+  main.style.setProperty("--above", `${main.offsetTop}px`);
+  switchTo(view);
 }

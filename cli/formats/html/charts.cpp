@@ -1,6 +1,4 @@
-#include "cli/formats/html/details.hpp"
-
-#include <fmt/core.h>
+#include "cli/formats/html/charts.hpp"
 
 #include <algorithm>
 
@@ -11,6 +9,7 @@
 #include "cli/report/selection.hpp"
 #include "cli/report/series/bins.hpp"
 #include "cli/report/series/summary.hpp"
+#include "cli/report/series/timeline.hpp"
 
 namespace perfregion::html {
 namespace {
@@ -18,7 +17,7 @@ namespace {
 // These bound the page's size, whatever the run's.
 constexpr size_t kMostChartedRegions = 500;
 constexpr size_t kMostPointsInAChart = 400;
-constexpr size_t kMostPointsInAPage = 200000;
+constexpr size_t kMostPointsInAView = 50000;
 constexpr size_t kMostThreadBars = 12;
 // A bin then spans at least one of the recording's buckets.
 constexpr double kBucketFactor = 1.19;
@@ -27,20 +26,31 @@ Json json_bins(const Bins& bins) {
     return json_list(bins.bins(), [](const Bins::Bin& bin) { return Json{bin.low, bin.high, bin.calls}; });
 }
 
+Json json_calls(const std::vector<Timeline::Call>& calls) {
+    return json_list(calls, [](const Timeline::Call& call) {
+        return Json{call.number, call.start_ns, call.value};
+    });
+}
+
 // With the distribution. False if there is none.
 bool add_series(const Report::Region& region, size_t event, size_t most_points, Json& entry) {
-    std::vector<uint64_t> values = series_values(region, event);
+    Timeline timeline = timeline_of(region, event);
+    std::vector<uint64_t>& values = timeline.values;
     if (values.empty()) return false;
     const auto [min, max] = std::ranges::minmax(values);
     Bins bins(min, max, 1);
     for (const uint64_t value : values) bins.add(value, 1);
     entry["bins"] = json_bins(bins);
     const SeriesSummary summary = summarize_values(std::move(values), most_points).value_or(SeriesSummary{});
-    Json& series =
-        entry["series"] = {{"calls", summary.calls}, {"median", summary.median}, {"p99", summary.p99}};
+    Json& series = entry["series"] = {{"calls", summary.calls},
+                                      {"median", summary.median},
+                                      {"dropped", region.series_dropped},
+                                      {"ticks", json_calls(timeline.ticks)},
+                                      {"greatest", json_calls(timeline.greatest)}};
     if (summary.cold) series["cold"] = {{"first", summary.cold->first}, {"usual", summary.cold->usual}};
     series["points"] = json_list(summary.points, [](const SeriesPoint& point) {
-        return Json{point.min, json_number(std::round(point.mean * 1e6) / 1e6), point.max};
+        const double precision = point.mean < 100 ? 1000 : 1;
+        return Json{point.min, json_number(std::round(point.mean * precision) / precision), point.max};
     });
     return true;
 }
@@ -69,52 +79,34 @@ void add_threads(const Report& report, const Report::Region& region, size_t even
 
 Json json_count(const Report& report, const Report::Region& region, size_t event, size_t most_points) {
     const Count& count = region.figures.counts[event];
-    Json entry{{"status", name_of(count.status)},
-               {"reason", as_printable(report.reason_for(count, event))},
-               {"value", or_null(count.value)},
-               {"self", or_null(count.self)},
-               {"uncertainty", or_null(count.uncertainty)},
-               {"min", or_null(count.min)},
-               {"median", or_null(count.median)},
-               {"max", or_null(count.max)}};
+    Json entry = Json::object();
     if (!count.value) return entry;
+    add_threads(report, region, event, entry);
+    if (region.figures.calls < 2) return entry;
     if (!add_series(region, event, most_points, entry) && count.median && count.min && count.max) {
         Bins bins(*count.min, *count.max, kBucketFactor);
         for (const auto point : count.distribution.points()) bins.add(point.value, point.calls);
         entry["bins"] = json_bins(bins);
     }
-    add_threads(report, region, event, entry);
     return entry;
 }
 
 }  // namespace
 
-void write_details(const Report& report, Output& out) {
-    std::vector<size_t> charted = report.order;
-    std::ranges::stable_sort(charted, std::greater{}, [&](size_t index) {
+Json json_charts(const Report& report, std::vector<size_t> regions) {
+    std::ranges::stable_sort(regions, std::greater{}, [&](size_t index) {
         return score_of(report.sort_key, report.regions[index].figures);
     });
-    charted.resize(std::min(charted.size(), kMostChartedRegions));
-    const size_t charts = std::max<size_t>(charted.size(), 1) * report.events.size();
-    const size_t most_points = std::min(kMostPointsInAPage / charts, kMostPointsInAChart);
-    const auto json_event = [](const ReportedEvent& event) {
-        return Json{{"name", as_printable(event.name)}, {"duration", event.is_duration()}};
-    };
-    const auto json_region = [&](size_t index) {
-        const Report::Region& region = report.regions[index];
-        if (!region.figures.entered() || std::ranges::count(charted, index) == 0) return Json();
-        Json entry{{"dropped", region.series_dropped}};
+    regions.resize(std::min(regions.size(), kMostChartedRegions));
+    const size_t count = std::max<size_t>(regions.size(), 1) * report.events.size();
+    const size_t most_points = std::clamp<size_t>(kMostPointsInAView / count, 1, kMostPointsInAChart);
+    Json charts = Json::object();
+    for (const size_t index : regions) {
+        Json& by_event = charts[std::to_string(index)];
         for (size_t event = 0; event < report.events.size(); ++event)
-            entry["counts"].push_back(json_count(report, region, event, most_points));
-        return entry;
-    };
-    const Json details{{"series", report.has_series},
-                       {"charted", kMostChartedRegions},
-                       {"events", json_list(report.events, json_event)},
-                       {"regions", json_list(report.order, json_region)}};
-    // Without a `<`, no text can end the script element.
-    for (const char byte : details.dump())
-        out << (byte == '<' ? std::string_view("\\u003c") : std::string_view(&byte, 1));
+            by_event.push_back(json_count(report, report.regions[index], event, most_points));
+    }
+    return charts;
 }
 
 }  // namespace perfregion::html
