@@ -124,7 +124,7 @@ def test_a_report_of_3000_paths_answers_the_usual_questions():
     callers = [["in step 7", "30", "90", "90"], ["in step 3", "30", "79", "79"]]
     assert flat["callers"][:2] == tree["callers"][:2] == callers
     assert seen["callerRows"] == ["alloc", "in step 7", "in step 3"]
-    assert flat["paths"][0] == ["module 4 \u203a step 3", "1", "50", "50"]
+    assert flat["paths"][0] == ["module 4 \u203a step 3 \u203a", "1", "50", "50"]
     assert (tree["path"], tree["total"]) == (["module 4 \u203a step 3 \u203a "], "50")
 
     assert tree["status"] == "990 of 3,019 paths match."

@@ -2,6 +2,11 @@
 
 const MOST_LISTED = 5;
 
+function titleOfList(noun, count) {
+  if (count > MOST_LISTED) return `The ${MOST_LISTED} costliest of its ${counted(count, noun)}`;
+  return count === 1 ? `Its ${noun}` : `Its ${noun}s`;
+}
+
 class Details {
   // `goTo` is given a view and a row of it.
   constructor(report, { tree, flat }, goTo) {
@@ -19,9 +24,14 @@ class Details {
     this.addFigures(this.report.events[event].name, [...view.columnsOf(), ...view.columnsOf(event)]);
     this.addFigures("Metrics", view.columnsOn("metrics"), true);
     const paths = row.isCaller ? [] : this.tree?.byName.get(row.label) ?? [];
-    const charts = (row.charts ?? (paths.length === 1 ? paths[0].charts : undefined))?.[event];
+    const sum = row.isCaller ? undefined : this.flat?.byName.get(row.label)?.[0];
+    // A name may have paths that --top left out.
+    const callsOf = (of, at) => of.cell(at, of.column(undefined, "calls")).value;
+    const hasOnePath = paths.length === 1 && (!sum || callsOf(this.flat, sum) === callsOf(this.tree, paths[0]));
+    const charts = (row.charts ?? (hasOnePath ? paths[0].charts : undefined))?.[event];
     if (charts?.series) this.addSeries(charts.series);
-    if (!row.isCaller) this.addCallers(paths);
+    if (!row.isCaller) this.addCallers(sum, hasOnePath);
+    if (view === this.flat && paths.length) this.addPaths(paths);
     if (charts?.threads) this.addThreads(charts);
     if (charts?.bins) this.addBins(charts);
     this.addOtherEvents();
@@ -75,19 +85,20 @@ class Details {
     this.addList(host, ["calls", "total", "self"], lines);
   }
 
-  addCallers(paths) {
+  // `sum` is the row of the name in the flat view.
+  addCallers(sum, hasOnePath) {
     const { view, row, flat, tree } = this;
-    const sum = flat?.byName.get(row.label)?.[0];
-    if (view === tree && sum && paths.length > 1) this.addRows(this.addPart("sum", "Summed over all its paths"), flat, [sum]);
-    const titleOf = (noun, count) =>
-      count > MOST_LISTED ? `The ${MOST_LISTED} costliest of its ${counted(count, noun)}` : `Its ${noun}${count === 1 ? "" : "s"}`;
-    const [callersView, called] = sum ? [flat, sum] : [view, row];
-    const callers = called.callers;
-    const isInTheTitle = view === tree && paths.length === 1 && !row.callers.length;
-    if (callers.length && !isInTheTitle) this.addRows(this.addPart("callers", titleOf("caller", callers.length)), callersView, callers);
-    if (view !== flat || !paths.length) return;
-    const pathText = (path) => tree.pathOf(path.parent).map(({ label }) => label).join(" \u203A ") || "(outermost)";
-    this.addRows(this.addPart("paths", titleOf("path", paths.length)), tree, paths, pathText);
+    if (view === tree && sum && !hasOnePath) this.addRows(this.addPart("sum", "Summed over all its paths"), flat, [sum]);
+    const { callers } = sum ?? row;
+    const isInTheTitle = view === tree && hasOnePath && !row.callers.length;
+    if (!callers.length || isInTheTitle) return;
+    this.addRows(this.addPart("callers", titleOfList("caller", callers.length)), sum ? flat : view, callers);
+  }
+
+  addPaths(paths) {
+    const { tree } = this;
+    const textOf = (path) => tree.pathOf(path.parent).map(({ label }) => `${label} \u203A`).join(" ") || "(outermost)";
+    this.addRows(this.addPart("paths", titleOfList("path", paths.length)), tree, paths, textOf);
   }
 
   addOtherEvents() {

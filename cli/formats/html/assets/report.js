@@ -46,7 +46,7 @@
 
   function showColumns() {
     const { table } = view;
-    const ofCalls = view.columnsOf().filter(({ heading }) => ["calls", "ops", "skipped"].includes(heading));
+    const ofCalls = view.columnsOf().filter(({ heading }) => heading !== "threads");
     const columns = [...ofCalls, ...columnSets.get(columnSet)()];
     table.showColumns(columnSet === report.events[event].name ? fitted(columns) : columns);
     // The rows follow the event, by the same figure.
