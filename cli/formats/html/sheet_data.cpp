@@ -19,8 +19,10 @@ std::optional<double> shortened_value(std::optional<double> value) {
 Json json_cell(const Cell& cell) {
     Json fields{as_printable(cell.text), cell.mark, json_number(shortened_value(cell.value)),
                 class_of(cell.tone), as_printable(cell.hint)};
-    while (fields.size() > 1 && (fields.back().is_null() || fields.back() == ""))
-        fields.erase(fields.size() - 1);
+    const auto is_blank = [](const Json& field) {
+        return field.is_null() || (field.is_string() && field.get_ref<const std::string&>().empty());
+    };
+    while (fields.size() > 1 && is_blank(fields.back())) fields.erase(fields.size() - 1);
     return fields;
 }
 

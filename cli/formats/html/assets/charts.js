@@ -1,7 +1,7 @@
 // Draws the charts as SVG.
 
-const compact = (value) =>
-  value < 1e5 ? grouped(value) : value.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 });
+const abbreviated = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const compact = (value) => (value < 1e5 ? grouped(value) : abbreviated.format(value));
 
 function duration(nanoseconds) {
   const units = [[1e9, "s"], [1e6, "ms"], [1e3, "us"]];

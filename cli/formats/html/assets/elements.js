@@ -13,7 +13,9 @@ const shape = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 const note = (text, tone = "muted") => element("p", { class: tone }, text);
-const grouped = (value) => value.toLocaleString("en", { maximumFractionDigits: value < 100 ? 2 : 0 });
+// Making a format takes far longer than using one.
+const [withDecimals, whole] = [2, 0].map((digits) => new Intl.NumberFormat("en", { maximumFractionDigits: digits }));
+const grouped = (value) => (value < 100 ? withDecimals : whole).format(value);
 const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 const dataOf = (id) => JSON.parse(document.getElementById(id).textContent);
 

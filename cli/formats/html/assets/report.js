@@ -75,8 +75,8 @@
     const exact = matches.filter(({ label }) => label === query);
     const best = query ? view.ranked(exact.length ? exact : matches, event)[0] : view.table.chosen;
     showStatus(query && matches);
+    view.table.refresh();
     if (best) view.table.choose(best);
-    else view.table.refresh();
   }
 
   function switchTo(next) {

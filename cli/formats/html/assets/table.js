@@ -1,7 +1,7 @@
 // Draws `Rows` as a table. Of a long one, only the rows near the window are elements.
 
 const ROW_HEIGHT = 26;
-const DRAWN_WHOLE = 300;
+const DRAWN_WHOLE = 200;
 const MOST_INDENTED = 24;
 
 // In pixels. It is fixed, or it would change with the rows that are drawn.
@@ -129,8 +129,8 @@ class Table {
     const [first, end] = this.range();
     this.drawn = [first, end].join();
     const gap = (count) => (count ? [element("tr", { class: "gap", style: `height:${count * ROW_HEIGHT}px` })] : []);
-    const rows = this.shown.slice(first, end).map((row) => this.elementOf(row));
-    this.body.replaceChildren(...gap(first), ...rows, ...gap(this.shown.length - end));
+    this.elements = new Map(this.shown.slice(first, end).map((row) => [row, this.elementOf(row)]));
+    this.body.replaceChildren(...gap(first), ...this.elements.values(), ...gap(this.shown.length - end));
   }
 
   drawIfMoved() {
@@ -148,9 +148,13 @@ class Table {
   }
 
   choose(row) {
+    this.elements.get(this.chosen)?.setAttribute("aria-selected", false);
+    this.elements.get(row)?.setAttribute("aria-selected", true);
     this.chosen = row;
-    this.rows.reveal(row);
-    this.refresh();
+    if (!this.shown.includes(row)) {
+      this.rows.reveal(row);
+      this.refresh();
+    }
     this.scrollTo(row);
     this.onChoose(row);
   }
