@@ -29,7 +29,7 @@ constexpr double kRecordedFaultNanoseconds = 1000;
 
 // An edit elsewhere changes the padding that is run through, and the lines and sets that are touched.
 constexpr uint64_t kSimulatedInstructions = 5;
-constexpr uint64_t kSimulatedMisses = 10;
+constexpr uint64_t kSimulatedMisses = 40;
 
 double of_one_call(layout::Nature nature, bool enters_kernel, uint64_t subtracted, uint64_t spread) {
     const auto scatter = static_cast<double>(spread);

@@ -268,13 +268,13 @@ def test_work_that_moved_to_other_threads_is_no_gain():
     assert "may only have moved" in parsed(report(region(faults=100)), moved)["summary"][-1]
 
 
-@pytest.mark.parametrize(("new", "status"), [(3, 0), (22, 0), (23, 1), (900, 1)])
+@pytest.mark.parametrize(("new", "status"), [(3, 0), (82, 0), (83, 1), (900, 1)])
 def test_a_simulated_count_has_only_a_floor_even_in_an_older_baseline(new, status):
     def side(misses, uncertainty, **keys):
         count = {"status": "simulated", "value": misses, "uncertainty": uncertainty}
         return report(region(calls=1000, misses=count), mode="simulate", **keys)
 
-    result = diff(side(2, 1000), side(new, 10, simulator=2), "--fail-above", "misses=10%")
+    result = diff(side(2, 1000), side(new, 40, simulator=2), "--fail-above", "misses=10%")
     text = " ".join(result.stdout.split())
     assert result.returncode == status
     assert "old.json is from an older simulator" in text
