@@ -14,6 +14,9 @@ inline constexpr std::string_view kDefaultEvents =
 inline constexpr const char* kNoTime =
     "under simulation, time would be the simulator's and not the program's";
 
+// Tells Valgrind where the simulator is.
+inline constexpr const char* kToolFolderVariable = "VALGRIND_LIB";
+
 // The simulator's number for an event, by its canonical name.
 std::optional<uint32_t> counter_for(std::string_view canonical);
 // For an event that has none.

@@ -11,6 +11,7 @@
 #include "cli/run/library.hpp"
 #include "common/base/strings.hpp"
 #include "common/settings/settings.hpp"
+#include "events/simulated.hpp"
 
 namespace perfregion {
 namespace {
@@ -103,7 +104,7 @@ std::vector<std::string> Simulation::arguments(const std::vector<std::string>& c
 }
 
 void Simulation::add_to(Environment& environment) const {
-    environment.set("VALGRIND_LIB", tool_folder_);
+    environment.set(simulator::kToolFolderVariable, tool_folder_);
     pack_variables(environment);
 }
 

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <span>
 
+#include "events/simulated.hpp"
 #include "preload/callers/callers.hpp"
 #include "preload/hooks/calls.hpp"
 #include "preload/objects/loaded.hpp"
@@ -58,6 +59,12 @@ void stay_out() {
     if (parse_token(environment_value(variable::kRun), setup.run)) count_unrecorded_in_plan();
 }
 
+// Valgrind's launcher runs natively before each simulated program, with that program's environment.
+bool is_in_valgrinds_launcher() {
+    return !environment_value(simulator::kToolFolderVariable).empty() &&
+           !environment_value(variable::kRun).empty();
+}
+
 void set_up() {
     if (!has_glibc()) return stay_out();
     if (!shares_libc_with_program()) return;
@@ -67,6 +74,7 @@ void set_up() {
     const Settings& settings = setup.settings = settings_from_environment(setup.problem);
     take_hooked_ops_from(settings.ops);
     if (settings.mode == Mode::simulate && !is_simulated()) {
+        if (is_in_valgrinds_launcher()) return;
         setup.problem = Problem(variable::kMode, ": mode simulate works only under `perfregion run`");
         setup.settings.mode = Mode::automatic;
     }

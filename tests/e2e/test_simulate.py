@@ -142,6 +142,17 @@ def test_a_library_function_that_ran_before_it_was_hooked():
     assert sum(region["calls"] for region in report.named("malloc")) > 0
 
 
+@pytest.mark.parametrize("wrapper", [(), ("env",)], ids=["directly", "after exec"])
+def test_valgrinds_launcher_is_not_measured(wrapper):
+    result = simulate("-f", "malloc", *wrapper, "sh", "-c", "cd /")
+    assert len(result.report["processes"]) == 1 + len(wrapper)
+    assert {count["status"] for count in result.report.region("malloc")["counts"].values()} == {
+        "simulated",
+        "unsupported",
+    }
+    assert result.report["warnings"] == []
+
+
 def test_the_program_runs_as_it_would():
     script = 'read line; echo "$line $0 $1 ${GLIBCXX_FORCE_NEW-none}"; exit 7'
     result = run(PERFREGION, "run", "-m", "simulate", "sh", "-c", script, "a b", "--x", stdin="in\n")
