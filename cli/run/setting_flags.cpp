@@ -69,6 +69,11 @@ Settings adopt_settings(const FlagValues& flags) {
     }
     if (flags.contains(variable::kSeriesLimit) && !settings.series)
         throw LaunchError(kLauncherFailed, "--series-limit applies to --series; add that");
+    if (settings.hot_rate != 0 && settings.mode == Mode::simulate) {
+        throw LaunchError(kLauncherFailed,
+                          "--mode simulate counts every event and takes no samples; give --hot in place of "
+                          "--hot-rate (PERFREGION_HOT_RATE)");
+    }
     return settings;
 }
 

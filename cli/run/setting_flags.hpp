@@ -38,6 +38,9 @@ inline constexpr SettingFlag kSettingFlags[] = {
     {"--callers", "N", variable::kCallers, 0, "Split regions by their N nearest callers"},
     {"--series", nullptr, variable::kSeries, 0, "Keep every call, to show how a region changed over the run"},
     {"--series-limit", "MIB", variable::kSeriesLimit, 0, "The most that a process keeps; 1024 by default"},
+    {"--hot", nullptr, variable::kHot, 0, "Show the hottest functions and lines in each region"},
+    {"--hot-event", "EVENT", variable::kHotEvent, 0, "What --hot samples; cycles, or else cpu-clock"},
+    {"--hot-rate", "HZ", variable::kHotRate, 0, "Samples a second for --hot; 4000 by default"},
 };
 
 // The values of the flags that were given, by variable.

@@ -59,6 +59,10 @@ Settings settings_from_environment(Problem& problem) {
     read(variable::kCallers, settings.callers, count(0, kMaxCallers));
     read(variable::kSeries, settings.series, count(0, 1));
     read(variable::kSeriesLimit, settings.series_limit, count(1, kMaxSeriesLimit));
+    read(variable::kHot, settings.hot, count(0, 1));
+    read(variable::kHotRate, settings.hot_rate, count(1, INT64_MAX));
+    settings.hot_event = trimmed(environment_value(variable::kHotEvent));
+    settings.hot |= !settings.hot_event.empty() || settings.hot_rate != 0;
     read(variable::kOpenMp, settings.openmp, count(0, 1));
     read(variable::kAdapters, settings.adapters, parse_adapters);
     if (settings.events.empty() && settings.adapters.papi) {

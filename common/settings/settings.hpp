@@ -27,6 +27,9 @@ inline constexpr const char* kEvery = "PERFREGION_EVERY";
 inline constexpr const char* kCallers = "PERFREGION_CALLERS";
 inline constexpr const char* kSeries = "PERFREGION_SERIES";
 inline constexpr const char* kSeriesLimit = "PERFREGION_SERIES_LIMIT";
+inline constexpr const char* kHot = "PERFREGION_HOT";
+inline constexpr const char* kHotEvent = "PERFREGION_HOT_EVENT";
+inline constexpr const char* kHotRate = "PERFREGION_HOT_RATE";
 inline constexpr const char* kCache = "PERFREGION_CACHE";  // the launcher reads it
 // PAPI's own, which stands in for ours.
 inline constexpr const char* kPapiEvents = "PAPI_EVENTS";
@@ -86,6 +89,9 @@ struct Settings {
     uint32_t callers = 0;
     bool series = false;
     uint64_t series_limit = 1024;  // MiB for each process
+    bool hot = false;              // either of the next two implies it
+    std::string_view hot_event;    // empty: the default
+    uint64_t hot_rate = 0;         // samples a second; 0: the default
 };
 
 // Reads `environ` itself, since a program may bring its own getenv; then variable::kPacked. Empty if unset.

@@ -78,6 +78,7 @@ Offer offer_values(std::string_view command, const OptionGrammar& option, std::s
         return one_of(undescribed({"arg1", "arg2", "arg3", "arg4", "arg5", "arg6", "return"}));
     if (name == "--fail-above") return {.kind = "items", .suggestions = event_names(false, "=")};
     if (name == "--events") return last_item(typed, event_suggestions());
+    if (name == "--hot-event") return one_of(event_names(false));
     if (name == "--adapters") return last_item(typed, undescribed({"likwid", "papi", "nvtx", "none"}));
     if (name == "--cache")
         return last_item(typed, undescribed({"host", "l1=", "l1i=", "l2=", "llc=", "tlb=", "line="}));
