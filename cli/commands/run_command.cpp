@@ -75,7 +75,11 @@ void report_on(const Finished& finished, const RunOptions& options) {
     if (!options.report_file || options.report_file == kStandardOutput)
         return show_report({&finished.recording, 1}, style,
                            options.report_file ? STDOUT_FILENO : STDERR_FILENO);
-    const sys::File file(open(options.report_file->c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    // Such as /dev/stdout, where the program has written.
+    const bool is_stream =
+        options.report_file->starts_with("/dev/") && !options.report_file->starts_with("/dev/shm/");
+    const sys::File file(open(options.report_file->c_str(),
+                              O_WRONLY | O_CREAT | O_CLOEXEC | (is_stream ? O_APPEND : O_TRUNC), 0666));
     if (!file)
         throw std::system_error(errno, std::generic_category(), "cannot write " + *options.report_file);
     show_report({&finished.recording, 1}, style, file.fd());

@@ -106,10 +106,15 @@ void watch_report(std::span<const fs::path> directories, const ReportStyle& styl
     constexpr int kRestForEachWork = 4;  // the server needs the machine more than we do
     const std::optional<Report> earlier = earlier_report(directories, style);
     const bool redraws = isatty(descriptor) != 0 && style.format.is_for_people;
-    for (;;) {
+    for (std::optional<uint64_t> run;;) {
         const Clock::time_point start = Clock::now();
         for (const fs::path& directory : directories) collect_live_files(directory);
         const Report report = load_report(directories, style, earlier);
+        if (run && run != report.run.run) {
+            throw std::runtime_error("another run has taken " + directories.front().string() +
+                                     ": give each its own folder with -o");
+        }
+        run = report.run.run;
         Page page = page_for(descriptor, style.shows_all);
         if (winsize size{};
             redraws && page.height && ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_row > 1)

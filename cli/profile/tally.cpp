@@ -73,13 +73,13 @@ void add(Tally& sum, const Tally& more, size_t thread) {
 }
 
 void add_child(Tally& parent, const Tally& child) {
-    if (child.skipped_calls != 0) parent.children_stick_out = true;
-    if (child.outer_calls == 0) return;
+    if (child.outer_calls == 0 && child.skipped_calls == 0) return;
     parent.has_children = true;
     for (size_t event = 0; event < child.events.size(); ++event) {
         EventTally& sums = event_in(parent, event);
         add_to(sums.children, std::max<int64_t>(child.events[event].net, 0));
-        if (!is_complete(coverage_of(child, event).status)) sums.children_known = false;
+        if (child.skipped_calls != 0 || !is_complete(coverage_of(child, event).status))
+            sums.children_known = false;
     }
 }
 

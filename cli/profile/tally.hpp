@@ -92,7 +92,7 @@ private:
 struct Tally : CallCounts {
     ThreadTally by_thread;
     bool has_children = false;
-    bool children_stick_out = false;  // some of their counts are missing, or lie outside the finished calls
+    bool children_stick_out = false;  // some of their counts lie outside the finished calls
     std::vector<EventTally> events;   // lacks the trailing events that were never counted here
 };
 

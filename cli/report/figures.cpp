@@ -44,6 +44,7 @@ void add_count(Count& sum, const Count& more, double weight) {
     sum.value = plus(sum.value, more.value);
     sum.raw = plus(sum.raw, more.raw);
     sum.self = sum.self && more.self ? Amount(plus(sum.self, more.self)) : std::nullopt;
+    sum.least_self = sum.self;
     sum.uncertainty = plus(sum.uncertainty, more.uncertainty);
     forget_single_calls(sum);
     if (sum.runs.size() != more.runs.size()) sum.runs.clear();
@@ -144,6 +145,7 @@ void subtract(Figures& figures, const Figures& earlier) {
         count.raw = minus(count.raw, before.raw);
         count.self = count.self && before.self ? std::min(count.value, Amount(minus(count.self, before.self)))
                                                : std::nullopt;
+        count.least_self = count.self;
         forget_single_calls(count);
 
         // A value of 0 may have been a negative sum, whose error is still in this one. So is an estimate's.

@@ -13,6 +13,8 @@ namespace perfregion {
 struct Count : Coverage {
     std::optional<uint64_t> value, raw, self, uncertainty;
     std::optional<uint64_t> min, median, p99, max;  // of one call
+    std::optional<uint64_t>
+        least_self;  // what `self` is at least, even where some children lie outside the calls
     std::optional<Verdict> verdict;
     std::optional<double> share;                // of the program's total
     double calls = 0, ops = 0;                  // that it is a count of: passes may differ in them

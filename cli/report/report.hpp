@@ -15,6 +15,7 @@ struct SortKey {
     Kind kind = Kind::total;
     size_t event = kTimeEvent;  // that says what is costly, whatever the kind
     size_t metric = 0;
+    bool allows_for_skipped = false;  // a total is ranked as if every call had been measured
 };
 
 struct Report : RunFacts {

@@ -19,6 +19,7 @@ constexpr std::pair<std::string_view, Kind> kPlainKeys[] = {{"name", Kind::name}
 SortKey sort_key_named(const Report& report, const std::string& name) {
     std::string known;
     for (const auto& [text, kind] : kPlainKeys) {
+        if (kind == Kind::elapsed && !report.events[kTimeEvent].available) continue;
         if (text == name) return {kind, report.sort_key.event};
         known.append(known.empty() ? "" : ", ").append(text);
     }
@@ -47,21 +48,23 @@ double score_of(const SortKey& key, const Figures& figures) {
         return amount ? static_cast<double>(*amount) : -HUGE_VAL;
     };
     switch (key.kind) {
-    case Kind::self: return known(figures.counts[key.event].self);
+    case Kind::self: return known(figures.counts[key.event].least_self);
     case Kind::calls: return known(figures.calls);
     case Kind::ops: return known(figures.ops);
     case Kind::elapsed: return known(figures.elapsed);
     case Kind::metric: return figures.metrics[key.metric].value_or(MetricValue{-HUGE_VAL}).value;
-    default: return known(figures.counts[key.event].value);
+    default: break;
     }
+    const double skipped = key.allows_for_skipped ? static_cast<double>(figures.skipped_calls) : 0;
+    return known(figures.counts[key.event].value) *
+           (1 + skipped / std::max(1.0, static_cast<double>(figures.calls)));
 }
 
 void check_sort_key(const std::string& key, std::span<const ReportedEvent> events,
                     std::span<const MetricDefinition> metrics) {
     Report foreseen;
     foreseen.events.assign(events.begin(), events.end());
-    foreseen.events.emplace(foreseen.events.begin())->name = "time";
-    foreseen.events.front().canonical = "time";
+
     foreseen.metrics = builtin_metrics(foreseen.events);
     add_metrics(foreseen, metrics);
     sort_key_named(foreseen, key);
@@ -69,6 +72,7 @@ void check_sort_key(const std::string& key, std::span<const ReportedEvent> event
 
 void select_regions(Report& report, const Selection& selection) {
     if (selection.sort) report.sort_key = sort_key_named(report, *selection.sort);
+    report.sort_key.allows_for_skipped = !selection.sort && !selection.top;
     report.has_top = selection.top.has_value();
     std::vector<Report::Region>& regions = report.regions;
     const auto hide = [&](size_t index) {

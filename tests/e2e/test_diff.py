@@ -297,3 +297,9 @@ def test_the_table_has_the_regions_that_moved_most():
         f"r{n}" for n in range(29, 19, -1)
     ]
     assert diff(old, new, "--all").stdout.count(", per call") == 30
+
+
+def test_the_gate_on_calls_counts_those_that_were_skipped():
+    old, new = (report(region(calls=1, instructions=5) | {"skipped_calls": n}) for n in (9, 94))
+    assert diff(old, new, "--fail-above", "calls=2%").returncode == 1
+    assert parsed(old, new)["regions"][0]["calls"] == {"old": 1, "new": 1}

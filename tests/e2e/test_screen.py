@@ -120,6 +120,7 @@ def test_quiet_still_records():
         (["--report", "absent/r.txt"], "No such file"),
         (["--report", "."], "directory"),
         (["--sort", "slef"], "self"),
+        (["--sort", "branches"], "this run has"),
     ],
 )
 def test_a_report_that_would_fail_is_refused_before_the_program_starts(options, message):
@@ -144,3 +145,8 @@ def test_watch_follows_a_server_to_its_end():
     result = finish(watcher)
     assert result.returncode == 0
     assert "still running" not in result.stdout.split("perfregion: ")[-1]
+
+
+def test_a_report_to_a_stream_follows_what_the_program_wrote():
+    succeed("sh", "-c", '"$@" > log', "sh", PERFREGION, "run", "--report", "/dev/stdout", "echo", "hello")
+    assert Path("log").read_text().startswith("hello\nperfregion: echo")

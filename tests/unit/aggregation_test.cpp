@@ -3,6 +3,7 @@
 #include <numeric>
 #include <random>
 
+#include "cli/report/selection.hpp"
 #include "tests/unit/catch.hpp"
 #include "tests/unit/recording_builder.hpp"
 
@@ -77,6 +78,27 @@ TEST_CASE_METHOD(OneRegion, "self is the value less the children's, where that c
     SECTION("a child may lie in an unfinished call") { ++process.node(node).begun; }
     SECTION("a call had no counters") { process.add_missed_call(node, 50); }
     CHECK_FALSE(count_in(report_of({&process}), "x").self);
+}
+
+TEST_CASE_METHOD(OneRegion, "a last call that never ended leaves a bound on self, which ranks it") {
+    process.add_calls(node, {1000});
+    process.add_calls(process.add_node(thread, node, "child"), {100, 200});
+    ++process.node(node).begun;
+    Report report = report_of({&process}, {.grouping = Grouping::name});
+    select_regions(report, {.sort = "self", .filter = std::nullopt, .top = 1});
+    CHECK(report.regions[report.order.at(0)].name == "x");
+    CHECK_THAT(rendered(report, "table"), ContainsSubstring("≥700 ns"));
+}
+
+TEST_CASE_METHOD(OneRegion, "the table ranks a thinned region by all its calls") {
+    process.add_calls(node, {1000});
+    const uint64_t thinned = process.add_node(thread, 0, "thinned");
+    process.add_calls(thinned, {100});
+    process.node(thinned).skipped_calls = 99;
+    Report report = report_of({&process});
+    select_regions(
+        report, {.sort = std::nullopt, .filter = std::nullopt, .top = std::nullopt, .costliest_first = true});
+    CHECK(report.regions[report.order.at(0)].name == "thinned");
 }
 
 TEST_CASE_METHOD(OneRegion, "what was not counted has no number") {

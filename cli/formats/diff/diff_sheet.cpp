@@ -8,6 +8,7 @@
 namespace perfregion::diff {
 namespace {
 
+// The description of a simulated side says so for all its counts.
 Row row_of(const Measure& measure, const Change& change) {
     const auto figure = [&](double value) {
         return measure.kind == Measure::Kind::metric ? format_metric(value)
@@ -22,7 +23,9 @@ Row row_of(const Measure& measure, const Change& change) {
                                         : is_event ? std::string(name_of(status))
                                                    : "-"};
         cell.value = value;
-        if (value && status != Status::measured) cell.mark = " (" + std::string(name_of(status)) + ")";
+        const bool goes_unsaid = status == Status::measured ||
+                                 (status == Status::simulated && change.status.at(1 - side) == status);
+        if (value && !goes_unsaid) cell.mark = " (" + std::string(name_of(status)) + ")";
     }
     if (change.outcome == Outcome::unknown || (!is_event && change.outcome == Outcome::same)) return row;
 
@@ -45,7 +48,11 @@ Row row_of(const Measure& measure, const Change& change) {
                     "", tone};
     // A change from 0 sorts beyond any other.
     row.cells[2].value = difference / (change.before() == 0 ? 1e-30 : std::abs(change.before()));
-    if (change.margin.width != 0) row.cells[3] = {"±" + relative(change.margin.width), "", Tone::faint};
+    if (change.margin.width != 0)
+        row.cells[3] = {
+            "±" + (change.margin.width > std::abs(change.before()) ? figure(change.margin.width)
+                                                                   : relative(change.margin.width)),
+            "", Tone::faint};
     row.cells[4] = {std::string(kOutcomeNames.at(static_cast<size_t>(change.outcome))), "", tone};
     return row;
 }

@@ -44,12 +44,17 @@ Json json_change(const Comparison& comparison, const RegionPair& region, size_t 
 
 Json json_region(const Comparison& comparison, const RegionPair& region) {
     const RegionPath path = comparison.path_of(region, 1);
+    const auto both = [&](uint64_t CallCounts::*field) {
+        return Json{{"old", comparison.figures_of(region, 0).*field},
+                    {"new", comparison.figures_of(region, 1).*field}};
+    };
     Json entry{{"name", as_utf8(path.back())},
                {"path", json_texts(path)},
                {"old_path", json_texts(comparison.path_of(region, 0))},
                {"per", name_of(region.per)},
-               {"calls", nullptr},
-               {"ops", nullptr},
+               {"calls", both(&CallCounts::calls)},
+               {"skipped_calls", both(&CallCounts::skipped_calls)},
+               {"ops", both(&CallCounts::ops)},
                {"counts", Json::object()},
                {"metrics", Json::object()}};
     for (size_t i = 0; i < region.changes.size(); ++i) {
@@ -63,7 +68,7 @@ Json json_region(const Comparison& comparison, const RegionPair& region) {
             if (is_telling(comparison, region, i))
                 entry["metrics"][as_utf8(measure.name)] = json_values(region.changes[i]);
             break;
-        default: entry[measure.name] = json_values(region.changes[i]);
+        default: break;
         }
     }
     return entry;

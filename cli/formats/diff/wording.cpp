@@ -143,8 +143,9 @@ std::string percent_text(double share) {
 }
 
 std::string description_of(const Report& report) {
-    const std::string text =
+    std::string text =
         report.source + (report.run.command.empty() ? "" : ": ") + listed(report.run.command, " ");
+    if (report.is_simulated()) text += " (simulated)";
     return report.repeat > 1 ? fmt::format("{} ({} runs)", text, report.repeat) : text;
 }
 

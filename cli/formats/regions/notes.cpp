@@ -23,6 +23,7 @@ std::string quoted_name(const Report::Region& region) {
 // The marks that the reader sees, and the regions that have figures.
 struct Shown {
     std::set<char> marks;
+    bool has_bound = false;
     std::vector<const Report::Region*> regions;
 };
 
@@ -38,6 +39,7 @@ Shown shown_in(const Report& report, std::span<const RowSubject> rows, const She
             const Cell& cell = row.cells[column];
             if (cell.text.starts_with('~') || (cell.text.starts_with('>') && !cell.text.ends_with('%')))
                 shown.marks.insert(cell.text[0]);
+            shown.has_bound = shown.has_bound || cell.text.starts_with(kAtLeast);
             if (!cell.mark.empty()) shown.marks.insert(cell.mark[0]);
         }
     }
@@ -65,11 +67,13 @@ std::string advice_for(const Report& report, const Shown& shown) {
             }
             const double needed = static_cast<double>(count.uncertainty.value_or(0)) * kGoodRatio /
                                   static_cast<double>(figures.outer_calls);
-            return fmt::format(" {}: {} needs about {}{} a call.",
+            return fmt::format(" {}: {} needs about {}{} in each call.",
                                traits_of(region->origin).is_hooked ? "Hook a caller that does more work"
                                                                    : "Put more work between the markers",
                                quoted_name(*region), format_amount(needed, described.is_duration()),
-                               event == kTimeEvent ? "" : " " + described.name);
+                               event != kTimeEvent     ? " " + described.name
+                               : judged < count.mean() ? " on the CPU"
+                                                       : "");
         }
     }
     return "";
@@ -175,6 +179,13 @@ std::vector<std::string> notes_on(const Report& report, std::span<const RowSubje
             "fewer events.");
     if (shown.marks.contains('>'))
         note("> partial: only the share in brackets was counted, and the rest is missing.");
+    if (shown.has_bound)
+        note(
+            "≥ at least: some calls inside it lie outside its own measured calls, as when the last one never "
+            "ended.");
+    const auto has_skipped = [](const Report::Region* region) { return region->figures.skipped_calls != 0; };
+    if (report.sort_key.allows_for_skipped && std::ranges::any_of(shown.regions, has_skipped))
+        note("Rows are in the order that their totals would have with the skipped calls.");
     note(core_type_note(report, shown));
     for (const size_t column : columns) note(sheet.columns[column].note);
     const auto is_recursive = [](const Report::Region* region) {

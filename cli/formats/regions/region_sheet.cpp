@@ -263,10 +263,12 @@ private:
                    !leads ? never : unless_sorted_by(SortKey::Kind::self, has_children ? self : operations)),
             [this, event](const Figures& row, auto&) {
                 const Count& count = row.counts[event];
-                if (!count.self) return Cell{"-", "", Tone::faint};
-                const Verdict verdict = verdict_of(*count.self, count.uncertainty.value_or(0));
-                return count_cell(count, event, *count.self,
-                                  std::max(verdict, count.verdict.value_or(verdict)));
+                if (!count.least_self) return Cell{"-", "", Tone::faint};
+                const Verdict verdict = verdict_of(*count.least_self, count.uncertainty.value_or(0));
+                Cell cell = count_cell(count, event, *count.least_self,
+                                       std::max(verdict, count.verdict.value_or(verdict)));
+                if (!count.self) cell.text.insert(0, kAtLeast);
+                return cell;
             });
         if (is_time) add_elapsed();
         add_means(event, column("", usual));

@@ -44,6 +44,9 @@ inline constexpr std::array kAllTopics{Topic::counts, Topic::details, Topic::met
 Sheet region_sheet(const Report& report, std::vector<RowSubject> rows, std::span<const Topic> topics,
                    SeriesSummaries* series = nullptr);
 
+// Before a self that is known only as a bound.
+inline constexpr std::string_view kAtLeast = "≥";
+
 // A figure with its marks: `~` estimated, `>` partial, `?` noisy and `!` too small.
 Cell figure_cell(const std::string& text, double value, Status status, Verdict verdict);
 

@@ -39,7 +39,8 @@ Side exactly(double value) { return {Status::measured, {value, 0, {}}}; }
 Side side_of(const Report& report, const Figures& figures, Kind kind, std::optional<size_t> index, Per per) {
     const auto calls = static_cast<double>(figures.calls);
     const auto ops = static_cast<double>(figures.ops);
-    if (kind == Kind::calls || kind == Kind::ops) return exactly(kind == Kind::calls ? calls : ops);
+    if (kind == Kind::calls || kind == Kind::ops)
+        return exactly(kind == Kind::calls ? calls + static_cast<double>(figures.skipped_calls) : ops);
     if (!index) return {};
     if (kind == Kind::metric) {
         const std::optional<MetricValue>& metric = figures.metrics[*index];

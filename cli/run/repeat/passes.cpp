@@ -18,11 +18,15 @@ Foreseen foresee(const FlagValues& flags) {
         throw LaunchError(kLauncherFailed, problem.c_str());
 
     Foreseen foreseen;
+    ReportedEvent& time = foreseen.events.emplace_back();
+    time.name = time.canonical = "time";
+    time.available = settings.mode != Mode::simulate;
     if (plan->turns > 1) foreseen.passes.resize(plan->turns);
     for (const layout::EventRecord& record : std::span(plan->events, plan->event_count)) {
         ReportedEvent& event = foreseen.events.emplace_back();
         event.name = record.name;
         event.canonical = record.canonical;
+        event.available = record.availability == layout::Availability::counted;
         if (foreseen.passes.empty()) continue;
         const GroupPlan* group =
             record.groups != 0 ? &plan->groups[std::countr_zero(record.groups)] : nullptr;

@@ -9,7 +9,7 @@
 namespace perfregion {
 
 struct Foreseen {
-    std::vector<ReportedEvent> events;  // only their names
+    std::vector<ReportedEvent> events;  // only their names, and whether they are available; time is first
     std::vector<std::string> passes;    // lists of events; none where all fit the hardware together
 };
 
