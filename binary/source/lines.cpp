@@ -73,12 +73,37 @@ bool find_functions(Dwarf_Die& scope, uint64_t address, std::vector<Dwarf_Die>& 
     return false;
 }
 
-std::vector<SourceFrame> frames_in(Unit& unit, uint64_t address) {
+// The same from an entry that holds the address, which is far quicker than a search of its whole unit.
+void find_functions_within(Dwarf_Die scope, uint64_t address, std::vector<Dwarf_Die>& functions) {
+    for (int depth = 0; depth < kDeepestDie; ++depth) {
+        const int tag = dwarf_tag(&scope);
+        if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine)
+            functions.insert(functions.begin(), scope);
+        Dwarf_Die child;
+        if (dwarf_child(&scope, &child) != 0) return;
+        while (dwarf_haspc(&child, address) != 1 || dwarf_tag(&child) == DW_TAG_label) {
+            if (dwarf_siblingof(&child, &child) != 0) return;
+        }
+        scope = child;
+    }
+}
+
+std::vector<Dwarf_Die> functions_at(const Object& object, Unit& unit, uint64_t address) {
+    std::vector<Dwarf_Die> functions;
+    if (const auto function = object.function_at(address)) {
+        for (Dwarf_Die& definition : object.debug_info().definitions_at(function->address)) {
+            if (functions.empty() && dwarf_haspc(&definition, address) == 1)
+                find_functions_within(definition, address, functions);
+        }
+    }
+    if (functions.empty()) find_functions(unit.entries, address, functions, 0);
+    return functions;
+}
+
+std::vector<SourceFrame> frames_in(const Object& object, Unit& unit, uint64_t address) {
     std::vector<SourceFrame> frames(1);
     if (Dwarf_Line* row = dwarf_getsrc_die(&unit.lines, address)) frames.back().place = place_of(unit, row);
-    std::vector<Dwarf_Die> functions;
-    find_functions(unit.entries, address, functions, 0);
-    for (Dwarf_Die& function : functions) {
+    for (Dwarf_Die& function : functions_at(object, unit, address)) {
         frames.back().function = function_name_of(function);
         if (dwarf_tag(&function) != DW_TAG_inlined_subroutine) break;
         frames.back().is_inlined = true;
@@ -91,7 +116,7 @@ std::vector<SourceFrame> frames_in(Unit& unit, uint64_t address) {
 
 std::vector<SourceFrame> frames_at(const Object& object, uint64_t address) {
     auto unit = object.debug_info().unit_at(address);
-    std::vector<SourceFrame> frames = unit ? frames_in(*unit, address) : std::vector<SourceFrame>(1);
+    std::vector<SourceFrame> frames = unit ? frames_in(object, *unit, address) : std::vector<SourceFrame>(1);
 
     const Symbol* symbol = object.symbol_around(address);
     if (symbol == nullptr) return frames;

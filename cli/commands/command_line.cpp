@@ -98,7 +98,7 @@ CLI::Option* add_setting(CLI::App& app, const std::string& names, const std::str
 }
 
 void add_style(CLI::App& app, ReportStyle& style) {
-    add_setting(app, "--format", "FORMAT", "table (default), json, csv, html or perfetto",
+    add_setting(app, "--format", "FORMAT", "table (default), json, csv, html, perfetto, folded or callgrind",
                 [&style](const std::string& name) { style.format = format_named(name); });
     app.add_flag_callback(
         "--per-thread", [&style] { style.breakdown.per_thread = true; },
@@ -357,9 +357,10 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
         }
         if (words[0] == "diff") return diff->with(std::move(operands));
         if (words[0] == "functions") return functions_options(operands);
-        if (report.watches && (report.style.format.is_page || report.style.format.name == "perfetto"))
+        if (report.watches && report.style.format.name != "table" && report.style.format.name != "json" &&
+            report.style.format.name != "csv")
             throw CLI::ValidationError(
-                "--watch repeats a table, JSON or CSV; for a page or a trace, leave it out");
+                "--watch repeats a table, JSON or CSV; for another format, leave it out");
         report.directories = std::move(operands);
         return report;
     } catch (const CLI::CallForHelp&) {

@@ -9,9 +9,11 @@
 #include "cli/commands/printing.hpp"
 #include "cli/commands/show_report.hpp"
 #include "cli/formats/text.hpp"
+#include "cli/profile/load.hpp"
 #include "cli/run/repeat/passes.hpp"
 #include "cli/run/report_duty.hpp"
 #include "common/base/sys.hpp"
+#include "common/recording/hot_file.hpp"
 #include "common/recording/run.hpp"
 
 namespace perfregion {
@@ -65,11 +67,23 @@ std::optional<Rank> rank_of_launcher(const RunOptions& options) {
                             "count this host's part: perfregion run --interval TIME mpirun ...");
 }
 
+// Summing does that, and the program may have been built again by the time that anyone asks for a report.
+void keep_hot_names(const fs::path& recording) {
+    const auto is_hot = [](const fs::directory_entry& entry) {
+        return entry.path().extension() == kHotSuffix;
+    };
+    if (std::ranges::any_of(fs::recursive_directory_iterator(recording), is_hot))
+        load_profile({&recording, 1}, {});
+}
+
 void report_on(const Finished& finished, const RunOptions& options) {
     ReportStyle style = options.style;
     style.metrics.clear();  // they are in the recording
     const ReportDuty duty(finished);
-    if (options.quiet && !options.report_file) return;
+    if (options.quiet && !options.report_file) {
+        if (duty.is_ours()) keep_hot_names(finished.recording);
+        return;
+    }
     if (!duty.note().empty()) write_all(STDERR_FILENO, as_printable(duty.note()) + "\n");
     if (!duty.is_ours()) return;
     if (!options.report_file || options.report_file == kStandardOutput)

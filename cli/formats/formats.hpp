@@ -13,6 +13,8 @@ void write_json(const Report& report, Output& out);
 void write_csv(const Report& report, Output& out);
 void write_html(const Report& report, Output& out);
 void write_perfetto(const Report& report, Output& out);
+void write_folded(const Report& report, Output& out);
+void write_callgrind(const Report& report, Output& out);
 
 struct Format {
     std::string_view name;
@@ -23,8 +25,12 @@ struct Format {
 };
 
 // The first is the default.
-inline constexpr std::array kFormats{
-    Format{"table", write_table, true, true}, Format{"json", write_json}, Format{"csv", write_csv, false},
-    Format{"html", write_html, true, true, true}, Format{"perfetto", write_perfetto, false}};
+inline constexpr std::array kFormats{Format{"table", write_table, true, true},
+                                     Format{"json", write_json},
+                                     Format{"csv", write_csv, false},
+                                     Format{"html", write_html, true, true, true},
+                                     Format{"perfetto", write_perfetto, false},
+                                     Format{"folded", write_folded, false},
+                                     Format{"callgrind", write_callgrind, false}};
 
 }  // namespace perfregion

@@ -15,6 +15,7 @@ constexpr size_t kIndentedLevels = 8;
 // Labels up to the first width stay beside their figures; those up to the second do where there is room.
 constexpr size_t kLabelWidthKept = 24;
 constexpr size_t kLabelWidthMost = 48;
+constexpr size_t kLeastFilledWidth = 16;
 constexpr size_t kProseWidthMost = 120;
 
 struct Measured {
@@ -70,8 +71,11 @@ public:
         for (size_t i = 0; i < sheet.columns.size(); ++i) columns_.push_back({i});
         for (size_t i = 0; i < sheet.size; ++i) measure(sheet.row(i));
         std::erase_if(columns_, [](const Measured& column) { return column.text_width == 0; });
-        for (Measured& column : columns_)
+        for (Measured& column : columns_) {
+            if (sheet.columns[column.index].fills_line)
+                column.text_width = std::min(column.text_width, kLeastFilledWidth);
             column.text_width = std::max(column.text_width, width_of(heading_of(column)));
+        }
     }
 
     PrintedColumns print_blocks() const {
@@ -135,7 +139,7 @@ private:
 
     void measure(const Row& row) {
         const size_t width = indentation(row.depth).size() + width_of(as_printable(row.label));
-        if (width <= kLabelWidthMost) label_width_ = std::max(label_width_, width);
+        if (width <= kLabelWidthMost && !row.cells.empty()) label_width_ = std::max(label_width_, width);
         for (size_t i = 0; i < std::min(row.cells.size(), columns_.size()); ++i) {
             columns_[i].text_width =
                 std::max(columns_[i].text_width, width_of(as_printable(row.cells[i].text)));
@@ -209,6 +213,7 @@ private:
         const size_t width =
             std::max(least_label_width(),
                      std::min(label_width_, page_width_ - std::min(page_width_, width_of_all(groups))));
+        const size_t spare = page_width_ - std::min(page_width_, width + width_of_all(groups));
         out_ << "\n";
         print_titles(groups, width);
         const std::string heading = shortened(sheet_.heading, width);
@@ -235,7 +240,10 @@ private:
                         [&](const Measured& column) {
                             if (column.index >= row.cells.size()) return Cell{};
                             const Cell& cell = row.cells[column.index];
-                            return Cell{as_printable(cell.text), cell.mark, cell.tone};
+                            const std::string text = as_printable(cell.text);
+                            const bool is_cut = sheet_.columns[column.index].fills_line;
+                            return Cell{is_cut ? shortened(text, column.text_width + spare) : text, cell.mark,
+                                        cell.tone};
                         });
         }
     }

@@ -73,6 +73,18 @@ std::string as_printable(std::string_view text) {
     return out;
 }
 
+std::string shell_word(std::string_view text) {
+    const auto is_plain = [](unsigned char byte) {
+        return std::isalnum(byte) != 0 || byte >= 0x80 ||
+               std::string_view("%+,-./:=@_").find(static_cast<char>(byte)) != std::string_view::npos;
+    };
+    if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+    std::string word = "'";
+    for (const char byte : text)
+        word += byte == '\'' ? std::string_view("'\"'\"'") : std::string_view(&byte, 1);
+    return word + "'";
+}
+
 size_t width_of(std::string_view text) {
     size_t width = 0;
     while (!text.empty()) width += columns_of(take_character(text).code);

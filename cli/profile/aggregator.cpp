@@ -18,8 +18,11 @@ void fold_rank(Profile::Region& region) {
 
 }  // namespace
 
-Aggregator::Aggregator(Breakdown breakdown, uint64_t start_nanoseconds)
-    : tree_(profile_.regions, profile_.chains, breakdown.grouping), series_(start_nanoseconds) {
+Aggregator::Aggregator(Breakdown breakdown, uint64_t start_nanoseconds,
+                       const std::filesystem::path& recording)
+    : tree_(profile_.regions, profile_.chains, breakdown.grouping),
+      hot_(symbolizer_, recording),
+      series_(start_nanoseconds) {
     profile_.breakdown = breakdown;
     profile_.program.emplace();
 }
@@ -31,7 +34,7 @@ void Aggregator::add(const recorded::Process& process) {
     profile_.running = profile_.running || process.running;
     profile_.skip = std::max(profile_.skip, process.header.skip);
     profile_.every = std::max(profile_.every, process.header.every);
-    if (process.threads.empty()) return;
+    if (process.threads.empty()) return add_hot(process.hot);
 
     add_process({process.header.pid, process.name, process.running, process.place});
     add_nodes(process, sources);
@@ -97,6 +100,8 @@ void Aggregator::add_nodes(const recorded::Process& process, std::span<const Eve
     regions.reserve(nodes.size());
     for (const Destination& destination : destinations) regions.push_back(destination.region);
 
+    const std::vector<double> sampling_nanoseconds = hot_.add(process.hot, nodes, regions, profile_);
+
     std::vector<size_t> by_thread(nodes.size());
     std::iota(by_thread.begin(), by_thread.end(), 0);
     std::ranges::stable_sort(by_thread, {}, [&](size_t i) { return destinations[i].thread; });
@@ -106,7 +111,7 @@ void Aggregator::add_nodes(const recorded::Process& process, std::span<const Eve
         const size_t thread = destinations[i].thread.value_or(0);
         Tally tally = tally_of({node, part.calibration ? &process.calibrations[*part.calibration] : nullptr,
                                 process.names[node.name].origin, calls_below[i], sources,
-                                part.times.sees_off_cpu != 0});
+                                part.times.sees_off_cpu != 0, sampling_nanoseconds[i]});
         if (node.parent)
             for_each_tally(destinations[*node.parent], [&](Tally& sum) { add_child(sum, tally); });
         const bool is_recursive =
@@ -187,10 +192,11 @@ Profile Aggregator::finish(Manifest run, const std::vector<Warning>& file_warnin
 
     std::vector<Warning>& warnings = profile_.warnings = profile_.run.warnings;
     warnings.insert(warnings.end(), file_warnings.begin(), file_warnings.end());
-    const bool is_unexplained = profile_.regions.empty() && warnings.empty();
+    const bool is_unexplained = profile_.regions.empty() && warnings.empty() && profile_.hot.empty();
     for (Warning& warning : warnings_.finish(profile_)) warnings.push_back(std::move(warning));
     restate_cost_warnings(profile_);
     if (auto warning = series_.warning()) warnings.push_back(std::move(*warning));
+    hot_.finish(profile_);
     for (const std::string& problem : symbolizer_.problems()) warnings.push_back({"symbols", problem});
     if (is_unexplained) warnings.push_back(no_markers_warning());
     return std::move(profile_);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/profile/event_catalog.hpp"
+#include "cli/profile/hot_catalog.hpp"
 #include "cli/profile/marker_cost.hpp"
 #include "cli/profile/profile.hpp"
 #include "cli/profile/symbolizer.hpp"
@@ -12,7 +13,9 @@ namespace perfregion {
 class Aggregator {
 public:
     // A series counts from `start_nanoseconds`, or else from the start of the first process.
-    explicit Aggregator(Breakdown breakdown, uint64_t start_nanoseconds = 0);
+    // The names of hot code are kept in `recording`.
+    explicit Aggregator(Breakdown breakdown, uint64_t start_nanoseconds = 0,
+                        const std::filesystem::path& recording = {});
     Aggregator(const Aggregator&) = delete;
     Aggregator& operator=(const Aggregator&) = delete;
 
@@ -20,6 +23,9 @@ public:
     void add(const recorded::Process& process);
     // After those: one of several processes that launchers counted from outside.
     void add_whole_process(std::span<const WholeCount> counts, const ProfiledProcess& process);
+
+    // Those of no process that was added.
+    void add_hot(std::span<const recorded::HotCounts> counts) { hot_.add(counts, {}, {}, profile_); }
 
     Profile finish(Manifest run, const std::vector<Warning>& file_warnings) &&;
 
@@ -43,6 +49,7 @@ private:
     TreeIndex<Profile::Region> tree_;
     EventCatalog events_;
     Symbolizer symbolizer_;
+    HotCatalog hot_;
     SeriesCatalog series_;
     WarningCollector warnings_;
     MarkerCostCollector marker_cost_;

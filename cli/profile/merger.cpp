@@ -43,10 +43,14 @@ RunMerger::RunMerger(Profile first, size_t repeats)
 
 void RunMerger::add(const Profile& run, size_t repeat, size_t pass) {
     const RunPlace place{repeat, pass, add_events(run, pass)};
+    // More samples give better shares. Exact counts stay those of the first run.
+    const bool is_sampled = !run.is_simulated();
+    if (is_sampled) perfregion::add(merged_.hot, run.hot);
     const std::vector<size_t> regions = tree_.place_all(run.regions, run.chains);
     for (size_t i = 0; i < regions.size(); ++i) {
         Profile::Region& merged = merged_.regions[regions[i]];
         add_tally(merged.figures, run.regions[i].figures, place);
+        if (is_sampled) perfregion::add(merged.hot, run.regions[i].hot);
         for (const auto& part : run.regions[i].parts_by(Key::caller))
             add_tally(merged.part(Key::caller, tree_.place(run.chains[part.owner])), part.figures, place);
     }

@@ -108,7 +108,7 @@ void add_event(EventTally& tally, const EventSource& source, const NodeInContext
     if (!add_reading(tally, source, node.columns[source.column], groups, calls)) return;
     tally.uncertainty += correction_uncertainty(source, context, calls, nested);
     if (source.nature == layout::Nature::duration)
-        tally.uncertainty += cost_of_recording_faults(context, nested);
+        tally.uncertainty += cost_of_recording_faults(context, nested) + context.sampling_nanoseconds;
     add_unknown_costs(tally, source, node);
     add_call_values(tally, source, node, calls);
 }

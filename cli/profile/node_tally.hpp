@@ -36,6 +36,7 @@ struct NodeInContext {
     const CallsByOrigin& calls_below;
     std::span<const EventSource> sources;
     bool sees_off_cpu;
+    double sampling_nanoseconds;  // what --hot added to its time
 };
 
 Tally tally_of(const NodeInContext& context);

@@ -65,6 +65,12 @@ struct Breakdown {
     bool distributions = false;  // of the single calls
 };
 
+// How --function would measure a function that --hot found.
+struct HookAdvice {
+    std::string pattern;   // empty if it cannot,
+    std::string obstacle;  // and then why, as a clause
+};
+
 struct RunFacts {
     Manifest run;
     std::optional<layout::Mode> mode;
@@ -83,6 +89,9 @@ struct RunFacts {
     size_t passes = 1;
     uint64_t threads_from_start = 0;  // the program's total has the others from their first marker
     std::optional<MarkerCost> marker_cost;
+    HotByEvent hot;                             // of the whole program; empty without --hot
+    std::map<Site, HookAdvice> hook_advice;     // for its hottest functions, if no marker was reached
+    std::optional<CallsAndTime> sampling_cost;  // its calls are samples
     bool running = false;
     std::vector<Warning> warnings;
 

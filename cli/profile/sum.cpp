@@ -44,7 +44,7 @@ Profile sum_recordings(std::span<const std::filesystem::path> recordings, Breakd
     std::vector<Warning> file_warnings;
     std::vector<RunFolder> folders = open_folders(recordings, file_warnings);
     const std::vector<FileInFolder> files = files_in_order(folders);
-    Aggregator aggregator(breakdown, earliest_start(files));
+    Aggregator aggregator(breakdown, earliest_start(files), recordings.size() == 1 ? recordings[0] : "");
     Agreement agreement;
     JobStatus job_status(folders);
     std::map<const RunFolder*, HotByProcess> hot;
@@ -58,6 +58,9 @@ Profile sum_recordings(std::span<const std::filesystem::path> recordings, Breakd
         agreement.reconcile(*folder, *process);
         job_status.add(*folder, *file, *process);
         aggregator.add(*process);
+    }
+    for (const RunFolder& folder : folders) {
+        for (const auto& [file, counts] : hot[&folder]) aggregator.add_hot(counts);
     }
     Manifest merged = merged_manifest(folders);
     merged.ending = job_status.ending();

@@ -20,6 +20,11 @@ public:
     // The call that returns to `offset`: at least one frame, innermost first.
     const std::vector<Frame>& frames_at(const recorded::Module& module, uint64_t offset);
 
+    // Null if its file cannot be used.
+    const binary::Object* object_of(const recorded::Module& module);
+    // Whether it was asked for, and could not be used.
+    bool lacks(const recorded::Module& module) const;
+
     // Why some modules give only offsets, or less than their debug information has.
     const std::set<std::string>& problems() const { return problems_; }
 
@@ -33,5 +38,8 @@ private:
     std::map<recorded::Module, Known> modules_;
     std::set<std::string> problems_;
 };
+
+// Whether its file is there, with another build id.
+bool has_changed(const recorded::Module& module);
 
 }  // namespace perfregion

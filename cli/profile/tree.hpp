@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cli/profile/call_chain.hpp"
+#include "cli/profile/hot.hpp"
 #include "cli/profile/ranks.hpp"
 #include "cli/profile/series.hpp"
 #include "common/recording/origins.hpp"
@@ -47,6 +48,7 @@ struct TreeNode : Label {
     std::optional<size_t> parent;  // an earlier region
     size_t depth = 0;
     OverRanks over_ranks;
+    HotByEvent hot;  // of its own code, without that of the regions inside it
     std::vector<ThreadSeries> series;
     uint64_t series_dropped = 0;  // calls that the series lacks
 };

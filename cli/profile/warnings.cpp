@@ -167,7 +167,8 @@ void restate_cost_warnings(RunFacts& profile) {
 
 Warning no_markers_warning() {
     return {"no-markers",
-            "no marker was reached: name a function with --function, add --openmp, or call region_begin and "
+            "no marker was reached: find the hot functions with --hot, name one with --function, add "
+            "--openmp, or call region_begin and "
             "region_end. If the program has markers, check for -DPERFREGION_DISABLE, sudo and env -i"};
 }
 

@@ -136,6 +136,7 @@ Report regrouped(Report report, Grouping grouping) {
         };
         Report::Region& sum = report.regions[places[i]];
         add_to_sum(sum.figures, regions[i].figures);
+        add(sum.hot, regions[i].hot);
         if (regions[i].chain && grouping != Grouping::chain)
             add_to_sum(sum.part(Key::caller, regions[i].chain.value_or(0)), regions[i].figures);
         for (const auto& [key, parts] : regions[i].parts) {
@@ -149,6 +150,17 @@ Report regrouped(Report report, Grouping grouping) {
         if (figures.metrics.empty()) evaluate(report.metrics, figures);
     });
     return report;
+}
+
+HotByEvent hot_outside_regions(const Report& report) {
+    if (report.hidden_regions != 0) return {};
+    HotByEvent in_regions;
+    for (const Report::Region& region : report.regions) {
+        if (region.figures.entered()) add(in_regions, region.hot);
+    }
+    HotByEvent outside = report.hot;
+    subtract(outside, in_regions);
+    return outside;
 }
 
 std::optional<double> imbalance_of(std::span<const Report::Region::Part> parts, size_t event) {

@@ -59,6 +59,9 @@ void add_metrics(Report& report, std::span<const MetricDefinition> definitions);
 // once, and then has the figures that cannot be added.
 Report regrouped(Report report, Grouping grouping);
 
+// What no region has of the whole program's. Empty if a selection left regions out, as it then does this.
+HotByEvent hot_outside_regions(const Report& report);
+
 // The largest part's value over the mean of the parts, less 1: 0 where they are even.
 std::optional<double> imbalance_of(std::span<const Report::Region::Part> parts, size_t event);
 

@@ -68,6 +68,8 @@ public:
         intervals.erase(intervals.begin(), intervals.begin() + std::min(std::ssize(intervals),
                                                                         std::ssize(earlier_.run.intervals)));
         report_.since = earlier_.source;
+        subtract(report_.hot, earlier_.hot);
+        report_.sampling_cost.reset();
         subtract_marker_cost();
         restate_cost_warnings(report_);
     }
@@ -123,6 +125,7 @@ private:
     void subtract_region(Report::Region& region, const Report::Region& earlier) const {
         if (!earlier.figures.entered()) return;
         take_off(region.figures, earlier.figures);
+        subtract(region.hot, earlier.hot);
         for (auto& [key, parts] : region.parts) {
             std::map<std::string, const Figures*> known;
             for (const auto& part : earlier.parts_by(key))

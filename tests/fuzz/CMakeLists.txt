@@ -7,7 +7,7 @@ find_package(nlohmann_json REQUIRED)
 # An instrumented copy of what the targets reach, with one translation unit for each folder.
 set(sources targets.cpp)
 foreach(folder cli/recording cli/profile cli/report cli/report/diff cli/report/saved cli/report/series
-    cli/formats cli/formats/data cli/formats/diff cli/formats/html cli/formats/regions cli/formats/table
+    cli/formats cli/formats/data cli/formats/diff cli/formats/hot cli/formats/html cli/formats/regions cli/formats/table
     events common/settings)
   file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
   string(MAKE_C_IDENTIFIER ${folder} group)

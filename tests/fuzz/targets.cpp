@@ -63,6 +63,7 @@ void recording(std::string_view bytes) {
     const Report report = report_of(std::move(aggregator).finish(std::move(manifest), {}));
     for (const Format& format : kFormats) {
         if (format.name == "perfetto" && !report.has_series) continue;  // it refuses those
+        if ((format.name == "folded" || format.name == "callgrind") && report.hot.empty()) continue;
         const std::string text = written(format.write, report);
         if (format.name == "json") saved::parse_report(text, "its own report");
     }

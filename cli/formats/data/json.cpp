@@ -23,6 +23,32 @@ Json json_frame(const Frame& frame) {
             {"inlined", frame.inlined}};
 }
 
+Json json_hot(const Hot& hot, const std::map<Site, HookAdvice>& advice) {
+    const auto function = [&](const auto& entry) {
+        const auto& [site, count] = entry;
+        Json item{
+            {"function", as_utf8(site.function)}, {"module", text_or_null(site.module)}, {"count", count}};
+        if (const auto found = advice.find(site); found != advice.end())
+            item["hook"] = text_or_null(found->second.pattern);
+        return item;
+    };
+    const auto line = [](const auto& entry) {
+        const auto& [site, count] = entry;
+        return Json{{"function", as_utf8(site.function)},
+                    {"file", as_utf8(site.file)},
+                    {"line", site.line},
+                    {"count", count},
+                    {"module", text_or_null(site.module)},
+                    {"source", text_or_null(site.source)}};
+    };
+    return {{"exact", hot.is_exact},
+            {"total", hot.total()},
+            {"lost", hot.lost},
+            {"ours", hot.ours},
+            {"functions", json_list(functions_of(hot), function)},
+            {"lines", json_list(lines_of(hot), line)}};
+}
+
 class ReportWriter {
 public:
     ReportWriter(const Report& report, Output& out) : report_(report), top_(out) {
@@ -47,6 +73,7 @@ public:
                 process.place);
         });
         top_.add("program", program());
+        if (!report_.hot.empty()) top_.add("hot", hot_by_event(report_.hot));
         top_.add_list("regions", [&](const auto& next) {
             Json path = Json::array();
             for (const size_t index : report_.order) {
@@ -88,6 +115,8 @@ private:
         top_.add("repeat", report_.repeat);
         top_.add("passes", report_.passes);
         top_.add("marker_cost", calls_and_time(report_.marker_cost));
+        if (const auto& cost = report_.sampling_cost)
+            top_.add("sampling_cost", {{"samples", cost->calls}, {"ns", cost->nanoseconds}});
     }
 
     Json with_place(Json entry, const recorded::Place& place) const {
@@ -101,6 +130,17 @@ private:
         Json entries;
         for (size_t event = 0; event < event_keys_.size(); ++event)
             entries[event_keys_[event]] = as_json(event);
+        return entries;
+    }
+
+    // Every event of the run is there, even where it has no count.
+    Json hot_by_event(const HotByEvent& all) const {
+        Json entries;
+        for (const Hot& whole : report_.hot) {
+            const Hot none{whole.event, whole.is_exact};
+            const Hot* hot = find_hot(all, whole.event);
+            entries[as_utf8(whole.event)] = json_hot(hot != nullptr ? *hot : none, report_.hook_advice);
+        }
         return entries;
     }
 
@@ -145,6 +185,7 @@ private:
                        {"calls", rank_spread(over.calls())},
                        {"counts", by_event([&](size_t event) { return rank_spread(over.count(event)); })}});
         }
+        if (!report_.hot.empty()) entry.add("hot", hot_by_event(region.hot));
         if (report_.breakdown.per_process) write_parts(region, Key::process, "process", entry);
         if (report_.breakdown.per_thread) write_parts(region, Key::thread, "thread", entry);
         if (report_.has_series) add_json_series(report_, region, entry);

@@ -18,12 +18,14 @@ constexpr size_t kMostWarnings = 10;
 struct Excerpt {
     Excerpt(const Comparison& comparison, const Page& page)
         : regions(by_change(comparison)), notes(notes_on(comparison)), warnings(comparison.warnings) {
-        // The events themselves show that.
-        std::erase_if(warnings, [](const Warning& warning) { return warning.kind == "no-pmu"; });
+        // The events themselves show the first, and the second is why runs are compared.
+        std::erase_if(warnings, [](const Warning& warning) {
+            return warning.kind == "no-pmu" || warning.kind == "rebuilt";
+        });
         if (!page.height) return;
         if (regions.size() > kMostRegions) {
-            notes.insert(notes.begin(), fmt::format("{} more regions moved less: --all lists them.",
-                                                    regions.size() - kMostRegions));
+            notes.insert(notes.begin(),
+                         fmt::format("--all lists the {} that moved less.", regions.size() - kMostRegions));
             regions.resize(kMostRegions);
         }
         if (warnings.size() <= kMostWarnings) return;

@@ -4,6 +4,7 @@
 #include "cli/formats/diff/formats.hpp"
 #include "cli/formats/diff/wording.hpp"
 #include "cli/formats/json_writer.hpp"
+#include "cli/report/diff/hot_changes.hpp"
 #include "common/settings/settings.hpp"
 
 namespace perfregion::diff {
@@ -42,6 +43,23 @@ Json json_change(const Comparison& comparison, const RegionPair& region, size_t 
     return entry;
 }
 
+Json json_hot_changes(const std::vector<HotChange>& changes) {
+    const auto json_site = [](const SiteChange& change) {
+        const Site& site = change.site;
+        Json entry{{"function", as_utf8(site.function)}};
+        if (site.line != 0) entry.update({{"file", as_utf8(site.file)}, {"line", site.line}});
+        entry.update({{"old", json_number(change.value[0])}, {"new", json_number(change.value[1])}});
+        return entry;
+    };
+    Json entries = Json::object();
+    for (const HotChange& change : changes) {
+        entries[as_utf8(change.event)] = {{"unit", as_utf8(change.unit)},
+                                          {"functions", json_list(change.functions, json_site)},
+                                          {"lines", json_list(change.lines, json_site)}};
+    }
+    return entries;
+}
+
 Json json_region(const Comparison& comparison, const RegionPair& region) {
     const RegionPath path = comparison.path_of(region, 1);
     const auto both = [&](uint64_t CallCounts::*field) {
@@ -71,6 +89,8 @@ Json json_region(const Comparison& comparison, const RegionPair& region) {
         default: break;
         }
     }
+    if (const std::vector<HotChange> changes = hot_changes(comparison, &region); !changes.empty())
+        entry["hot"] = json_hot_changes(changes);
     return entry;
 }
 
@@ -86,6 +106,8 @@ void write_json(const Result& result, Output& out) {
     top.add_list("summary", summary_of(comparison), text_or_null);
     top.add_list("regions", comparison.regions,
                  [&](const RegionPair& region) { return json_region(comparison, region); });
+    if (const std::vector<HotChange> changes = hot_changes(comparison, nullptr); !changes.empty())
+        top.add("hot", json_hot_changes(changes));
     top.add_list("added", comparison.added, json_texts);
     top.add_list("removed", comparison.removed, json_texts);
     top.add_list("gates", result.judgements, [&](const Judgement& judgement) {

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <set>
 
+#include "cli/formats/diff/hot_wording.hpp"
 #include "cli/formats/numbers.hpp"
 
 namespace perfregion::diff {
@@ -139,7 +140,7 @@ std::string percent_text(double share) {
     if (share > 0 && share < 0.00005) return "<0.01%";
     if (share >= 0.9995 && share < 1) return ">99.9%";
     if (share >= 1 || share == 0) return format_mean(std::round(100 * share)) + "%";
-    return fmt::format("{:.{}f}%", 100 * share, share < 0.01 ? 2 : 1);
+    return fmt::format("{:.{}f}%", 100 * share, share < 0.1 ? 2 : 1);
 }
 
 std::string description_of(const Report& report) {
@@ -189,6 +190,7 @@ std::string why_unknown(const Comparison& comparison, const RegionPair& region, 
 
 std::vector<std::string> summary_of(const Comparison& comparison) {
     std::vector<std::string> lines = stories_of(comparison);
+    for (std::string& line : hot_stories(comparison)) lines.push_back(std::move(line));
     if (!comparison.removed.empty())
         lines.push_back(fmt::format("Gone, only in {}: {}", comparison.reports[0].source,
                                     list_of(comparison.removed, kLeadingRegions)));

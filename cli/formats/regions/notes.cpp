@@ -118,8 +118,7 @@ std::string program_note(const Report& report) {
 
 std::string command_of(const RunFacts& run) {
     std::vector<std::string> words;
-    for (const std::string& word : run.run.command)
-        words.push_back(word.empty() || word.find(' ') != std::string::npos ? "'" + word + "'" : word);
+    for (const std::string& word : run.run.command) words.push_back(shell_word(word));
     return listed(words, " ");
 }
 

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "cli/formats/formats.hpp"
+#include "cli/formats/hot/hot_sheet.hpp"
 #include "cli/formats/numbers.hpp"
 #include "cli/formats/regions/notes.hpp"
 #include "cli/formats/table/screen_rows.hpp"
@@ -14,6 +15,7 @@ namespace perfregion {
 namespace {
 
 constexpr size_t kScreenRows = 40;
+constexpr size_t kScreenHotRows = 30;
 
 // How much of each thing is shown.
 struct Limits {
@@ -21,6 +23,7 @@ struct Limits {
     size_t of_a_kind = SIZE_MAX;  // warnings, and cold starts
     size_t warnings = SIZE_MAX;
     size_t notes = SIZE_MAX;
+    size_t hot_rows = SIZE_MAX;
 };
 
 void print_heading(const Report& report, Output& out) {
@@ -89,8 +92,8 @@ void print_warnings(const Report& report, const Limits& limits, Output& out) {
         if (round >= limits.of_a_kind || printed == limits.warnings) continue;
         ++printed;
         print_paragraph(out,
-                        warning->kind == "no-pmu" ? "note: " : "warning: ", as_printable(warning->message),
-                        Tone::caution);
+                        warning->kind == "no-pmu" || warning->kind == "no-lines" ? "note: " : "warning: ",
+                        as_printable(warning->message), Tone::caution);
     }
     if (printed == rounds.size()) return;
     print_paragraph(out, "warning: ", fmt::format("{} more: --all lists them", rounds.size() - printed),
@@ -121,11 +124,18 @@ void print_table(const Report& report, const Limits& limits, SeriesSummaries& se
         if (std::string note = left_out_note(sheet, printed); !note.empty()) notes.push_back(std::move(note));
         if (!fits_screen && report.run.cache)
             notes.push_back(fmt::format("The simulated caches are {}.", *report.run.cache));
-        notes.resize(std::min(notes.size(), limits.notes));
     }
+    if (!report.hot.empty()) {
+        print_one_block(out, hot_sheet(report, limits.hot_rows));
+        std::ranges::move(hot_notes(report), std::back_inserter(notes));
+    }
+    notes.resize(std::min(notes.size(), limits.notes));
     if (!notes.empty() || !report.warnings.empty()) out << "\n";
     for (const std::string& note : notes) print_paragraph(out, "", as_printable(note));
     print_warnings(report, limits, out);
+    // On one line, however long, so that it can be copied.
+    if (const std::string command = command_to_measure_hot(report); !command.empty())
+        out << "\nTo count them exactly:\n  " << as_printable(command) << "\n";
 }
 
 // Gives up what is least useful. False if nothing is left to give.
@@ -137,8 +147,8 @@ bool tighten(Limits& limits, size_t excess_lines) {
     };
     const size_t rows = (excess_lines + 1) / 2;  // a row may take two lines
     return lower(limits.rows, 25, rows) || lower(limits.of_a_kind, 1) || lower(limits.rows, 10, rows) ||
-           lower(limits.warnings, 3) || lower(limits.rows, 3, rows) || lower(limits.notes, 1) ||
-           lower(limits.warnings, 0);
+           lower(limits.hot_rows, 12, rows) || lower(limits.warnings, 3) || lower(limits.rows, 3, rows) ||
+           lower(limits.hot_rows, 4, rows) || lower(limits.notes, 1) || lower(limits.warnings, 0);
 }
 
 }  // namespace
@@ -147,7 +157,7 @@ void write_table(const Report& report, Output& out) {
     SeriesSummaries series(report);
     const std::optional<size_t> height = out.page().height;
     if (!height) return print_table(report, {}, series, out);
-    Limits limits{report.has_top ? SIZE_MAX : kScreenRows, 3, 12, 12};
+    Limits limits{report.has_top ? SIZE_MAX : kScreenRows, 3, 12, 12, kScreenHotRows};
     // Whoever asks for a number of rows, or for every thread, expects more than a screen.
     if (report.has_top || report.breakdown.per_thread || report.breakdown.per_process)
         return print_table(report, limits, series, out);

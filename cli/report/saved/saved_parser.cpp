@@ -46,6 +46,33 @@ Frame frame_in(const Field& field) {
     return frame;
 }
 
+// What a function's lines leave of its count has no line.
+HotByEvent hot_of(const Field& field) {
+    HotByEvent all;
+    for (const std::string& event : field.keys()) {
+        const Field entry = field[event];
+        Hot& hot = hot_in(all, from_utf8(event), entry["exact"].is_true());
+        hot.lost = entry["lost"].amount().value_or(0);
+        hot.ours = entry["ours"].amount().value_or(0);
+        const auto function_in = [](const Field& item) {
+            return Site{interned(item["function"].text()), interned(item["module"].text())};
+        };
+        for (const Field& item : entry["functions"].items())
+            hot.counts[function_in(item)] = item["count"].amount().value_or(0);
+        for (const Field& item : entry["lines"].items()) {
+            Site site = function_in(item);
+            const uint64_t count = item["count"].amount().value_or(0);
+            hot.counts[site] -= std::min(hot.counts[site], count);
+            site.file = interned(item["file"].text());
+            site.line = item["line"].amount().value_or(0);
+            site.source = interned(item["source"].text());
+            hot.counts[site] = count;
+        }
+        std::erase_if(hot.counts, [](const auto& counted) { return counted.second == 0; });
+    }
+    return all;
+}
+
 class Parser {
 public:
     explicit Parser(Report& report)
@@ -88,6 +115,7 @@ private:
                 report_.mode = static_cast<Mode>(mode);
         }
         report_.repeat = std::max<int64_t>(1, root["repeat"].whole());
+        report_.hot = hot_of(root["hot"]);
         report_.running = root["running"].is_true();
         if (root["since"]) report_.since = root["since"].spelling();
         report_.hidden_regions = root["hidden_regions"].amount().value_or(0);
@@ -187,6 +215,7 @@ private:
         // It is listed, so it was entered.
         if (!figures.entered()) figures.unfinished = 1;
         add(region.figures, figures);
+        add(region.hot, hot_of(field["hot"]));
         if (region.figures.metrics.empty()) evaluate(report_.metrics, region.figures);
         for (const auto& [name, key] :
              {std::pair("per_process", Key::process), std::pair("per_thread", Key::thread),

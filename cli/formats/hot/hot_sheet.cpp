@@ -1,0 +1,201 @@
+#include "cli/formats/hot/hot_sheet.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "cli/formats/numbers.hpp"
+#include "cli/formats/text.hpp"
+#include "common/base/strings.hpp"
+
+namespace perfregion {
+namespace {
+
+constexpr uint64_t kFewSamples = 100;
+constexpr double kLeastShare = 0.02;  // of a region, a function or a line on a screen
+constexpr size_t kRowsOfARegion = 6;  // at least
+constexpr size_t kWidestLabel = 40;
+constexpr size_t kMostHooks = 5;
+constexpr double kLeastHookedShare = 0.05;
+
+// A region, or the whole program.
+struct Subject {
+    std::string title;
+    const HotByEvent* hot;
+    double share;
+};
+
+// Each site's share of every event. It ranks by its largest, since misses seldom lie where most instructions
+// do.
+struct Shares {
+    Site site;
+    std::vector<double> by_event;
+
+    double largest() const { return std::ranges::max(by_event); }
+};
+
+double share_of(uint64_t part, uint64_t whole) {
+    return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+std::vector<Shares> shares_in(const Report& report, const HotByEvent& all,
+                              RankedSites (*sites_of)(const Hot&)) {
+    const std::string_view lead = leading_hot(report).event;
+    std::map<Site, std::vector<double>> by_site;
+    for (size_t event = 0; event < report.hot.size(); ++event) {
+        const Hot* hot = find_hot(all, report.hot[event].event);
+        // A handful of misses would outrank all the work.
+        if (hot == nullptr || (hot->event != lead && hot->total() < kFewSamples)) continue;
+        const uint64_t total = hot->total();
+        for (const auto& [site, count] : sites_of(*hot))
+            by_site.try_emplace(site, report.hot.size()).first->second[event] = share_of(count, total);
+    }
+    std::vector<Shares> shares;
+    shares.reserve(by_site.size());
+    for (auto& [site, by_event] : by_site) shares.push_back({site, std::move(by_event)});
+    std::ranges::stable_sort(shares, std::greater{}, &Shares::largest);
+    return shares;
+}
+
+std::vector<Subject> subjects_of(const Report& report) {
+    const Hot& whole = leading_hot(report);
+    const uint64_t total = whole.total();
+    std::vector<Subject> subjects;
+    double in_regions = 0;
+    for (size_t index = 0; index < report.regions.size(); ++index) {
+        const Report::Region& region = report.regions[index];
+        const Hot* hot = find_hot(region.hot, whole.event);
+        const double share = hot == nullptr ? 0 : share_of(hot->total(), total);
+        in_regions += share;
+        if (share == 0 || !region.figures.entered()) continue;
+        const std::string name =
+            region.parent ? report.regions[*region.parent].name + "/" + region.name : region.name;
+        subjects.push_back({fmt::format("in {}{}: {}, {} of the program", region.depth > 1 ? ".../" : "",
+                                        name, amount_of(*hot), format_percent(share)),
+                            &region.hot, share});
+    }
+    std::ranges::stable_sort(subjects, std::greater{}, &Subject::share);
+    if (subjects.empty() || in_regions < 1 - kLeastHookedShare)
+        subjects.push_back({"in the whole program: " + amount_of(whole), &report.hot, 1});
+    return subjects;
+}
+
+std::string remark_on(const Report& report, const Site& function) {
+    const auto found = report.hook_advice.find(function);
+    if (found == report.hook_advice.end()) return "";
+    const auto& [pattern, obstacle] = found->second;
+    return pattern.empty() ? "cannot be hooked: " + obstacle : "-f " + shell_word(pattern);
+}
+
+// Functions and lines compete for the rows by their shares. A line stands under its function.
+void add_rows(const Report& report, const Subject& subject, size_t most, double least_share,
+              std::vector<Row>& rows) {
+    const std::vector<Shares> functions = shares_in(report, *subject.hot, functions_of);
+    const std::vector<Shares> lines = shares_in(report, *subject.hot, lines_of);
+    size_t shown_functions = 0;
+    size_t shown_lines = 0;
+    const auto next = [](const std::vector<Shares>& list, size_t shown) {
+        return shown < list.size() ? list[shown].largest() : 0;
+    };
+    while (1 + shown_functions + shown_lines < most) {
+        const bool takes_function = next(functions, shown_functions) >= next(lines, shown_lines);
+        const double share = takes_function ? next(functions, shown_functions) : next(lines, shown_lines);
+        if (share == 0 || (share < least_share && shown_functions >= kMostHooks)) break;
+        ++(takes_function ? shown_functions : shown_lines);
+    }
+    const auto add_row = [&](const Shares& shares, std::string_view label, size_t depth, std::string text) {
+        Row& row = rows.emplace_back(
+            Row{least_share == 0 ? std::string(label) : shortened(label, kWidestLabel), {}, depth});
+        for (const double share : shares.by_event)
+            row.cells.push_back({share == 0 ? "" : format_percent(share), "", Tone::plain, share});
+        row.cells.push_back({std::move(text), "", depth == 1 ? Tone::faint : Tone::plain});
+    };
+    rows.push_back({subject.title});
+    for (const Shares& function : std::span(functions).first(shown_functions)) {
+        add_row(function, function.site.function, 1, remark_on(report, function.site));
+        for (const Shares& line : std::span(lines).first(shown_lines)) {
+            if (line.site.of_function() == function.site)
+                add_row(line, place_of(line.site), 2, std::string(line.site.source));
+        }
+    }
+}
+
+}  // namespace
+
+const Hot& leading_hot(const Report& report) {
+    if (report.hot.empty())
+        throw std::runtime_error("this format needs functions and lines: record with `perfregion run --hot`");
+    const Hot* sorted_by = find_hot(report.hot, report.events[report.sort_key.event].name);
+    return sorted_by != nullptr ? *sorted_by : report.hot.front();
+}
+
+std::string place_of(const Site& site) { return fmt::format("{}:{}", file_name_of(site.file), site.line); }
+
+// The error is that of a share of a half, at 95%.
+std::string amount_of(const Hot& hot) {
+    const uint64_t total = hot.total();
+    if (hot.is_exact) return fmt::format("{} {}", format_count(total), hot.event);
+    if (total >= kFewSamples) return format_count(total) + " samples";
+    if (total < 2) return total == 0 ? "no samples" : "only 1 sample, too few for shares";
+    return fmt::format("only {} samples, too few for shares within {:.0f} points", total,
+                       100 / std::sqrt(static_cast<double>(total)));
+}
+
+Sheet hot_sheet(const Report& report, size_t most_rows) {
+    const bool shows_all = most_rows == SIZE_MAX;
+    std::vector<Subject> subjects = subjects_of(report);
+    if (!shows_all) {
+        const auto is_minor = [](const Subject& subject) { return subject.share < kLeastShare; };
+        subjects.erase(std::remove_if(subjects.begin() + 1, subjects.end(), is_minor), subjects.end());
+        subjects.resize(std::clamp<size_t>(most_rows / kRowsOfARegion, 1, subjects.size()));
+    }
+    std::vector<Row> rows;
+    for (size_t i = 0; i < subjects.size(); ++i)
+        add_rows(report, subjects[i], (most_rows - rows.size()) / (subjects.size() - i),
+                 shows_all ? 0 : kLeastShare, rows);
+
+    std::vector<Column> columns;
+    for (const Hot& hot : report.hot)
+        columns.push_back(
+            {"share", std::string(hot.event), false, kEssential + (&hot == &leading_hot(report) ? 1 : 0)});
+    columns.push_back({"", "", true, kEssential, "", true});
+    return sheet_of("function and line", std::move(columns), std::move(rows));
+}
+
+std::vector<std::string> hot_notes(const Report& report) {
+    std::vector<std::string> notes;
+    const Hot& whole = leading_hot(report);
+    if (whole.lost != 0) {
+        notes.push_back(
+            fmt::format("{} samples were lost to a full buffer, and are in no share. Lower --hot-rate, or "
+                        "use `perfregion run`.",
+                        format_count(whole.lost)));
+    }
+    if (const auto& cost = report.sampling_cost; cost && cost->calls != 0 && !report.threads.empty()) {
+        const auto nanoseconds = static_cast<double>(cost->nanoseconds);
+        notes.push_back(fmt::format(
+            "Sampling added about {} to the times, {} a sample. Their marks allow for it; counts are not "
+            "affected.",
+            format_duration(nanoseconds), format_duration(nanoseconds / static_cast<double>(cost->calls))));
+    }
+    return notes;
+}
+
+std::string command_to_measure_hot(const Report& report) {
+    if (report.hook_advice.empty()) return "";
+    const Hot& whole = leading_hot(report);
+    const uint64_t total = whole.total();
+    std::vector<std::string> options;
+    for (const auto& [function, count] : functions_of(whole)) {
+        if (options.size() == kMostHooks || (!options.empty() && share_of(count, total) < kLeastHookedShare))
+            break;
+        const std::string option = remark_on(report, function);
+        if (option.starts_with("-f ") && std::ranges::count(options, option) == 0) options.push_back(option);
+    }
+    if (options.empty()) return "";
+    if (report.is_simulated()) options.insert(options.begin(), "--mode simulate");
+    for (const std::string& word : report.run.command) options.push_back(shell_word(word));
+    return "perfregion run " + listed(options, " ");
+}
+
+}  // namespace perfregion
