@@ -283,9 +283,15 @@ void end(const char* name, uint64_t ops) {
     return end_on<R, KeepsSeries>(name, ops, thread);
 }
 
+template <Gate ReadersGate>
+void skip(Thread& thread) {
+    thread.open_gate(ReadersGate);
+}
+
 template <class R, bool KeepsSeries>
 constexpr Reader kReader{
-    R::kGate, KeepsSeries, begin<R>, end<R, KeepsSeries>, begin_on<R>, end_on<R, KeepsSeries>, start<R>};
+    R::kGate, KeepsSeries,   begin<R>, end<R, KeepsSeries>, begin_on<R>, end_on<R, KeepsSeries>,
+    start<R>, skip<R::kGate>};
 
 template <class R>
 const Reader& reader(bool series) {
@@ -340,7 +346,7 @@ void begin_thinned(const char* name) {
     if (entry.slot->take_turn(thread->tree.settings().thinning))
         return thread->reader->begin_on(name, *thread);
     push(*thread, *entry.slot, name, PERFREGION_CALLER_STACK);
-    thread->open_gate();
+    return thread->skip(*thread);
 }
 
 void end_thinned(const char* name, uint64_t ops) {

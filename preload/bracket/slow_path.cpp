@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "preload/bracket/innermost.hpp"
 #include "preload/bracket/settling.hpp"
 #include "preload/bracket/steps.hpp"
 #include "preload/regions/nesting.hpp"
@@ -140,6 +141,7 @@ bool make_ready_to_start(Thread& thread, Call& call) {
                   .unknown_columns = ledger.unknown_columns,
                   .counters = &thread.counters,
                   .inherited = names_open_at_fork});
+    if (thread.plain_reader != nullptr) publish_innermost(thread, *thread.tree.top);
     charge(thread, costs_of(thread, name), &Cost::slow_end);
     resume(thread);
     thread.open_gate();

@@ -12,6 +12,7 @@ inline const Cost* marker_costs(const Thread& thread) {
 
 [[gnu::always_inline]] inline void charge(Thread& thread, const Cost* costs, uint64_t Cost::*part) {
     const uint32_t columns = thread.shape->columns;
+    if (columns == 0) __builtin_unreachable();  // time has one
     for (uint32_t c = 0; c < columns; ++c) thread.ledger.spent[c] += costs[c].*part;
 }
 
@@ -34,7 +35,7 @@ inline const Cost* marker_costs(const Thread& thread) {
         return thread.reader->end_on(name, ops, thread);
     thread.tree.top = top.parent;
     charge(thread, top.costs, &Cost::skipped_pair);
-    thread.open_gate();
+    return thread.skip(thread);
 }
 
 }  // namespace perfregion

@@ -28,6 +28,23 @@ struct Reader {
     void (*begin_on)(const char* name, Thread& thread);
     void (*end_on)(const char* name, uint64_t ops, Thread& thread);
     void (*start)(Call& call, Thread& thread);
+    void (*skip)(Thread& thread);  // ends a marker of a call that is not measured
+};
+
+// Where a thread notes its innermost region under --hot: see common/sampling/owners.hpp. Without a ring all
+// of it leads to unused words, so that markers cost the same.
+struct OwnerNotes {
+    const volatile uint64_t* head;
+    const volatile uint64_t* tail;
+    volatile uint64_t* slots;
+    size_t slot_mask;
+    uint64_t most_waiting_bytes;
+    // Outside its own regions, a signal handler is in the region whose marker it interrupted.
+    const Tree* interrupted;
+    uint64_t is_in_handler;  // all ones, or 0
+    uint64_t unused[2];
+
+    void use_no_ring(const Tree& own) { *this = {unused, unused, unused + 1, 0, UINT64_MAX, &own, 0, {}}; }
 };
 
 struct Thread {
@@ -53,6 +70,9 @@ struct Thread {
     uintptr_t own_stacks[16];        // see is_on_own_stack()
     bool slow_path_only;
     LastCache last_cache;
+    const Reader* plain_reader;  // the one behind `reader` under --hot, and else null
+    OwnerNotes owner_notes;
+    void (*skip)(Thread& thread);  // the reader's, one load nearer
 
     [[gnu::always_inline]] uint64_t key_of(const char* name) const {
         return reinterpret_cast<uintptr_t>(name) ^ salt;

@@ -148,7 +148,7 @@ Call& open_hooked(Thread& thread, const Hook& hook, EntryFrame& frame) {
     route(frame, hook, entry.site);
     push(thread, slot, as_name(hook), stack);
     if (!slot.take_turn(thread.tree.settings().thinning)) {
-        thread.open_gate();
+        thread.skip(thread);
         return nullptr;
     }
     slot.call.ops = ops_at_entry(hook, frame);

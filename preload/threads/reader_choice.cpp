@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "preload/bracket/hot_reader.hpp"
 #include "preload/bracket/readers.hpp"
 #include "preload/calibration/calibration.hpp"
 #include "preload/process/process.hpp"
@@ -26,6 +27,8 @@ void choose_reader(ThreadState& thread, bool by_page) {
     thread.counters.set_by_page(by_page);
     thread.reader = thread.level == 0 ? &reader_for(thread.counters.by_page())
                                       : &system_call_reader(setup.settings.series);
+    if (setup.settings.hot) use_hot_reader(thread);
+    thread.skip = thread.reader->skip;
     thread.allow_fast_path(true);
     if (thread.counters.by_page()) thread.view.reset();
 }
@@ -33,6 +36,7 @@ void choose_reader(ThreadState& thread, bool by_page) {
 void serve_usual_thread() {
     usual_reader = &reader_for(setup.use_pages);
     const bool thinned = setup.settings.thinning.leaves_some_out();
+    if (setup.settings.hot && !thinned) return;  // the first markers serve any reader
     perfregion_own_abi.begin = thinned ? begin_thinned : usual_reader->begin;
     perfregion_own_abi.end = thinned ? end_thinned : usual_reader->end;
 }

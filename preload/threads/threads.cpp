@@ -84,6 +84,7 @@ ThreadState* create(uint32_t level) {
     thread->first_snapshot = snapshots + Ledger::kSnapshots * words;
     thread->counters.prepare(setup.shape, setup.clock, thread->first_snapshot + words);
     thread->view.prepare(thread->counters, thread->first_snapshot + 2 * words);
+    thread->owner_notes.use_no_ring(thread->tree);
     thread->salt = kHashStart;
     thread->shape = &setup.shape;
     thread->tid = static_cast<int>(sys::call(SYS_gettid));

@@ -1,0 +1,28 @@
+// Under --hot, tells which region is innermost on a thread.
+#pragma once
+#include "common/sampling/owners.hpp"
+#include "preload/bracket/thread.hpp"
+#include "preload/regions/totals.hpp"
+
+namespace perfregion {
+
+// All ones or 0, in a way that the compiler cannot turn into a branch.
+[[gnu::always_inline]] inline uint64_t mask_if(bool condition) { return -totals::opaque(condition ? 1 : 0); }
+
+// Every change of the innermost region comes here, perhaps more than once, and possibly just before `top`
+// changes. The root stands for no region. Outside a pause this must cost a constant, so it has no branch.
+[[gnu::always_inline]] inline void publish_innermost(Thread& thread, const Slot& innermost) {
+    const OwnerNotes& notes = thread.owner_notes;
+    const uint64_t outside = mask_if(innermost.offset == 0);
+    const uint64_t node = innermost.offset | (notes.interrupted->top->offset & notes.is_in_handler & outside);
+    const uint64_t head = *notes.head;
+    notes.slots[sampling::slot_of(head, notes.slot_mask)] = sampling::note_of(head, node);
+}
+
+// Whether the thread had better empty its ring itself.
+[[gnu::always_inline]] inline bool ring_is_filling(const Thread& thread) {
+    const OwnerNotes& notes = thread.owner_notes;
+    return *notes.head - *notes.tail > notes.most_waiting_bytes;
+}
+
+}  // namespace perfregion
