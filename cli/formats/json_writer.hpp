@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "cli/formats/output.hpp"
+#include "cli/report/amount.hpp"
 #include "cli/report/utf8.hpp"
 
 namespace perfregion {
@@ -17,6 +18,8 @@ template <class Value>
 Json or_null(const std::optional<Value>& value) {
     return value ? Json(*value) : Json();
 }
+
+inline Json or_null(Amount amount) { return or_null(amount.optional()); }
 
 // A whole number has no point.
 inline Json json_number(std::optional<double> value) {

@@ -33,7 +33,11 @@ void Distribution::shrink() {
 }
 
 void Distribution::merge_equal_values(std::vector<Point>& points) {
-    std::sort(points.begin(), points.end(), [](Point a, Point b) { return a.value < b.value; });
+    // What was merged before is still in order.
+    const auto is_less = [](Point a, Point b) { return a.value < b.value; };
+    const auto unsorted = std::is_sorted_until(points.begin(), points.end(), is_less);
+    std::sort(unsorted, points.end(), is_less);
+    std::inplace_merge(points.begin(), unsorted, points.end(), is_less);
     size_t kept = 0;
     for (const Point point : points) {
         if (kept > 0 && points[kept - 1].value == point.value) {

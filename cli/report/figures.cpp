@@ -9,8 +9,6 @@ namespace {
 
 constexpr double kNotableOffCpu = 0.05;
 
-using Amount = std::optional<uint64_t>;
-
 // What is absent counts as 0.
 uint64_t plus(Amount first, Amount second) {
     uint64_t sum = first.value_or(0);
@@ -160,7 +158,7 @@ void subtract(Figures& figures, const Figures& earlier) {
             (count.coverage - before.coverage * earlier_share) * static_cast<double>(whole.outer_calls);
         set_later_coverage(count, std::max(0.0, covered), static_cast<double>(figures.outer_calls));
     }
-    if (figures.threads != 1) figures.threads.reset();
+    if (figures.threads != 1) figures.threads = {};
     figures.elapsed = figures.threads ? figures.counts[kTimeEvent].value : std::nullopt;
 }
 

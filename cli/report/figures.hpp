@@ -6,20 +6,20 @@
 
 #include "cli/profile/coverage.hpp"
 #include "cli/profile/uncertainty.hpp"
+#include "cli/report/amount.hpp"
 
 namespace perfregion {
 
 // Of one event.
 struct Count : Coverage {
-    std::optional<uint64_t> value, raw, self, uncertainty;
-    std::optional<uint64_t> min, median, p99, max;  // of one call
-    std::optional<uint64_t>
-        least_self;  // what `self` is at least, even where some children lie outside the calls
+    Amount value, raw, self, uncertainty;
+    Amount min, median, p99, max;  // of one call
+    Amount least_self;             // what `self` is at least, even where some children lie outside the calls
     std::optional<Verdict> verdict;
-    std::optional<double> share;                // of the program's total
-    double calls = 0, ops = 0;                  // that it is a count of: passes may differ in them
-    std::vector<std::optional<uint64_t>> runs;  // with --repeat, each run's value
-    Distribution distribution;                  // only where the breakdown asks for it
+    std::optional<double> share;  // of the program's total
+    double calls = 0, ops = 0;    // that it is a count of: passes may differ in them
+    std::vector<Amount> runs;     // with --repeat, each run's value
+    Distribution distribution;    // only where the breakdown asks for it
 
     // The value before it was rounded.
     double mean() const;
@@ -39,10 +39,10 @@ struct MetricValue {
 };
 
 struct Figures : CallCounts {
-    std::optional<uint64_t> threads;
-    std::optional<uint64_t> elapsed;  // the largest total time of any one thread
-    size_t ranks = 1;                 // that entered the region
-    std::vector<Count> counts;        // one for each of the report's events, unless nothing entered
+    Amount threads;
+    Amount elapsed;             // the largest total time of any one thread
+    size_t ranks = 1;           // that entered the region
+    std::vector<Count> counts;  // one for each of the report's events, unless nothing entered
     std::vector<std::optional<MetricValue>> metrics;
 };
 

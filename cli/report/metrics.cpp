@@ -67,8 +67,8 @@ std::optional<double> plain_input(From from, const Figures& figures, const Count
     switch (from) {
     case From::calls: return basis.calls;
     case From::ops: return basis.ops;
-    case From::elapsed: return std::optional<double>(figures.elapsed);
-    case From::threads: return std::optional<double>(figures.threads);
+    case From::elapsed: return figures.elapsed.number();
+    case From::threads: return figures.threads.number();
     case From::ranks: return static_cast<double>(figures.ranks);
     default: return std::nullopt;
     }

@@ -44,9 +44,7 @@ bool matches_glob(const std::string& text, const std::string& glob) {
 
 double score_of(const SortKey& key, const Figures& figures) {
     if (!figures.entered()) return -HUGE_VAL;
-    const auto known = [](std::optional<uint64_t> amount) {
-        return amount ? static_cast<double>(*amount) : -HUGE_VAL;
-    };
+    const auto known = [](Amount amount) { return amount ? static_cast<double>(*amount) : -HUGE_VAL; };
     switch (key.kind) {
     case Kind::self: return known(figures.counts[key.event].least_self);
     case Kind::calls: return known(figures.calls);

@@ -15,6 +15,8 @@ std::string field(const std::optional<Number>& number) {
     return number ? fmt::format("{}", *number) : "";
 }
 
+std::string field(Amount amount) { return field(amount.optional()); }
+
 std::string path_step(std::string_view name) {
     std::string step;
     for (const char byte : name) {

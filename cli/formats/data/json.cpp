@@ -257,7 +257,8 @@ private:
         entry["share"] = or_null(count.share);
         entry["reason"] = text_or_null(report_.reason_for(count, event));
         if (report_.repeat > 1) {
-            entry["runs"] = count.runs.empty() ? Json() : json_list(count.runs, or_null<uint64_t>);
+            entry["runs"] =
+                count.runs.empty() ? Json() : json_list(count.runs, [](Amount run) { return or_null(run); });
             entry["spread"] = or_null(count.spread());
         }
         entry["p99"] = or_null(count.p99);

@@ -201,8 +201,8 @@ private:
         }
         const Count& count = row.counts[event];
         if (!count.value) return missing_cell(row, event);
-        Cell cell = count_cell(count, event, std::optional<double>(count.value),
-                               row.entered() ? count.verdict : std::nullopt);
+        Cell cell =
+            count_cell(count, event, count.value.number(), row.entered() ? count.verdict : std::nullopt);
         if (count.status >= Status::estimated) cell.mark += " (" + format_percent(count.coverage) + ")";
         return cell;
     }
@@ -210,7 +210,7 @@ private:
     // The median or the 99th percentile: exact where the series has every call.
     Cell percentile_cell(const Figures& row, const RowSubject& subject, size_t event, bool is_median) const {
         const Count& count = row.counts[event];
-        std::optional<uint64_t> amount = is_median ? count.median : count.p99;
+        Amount amount = is_median ? count.median : count.p99;
         const bool is_exact = series_ != nullptr && subject.kind == Kind::region && report_.repeat == 1 &&
                               report_.regions[subject.region].series_dropped == 0 &&
                               count.status <= Status::simulated;
@@ -218,7 +218,7 @@ private:
             if (const auto& summary = series_->of(subject.region, event))
                 amount = is_median ? summary->median : summary->p99;
         }
-        return count_cell(count, event, std::optional<double>(amount), count.verdict);
+        return count_cell(count, event, amount.number(), count.verdict);
     }
 
     // The event that rows are ranked by has its total and self, and each other one its mean.
@@ -288,7 +288,7 @@ private:
             add(Topic::extremes, column(heading, never),
                 [this, event, figure = field](const Figures& row, auto&) {
                     const Count& count = row.counts[event];
-                    return count_cell(count, event, std::optional<double>(count.*figure), std::nullopt);
+                    return count_cell(count, event, (count.*figure).number(), std::nullopt);
                 });
         }
         if (report_.has_series && series_ != nullptr) {
@@ -341,7 +341,7 @@ private:
              "time."},
             [this](const Figures& row, auto&) {
                 const Count& time = row.counts[kTimeEvent];
-                return count_cell(time, kTimeEvent, std::optional<double>(row.elapsed), time.verdict);
+                return count_cell(time, kTimeEvent, row.elapsed.number(), time.verdict);
             });
     }
 

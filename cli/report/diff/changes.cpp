@@ -28,7 +28,7 @@ Side side_of(const Report& report, const Figures& figures, size_t event, double 
         uncertainty = std::min(uncertainty, simulated_floor(report.events[event].nature));
     side.estimate = {
         static_cast<double>(count.value.value_or(0)) / factor, static_cast<double>(uncertainty) / factor, {}};
-    for (const std::optional<uint64_t> run : count.runs) {
+    for (const Amount run : count.runs) {
         if (run) side.estimate.runs.push_back(static_cast<double>(*run) / factor);
     }
     return side;
