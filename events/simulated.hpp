@@ -27,6 +27,8 @@ inline constexpr uint64_t kNameMuteFlag = kHello + 1;
 inline constexpr uint64_t kRead = kHello + 2;
 inline constexpr uint64_t kNameHookCode = kHello + 3;
 inline constexpr uint64_t kNameOriginal = kHello + 4;
+inline constexpr uint64_t kNameRegions = kHello + 5;
+inline constexpr uint64_t kNameProcessFile = kHello + 6;
 // These two are Valgrind's own.
 inline constexpr uint64_t kRunningOnValgrind = 0x1001;
 inline constexpr uint64_t kDiscardTranslations = 0x1002;
@@ -38,6 +40,14 @@ inline constexpr uint64_t kIsInverted = 1 << 9;
 inline constexpr uint64_t kIsFirst = 1 << 10;
 inline constexpr uint64_t kIsThunk = 1 << 11;
 inline constexpr uint64_t kLacksJumps = 1 << 12;
+
+// Where the simulator finds the innermost region. All but `settled` are offsets.
+struct RegionLayout {
+    uint64_t top, interrupting;                                      // in a Thread
+    uint64_t open_as, owner, skipped, started, node_offset, record;  // in a Slot
+    uint64_t calls, inner_calls;                                     // in a NodeRecord
+    uint64_t settled;
+};
 
 // Goes up whenever the same program gets other counts, so that older baselines are known.
 inline constexpr uint32_t kRevision = 2;

@@ -27,6 +27,12 @@ static inline BranchKind branch_kind(const UChar* code, UInt size) {
                                                                                 : NO_BRANCH;
 }
 
+// Of a conditional branch.
+static inline Bool is_taken_on_zero(const UChar* code) {
+    while (is_prefix(*code)) ++code;
+    return code[0] == 0x74 || (code[0] == 0x0f && code[1] == 0x84);
+}
+
 #else
 
 enum { LOADS_OF_JUMP_BACK = 0 };
@@ -37,6 +43,11 @@ static inline BranchKind branch_kind(const UChar* code, UInt size) {
     if ((word & 0xff000000) == 0x54000000 || (word & 0x7c000000) == 0x34000000) return CONDITIONAL;
     if ((word & 0xfe000000) == 0xd6000000) return (word >> 21 & 7) == 2 ? ALWAYS_PREDICTED : INDIRECT;
     return (word & 0x7c000000) == 0x14000000 ? ALWAYS_PREDICTED : NO_BRANCH;
+}
+
+static inline Bool is_taken_on_zero(const UChar* code) {
+    const UInt word = *(const UInt*)code;
+    return (word & 0x7f000000) == 0x34000000 || (word & 0xff00001f) == 0x54000000;
 }
 
 #endif

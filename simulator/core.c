@@ -16,6 +16,10 @@ void choose_models(void) {
     machine.has_l1i = machine.has_l2 || wants(L1I_MISSES);
     machine.has_dtlb = wants(DTLB_LOAD_MISSES) || wants(DTLB_STORE_MISSES);
     machine.has_predictor = wants(BRANCH_MISSES);
+    machine.cells_per_step = RUNS_CELL + 1;
+    for (Counter counter = LOADS; counter < COUNTERS; ++counter) {
+        if (wants(counter)) machine.cell_of[counter] = machine.cells_per_step++;
+    }
 }
 
 void core_create(Core* fresh) {
@@ -62,18 +66,35 @@ static inline Bool is_hidden(Addr data) {
     return *core.muted || in_library(data) || in_range(machine.arguments, data);
 }
 
-static void after_l1_miss(UWord line, Bool is_load) {
-    ++core.counts[L2_REFERENCES];
+// What is inlined with no cells has no code for them.
+#define INLINED static inline __attribute__((always_inline))
+
+// `amount` is 0 or 1.
+INLINED void count(Counter counter, UWord amount, ULong* cells) {
+    core.counts[counter] += amount;
+    if (cells != NULL && amount != 0 && machine.cell_of[counter] != RUNS_CELL) ++cells[machine.cell_of[counter]];
+}
+
+INLINED void access_lower_levels(UWord line, Bool is_load, ULong* cells) {
+    count(L2_REFERENCES, 1, cells);
     if (!machine.has_l2 || !cache_misses(&core.l2, line)) return;
-    ++core.counts[L2_MISSES];
-    core.counts[LLC_LOADS] += is_load;
+    count(L2_MISSES, 1, cells);
+    count(LLC_LOADS, is_load, cells);
     if (!machine.has_llc || !cache_misses(&core.llc, line)) return;
-    ++core.counts[LLC_MISSES];
-    core.counts[LLC_LOAD_MISSES] += is_load;
+    count(LLC_MISSES, 1, cells);
+    count(LLC_LOAD_MISSES, is_load, cells);
+}
+
+static void after_l1_miss_without_cells(UWord line, Bool is_load) { access_lower_levels(line, is_load, NULL); }
+
+static void after_l1_miss_with_cells(UWord line, Bool is_load, ULong* cells) { access_lower_levels(line, is_load, cells); }
+
+INLINED void after_l1_miss(UWord line, Bool is_load, ULong* cells) {
+    cells == NULL ? after_l1_miss_without_cells(line, is_load) : after_l1_miss_with_cells(line, is_load, cells);
 }
 
 // An access that spans two lines or pages misses once at most.
-static __attribute__((noinline)) void access_data(Addr address, UWord size, Bool is_load) {
+static __attribute__((noinline)) void access_data(Addr address, UWord size, Bool is_load, ULong* cells) {
     if (is_hidden(address)) return;
     const Addr last = address + size - 1;
     if (machine.has_dtlb) {
@@ -81,46 +102,55 @@ static __attribute__((noinline)) void access_data(Addr address, UWord size, Bool
         for (UWord page = address >> machine.dtlb.line_bits; page <= last >> machine.dtlb.line_bits; ++page) {
             missed |= cache_misses(&core.dtlb, page);
         }
-        core.counts[is_load ? DTLB_LOAD_MISSES : DTLB_STORE_MISSES] += missed;
+        if (missed) count(is_load ? DTLB_LOAD_MISSES : DTLB_STORE_MISSES, 1, cells);
     }
     if (machine.has_l1d) {
         Bool missed = False;
         for (UWord line = address >> machine.l1d.line_bits; line <= last >> machine.l1d.line_bits; ++line) {
-            if (cache_misses(&core.l1d, line)) missed = True, after_l1_miss(line, is_load);
+            if (cache_misses(&core.l1d, line)) missed = True, after_l1_miss(line, is_load, cells);
         }
-        core.counts[is_load ? L1D_LOAD_MISSES : L1D_STORE_MISSES] += missed;
+        if (missed) count(is_load ? L1D_LOAD_MISSES : L1D_STORE_MISSES, 1, cells);
     }
 }
 
 // The usual access lies in one line, and mostly that is its set's most recent, so that nothing changes.
-static inline void access_usually(Addr address, UWord size, Bool is_load) {
+INLINED void access_usually(Addr address, UWord size, Bool is_load, ULong* cells) {
     const UWord line = address >> machine.l1d.line_bits;
     if (UNLIKELY(machine.has_dtlb || (address + size - 1) >> machine.l1d.line_bits != line)) {
-        return access_data(address, size, is_load);
+        return access_data(address, size, is_load, cells);
     }
     UWord* const set = cache_set(&core.l1d, line);
     if (*set == line || UNLIKELY(is_hidden(address))) return;
     if (!set_misses(&core.l1d, set, line)) return;
-    ++core.counts[is_load ? L1D_LOAD_MISSES : L1D_STORE_MISSES];
-    after_l1_miss(line, is_load);
+    count(is_load ? L1D_LOAD_MISSES : L1D_STORE_MISSES, 1, cells);
+    after_l1_miss(line, is_load, cells);
 }
 
-void on_load(Addr address, UWord size) { access_usually(address, size, True); }
-void on_store(Addr address, UWord size) { access_usually(address, size, False); }
-
-void on_fetch(UWord line) {
+INLINED void fetch_line(UWord line, ULong* cells) {
     if (*core.muted || !cache_misses(&core.l1i, line)) return;
-    ++core.counts[L1I_MISSES];
-    after_l1_miss(line, False);
+    count(L1I_MISSES, 1, cells);
+    after_l1_miss(line, False, cells);
 }
 
-void on_conditional_branch(Addr branch, UWord taken) {
-    if (!*core.muted) core.counts[BRANCH_MISSES] += mispredicts_direction(core.predictor, branch, taken != 0);
+INLINED void predict_direction(Addr branch, UWord taken, ULong* cells) {
+    if (!*core.muted) count(BRANCH_MISSES, mispredicts_direction(core.predictor, branch, taken != 0), cells);
 }
 
-void on_indirect_branch(Addr branch, Addr target) {
+INLINED void predict_target(Addr branch, Addr target, ULong* cells) {
     if (*core.muted || in_library(target)) return;
     const Original* function = UNLIKELY(in_range(machine.thunks, target)) ? original_of(target) : NULL;
     if (function != NULL) target = function->address;
-    core.counts[BRANCH_MISSES] += mispredicts_target(core.predictor, branch, target);
+    count(BRANCH_MISSES, mispredicts_target(core.predictor, branch, target), cells);
 }
+
+void on_load(Addr address, UWord size) { access_usually(address, size, True, NULL); }
+void on_store(Addr address, UWord size) { access_usually(address, size, False, NULL); }
+void on_fetch(UWord line) { fetch_line(line, NULL); }
+void on_conditional_branch(Addr branch, UWord taken) { predict_direction(branch, taken, NULL); }
+void on_indirect_branch(Addr branch, Addr target) { predict_target(branch, target, NULL); }
+
+void on_load_with_cells(Addr address, UWord size, ULong* cells) { access_usually(address, size, True, cells); }
+void on_store_with_cells(Addr address, UWord size, ULong* cells) { access_usually(address, size, False, cells); }
+void on_fetch_with_cells(UWord line, ULong* cells) { fetch_line(line, cells); }
+void on_conditional_branch_with_cells(Addr branch, UWord taken, ULong* cells) { predict_direction(branch, taken, cells); }
+void on_indirect_branch_with_cells(Addr branch, Addr target, ULong* cells) { predict_target(branch, target, cells); }

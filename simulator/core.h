@@ -24,6 +24,12 @@ typedef enum {
     COUNTERS
 } Counter;
 
+// How much an instruction adds to these is known when it is translated.
+enum { STATIC_COUNTERS = STORES + 1 };
+
+// With --hot, each instruction has cells: one for its runs, and one for each wanted counter that varies.
+enum { RUNS_CELL = 0 };
+
 typedef struct {
     Addr start;
     SizeT size;
@@ -38,7 +44,19 @@ typedef struct {
     Range library, arguments;
     Range thunks;  // spans all that stand for a function
     Addr entry;    // the program's first instruction, after the loader's work
+    Bool is_hot;
+    UInt cells_per_step;
+    UChar cell_of[COUNTERS];  // RUNS_CELL if it has none
 } Machine;
+
+typedef struct OpenCall OpenCall;
+
+// A thread's part of --hot.
+typedef struct {
+    Addr state;            // see name_regions()
+    OpenCall* call;        // null outside every region
+    struct Row* last_row;  // of the last block that called or returned
+} HotThread;
 
 typedef struct {
     ULong counts[COUNTERS];
@@ -48,6 +66,7 @@ typedef struct {
     const UChar* muted;
     Cache l1d, l1i, l2, llc, dtlb;
     Predictor* predictor;
+    HotThread hot;
 } Core;
 
 extern Machine machine;
@@ -71,3 +90,10 @@ void on_store(Addr address, UWord size);
 void on_fetch(UWord line);
 void on_conditional_branch(Addr branch, UWord taken);
 void on_indirect_branch(Addr branch, Addr target);
+
+// The same for --hot, which also add to an instruction's cells.
+void on_load_with_cells(Addr address, UWord size, ULong* cells);
+void on_store_with_cells(Addr address, UWord size, ULong* cells);
+void on_fetch_with_cells(UWord line, ULong* cells);
+void on_conditional_branch_with_cells(Addr branch, UWord taken, ULong* cells);
+void on_indirect_branch_with_cells(Addr branch, Addr target, ULong* cells);

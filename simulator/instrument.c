@@ -2,43 +2,40 @@
 #include "instrument.h"
 
 #include <pub_tool_aspacemgr.h>
-#include <pub_tool_machine.h>
 #include <pub_tool_vki.h>
 
 #include "branches.h"
 #include "core.h"
+#include "emit.h"
 #include "glibc.h"
 #include "hook_code.h"
+#include "hot_steps.h"
+#include "innermost.h"
+#include "marker_header.h"
 #include "registers.h"
-
-// What is known when the code is translated is added up here, and added to the core before each exit.
-enum { STATIC_COUNTERS = STORES + 1 };
 
 typedef struct {
     IRSB* out;
-    ULong pending[STATIC_COUNTERS];
-    Bool in_thunk, is_displaced, in_getenv;  // the whole block
-    Addr instruction;                        // as the models know it; 0 if they do not see it
-    Addr following;                          // where the next one really is
+    ULong pending[STATIC_COUNTERS];                      // added to the core before each exit
+    Bool in_library, in_thunk, is_displaced, in_getenv;  // the whole block
+    Addr instruction;                                    // as the models know it; 0 if they do not see it
+    Addr following;                                      // where the next one really is
     BranchKind branch;
     Bool is_inverted;
     UWord fetched_line;
-    Bool in_marker;  // past a marker's load of the library's address
+    Bool in_marker;      // past a marker's load of the library's address
+    Addr last_original;  // of displaced code
+    MarkerHeader header;
 } Translation;
 
-static IRExpr* word(HWord value) { return mkIRExpr_HWord(value); }
-
-static IRExpr* assigned(Translation* at, IRType type, IRExpr* value) {
-    const IRTemp temporary = newIRTemp(at->out->tyenv, type);
-    addStmtToIRSB(at->out, IRStmt_WrTmp(temporary, value));
-    return IRExpr_RdTmp(temporary);
+static void add_to_counter(Translation* at, Counter counter, IRExpr* amount) {
+    add_in_memory(at->out, word((HWord)&core.counts[counter]), amount);
 }
 
-static void add_to_counter(Translation* at, Counter counter, IRExpr* amount) {
-    IRExpr* address = word((HWord)&core.counts[counter]);
-    IRExpr* before = assigned(at, Ity_I64, IRExpr_Load(Iend_LE, Ity_I64, address));
-    addStmtToIRSB(at->out, IRStmt_Store(Iend_LE, address,
-                                        assigned(at, Ity_I64, IRExpr_Binop(Iop_Add64, before, amount))));
+// What the program's own instruction counts, and so has a line under --hot.
+static void count_for_program(Translation* at, Counter counter) {
+    ++at->pending[counter];
+    add_to_step(counter);
 }
 
 static void flush(Translation* at) {
@@ -47,21 +44,22 @@ static void flush(Translation* at) {
             add_to_counter(at, counter, word(at->pending[counter]));
         at->pending[counter] = 0;
     }
+    count_run();
 }
 
-#define CALL(at, guard, helper, ...) call(at, guard, #helper, (void*)(helper), __VA_ARGS__)
+#define CALL_MODEL(at, guard, model, ...) \
+    call_model(at, guard, #model, (void*)(model), (void*)(model##_with_cells), (IRExpr* [2]){__VA_ARGS__})
 
-static void call(Translation* at, IRExpr* guard, const HChar* name, void* helper, IRExpr** arguments) {
-    IRDirty* dirty = unsafeIRDirty_0_N(0, name, VG_(fnptr_to_fnentry)(helper), arguments);
-    if (guard != NULL) dirty->guard = guard;
-    addStmtToIRSB(at->out, IRStmt_Dirty(dirty));
+// It has one argument or two, and then the cells. Null cells end the vector.
+static void call_model(Translation* at, IRExpr* guard, const HChar* name, void* model, void* model_with_cells,
+                       IRExpr* const given[2]) {
+    IRExpr* cells = cells_of_step();
+    IRExpr** arguments =
+        given[1] != NULL ? mkIRExprVec_3(given[0], given[1], cells) : mkIRExprVec_2(given[0], cells);
+    call(at->out, guard, name, cells != NULL ? model_with_cells : model, arguments);
 }
 
 static Bool is_modelled(const Translation* at) { return at->instruction != 0 && !at->in_marker; }
-
-static Addr constant_in(const IRExpr* value) {
-    return value->tag == Iex_Const ? value->Iex.Const.con->Ico.U64 : 0;
-}
 
 // Displaced code keeps the addresses that it needs beside itself. The original loads none of them.
 static Bool is_literal_of_displaced_code(const Translation* at, const IRExpr* address) {
@@ -78,28 +76,33 @@ static void access(Translation* at, Counter kind, IRExpr* address, Int size, IRE
     if (is_literal_of_displaced_code(at, address)) return;
     if (guard != NULL && guard->tag == Iex_Const && guard->Iex.Const.con->Ico.U1) guard = NULL;
     if (guard == NULL) {
-        ++at->pending[kind];
+        count_for_program(at, kind);
     } else if (wants(kind)) {
-        add_to_counter(at, kind, assigned(at, Ity_I64, IRExpr_Unop(Iop_1Uto64, guard)));
+        IRExpr* amount = assigned(at->out, Ity_I64, IRExpr_Unop(Iop_1Uto64, guard));
+        add_to_counter(at, kind, amount);
+        add_to_step_if(kind, amount);
     }
-    if (kind == LOADS && loads_library_address(address, size)) at->in_marker = True;
+    if (kind == LOADS && loads_library_address(address, size)) {
+        at->in_marker = True;
+        at->header.load = present_step();
+    }
     if (!is_modelled(at) || !(machine.has_l1d || machine.has_dtlb)) return;
     if (kind == LOADS) {
-        CALL(at, guard, on_load, mkIRExprVec_2(address, word(size)));
+        CALL_MODEL(at, guard, on_load, address, word(size));
     } else {
-        CALL(at, guard, on_store, mkIRExprVec_2(address, word(size)));
+        CALL_MODEL(at, guard, on_store, address, word(size));
     }
 }
 
 // A loop's lines are the most recent of their sets, so that test is made without a call.
 static void fetch(Translation* at, UWord line) {
     const UWord set = line % (machine.l1i.size / machine.l1i.ways);
-    IRExpr* lines = assigned(at, Ity_I64, IRExpr_Load(Iend_LE, Ity_I64, word((HWord)&core.l1i.lines)));
-    IRExpr* front =
-        assigned(at, Ity_I64, IRExpr_Binop(Iop_Add64, lines, word(set * machine.l1i.ways * sizeof(UWord))));
-    IRExpr* recent = assigned(at, Ity_I64, IRExpr_Load(Iend_LE, Ity_I64, front));
-    CALL(at, assigned(at, Ity_I1, IRExpr_Binop(Iop_CmpNE64, recent, word(line))), on_fetch,
-         mkIRExprVec_1(word(line)));
+    IRExpr* lines = assigned(at->out, Ity_I64, IRExpr_Load(Iend_LE, Ity_I64, word((HWord)&core.l1i.lines)));
+    IRExpr* front = assigned(at->out, Ity_I64,
+                             IRExpr_Binop(Iop_Add64, lines, word(set * machine.l1i.ways * sizeof(UWord))));
+    IRExpr* recent = assigned(at->out, Ity_I64, IRExpr_Load(Iend_LE, Ity_I64, front));
+    CALL_MODEL(at, assigned(at->out, Ity_I1, IRExpr_Binop(Iop_CmpNE64, recent, word(line))), on_fetch,
+               word(line));
 }
 
 static void fetch_instruction(Translation* at, UInt size) {
@@ -111,11 +114,17 @@ static void fetch_instruction(Translation* at, UInt size) {
 }
 
 // It counts as the original and a jump back, which is what the library's calibration takes off.
-static void begin_displaced(Translation* at, const Original* original) {
+static void begin_displaced(Translation* at, Addr address) {
+    const Original* original = original_of(address);
+    ++at->pending[INSTRUCTIONS];
+    begin_step(original != NULL ? original->address : address);
     if (original == NULL) return;
+    // Where two stand for one, the second takes the place of the jump back.
+    if (original->address != at->last_original) add_to_step(INSTRUCTIONS);
+    at->last_original = original->address;
     at->instruction = original->address;
     at->is_inverted = (original->traits & IS_INVERTED) != 0;
-    at->pending[BRANCHES] += (original->traits & IS_BRANCH) != 0;
+    if ((original->traits & IS_BRANCH) != 0) count_for_program(at, BRANCHES);
     if ((original->traits & IS_FIRST) != 0) {
         ++at->pending[BRANCHES];
         at->pending[LOADS] += LOADS_OF_JUMP_BACK;
@@ -128,9 +137,10 @@ static void begin_instruction(Translation* at, Addr address, UInt size) {
     at->following = address + size;
     at->branch = branch_kind((const UChar*)address, size);
     at->is_inverted = False;
-    ++at->pending[INSTRUCTIONS];
-    if (at->is_displaced) return begin_displaced(at, original_of(address));
-    at->pending[BRANCHES] += at->branch != NO_BRANCH;
+    if (at->is_displaced) return begin_displaced(at, address);
+    begin_step(address);
+    count_for_program(at, INSTRUCTIONS);
+    if (at->branch != NO_BRANCH) count_for_program(at, BRANCHES);
     fetch_instruction(at, size);
 }
 
@@ -142,7 +152,7 @@ static Bool awaits_direction(const Translation* at) {
 static Bool is_taken(const Translation* at, Addr next) { return (next != at->following) != at->is_inverted; }
 
 static void predict_direction(Translation* at, IRExpr* taken) {
-    CALL(at, NULL, on_conditional_branch, mkIRExprVec_2(word(at->instruction), taken));
+    CALL_MODEL(at, NULL, on_conditional_branch, word(at->instruction), taken);
     at->branch = ALWAYS_PREDICTED;  // loope has two exits
 }
 
@@ -158,8 +168,8 @@ static void before_exit(Translation* at, const IRStmt* exit) {
     if (!awaits_direction(at)) return;
     IRExpr* taken = exit->Ist.Exit.guard;
     if (!is_taken(at, exit->Ist.Exit.dst->Ico.U64))
-        taken = assigned(at, Ity_I1, IRExpr_Unop(Iop_Not1, taken));
-    predict_direction(at, assigned(at, Ity_I64, IRExpr_Unop(Iop_1Uto64, taken)));
+        taken = assigned(at->out, Ity_I1, IRExpr_Unop(Iop_Not1, taken));
+    predict_direction(at, assigned(at->out, Ity_I64, IRExpr_Unop(Iop_1Uto64, taken)));
 }
 
 static Int size_of(const Translation* at, const IRExpr* value) {
@@ -185,9 +195,9 @@ static void before_statement(Translation* at, const IRStmt* statement) {
     case Ist_LoadG: {
         const IRLoadG* load = statement->Ist.LoadG.details;
         IRType widened = Ity_INVALID;
-        IRType loaded = Ity_INVALID;
-        typeOfIRLoadGOp(load->cvt, &widened, &loaded);
-        access(at, LOADS, load->addr, sizeofIRType(loaded), load->guard);
+        IRType in_memory = Ity_INVALID;
+        typeOfIRLoadGOp(load->cvt, &widened, &in_memory);
+        access(at, LOADS, load->addr, sizeofIRType(in_memory), load->guard);
         break;
     }
     case Ist_CAS: {
@@ -211,6 +221,7 @@ static void before_statement(Translation* at, const IRStmt* statement) {
             access(at, STORES, dirty->mAddr, dirty->mSize, dirty->guard);
         break;
     }
+    case Ist_Put: note_register_written(&at->header, statement->Ist.Put.offset); break;
     case Ist_Exit: before_exit(at, statement); break;
     default: break;
     }
@@ -220,10 +231,10 @@ static void before_statement(Translation* at, const IRStmt* statement) {
 // The extra line spreads the blocks over the caches' sets.
 static void round_up_allocation(Translation* at) {
     const UWord unit = VKI_PATH_MAX + 64;
-    IRExpr* size = assigned(at, Ity_I64, IRExpr_Get(FIRST_ARGUMENT, Ity_I64));
-    IRExpr* is_small = assigned(at, Ity_I1, IRExpr_Binop(Iop_CmpLT64U, size, word(unit)));
-    addStmtToIRSB(at->out,
-                  IRStmt_Put(FIRST_ARGUMENT, assigned(at, Ity_I64, IRExpr_ITE(is_small, word(unit), size))));
+    IRExpr* size = assigned(at->out, Ity_I64, IRExpr_Get(FIRST_ARGUMENT, Ity_I64));
+    IRExpr* is_small = assigned(at->out, Ity_I1, IRExpr_Binop(Iop_CmpLT64U, size, word(unit)));
+    addStmtToIRSB(at->out, IRStmt_Put(FIRST_ARGUMENT,
+                                      assigned(at->out, Ity_I64, IRExpr_ITE(is_small, word(unit), size))));
 }
 
 // The library's calibration takes two jumps off every hooked call, but a hook through the GOT has neither.
@@ -233,30 +244,55 @@ static void count_absent_jumps(Translation* at) {
     at->pending[LOADS] += LOADS_OF_JUMP_BACK;
 }
 
+static Bool is_thunk(Addr address) {
+    const Original* original = in_hook_code(address) ? original_of(address) : NULL;
+    return original != NULL && (original->traits & IS_THUNK) != 0;
+}
+
 static void begin_block(Translation* at, Addr address) {
     const Bool is_ours = in_hook_code(address);
     const Original* original = is_ours ? original_of(address) : NULL;
-    at->in_thunk = original != NULL && (original->traits & IS_THUNK) != 0;
+    at->in_library = in_library(address);
+    at->in_thunk = is_thunk(address);
     if (at->in_thunk && (original->traits & LACKS_JUMPS) != 0) count_absent_jumps(at);
     at->is_displaced = is_ours && !at->in_thunk;
-    if (address == machine.entry) CALL(at, NULL, on_program_entry, mkIRExprVec_0());
+    if (address == machine.entry) CALL(at->out, NULL, on_program_entry, mkIRExprVec_0());
     if (begins_loader_malloc(address)) round_up_allocation(at);
     at->in_getenv = in_getenv(at->is_displaced && original != NULL ? original->address : address);
-    if (at->in_getenv) CALL(at, NULL, on_getenv_begin, mkIRExprVec_0());
+    if (at->in_getenv) CALL(at->out, NULL, on_getenv_begin, mkIRExprVec_0());
+    if (machine.is_hot && !at->in_library && !at->in_thunk) begin_steps(at->out, address);
+}
+
+// The library reaches other code only by indirect branches and returns.
+static void watch_for_leaving_library(Translation* at, IRExpr* next) {
+    if (constant_in(next) != 0) return;
+    IRExpr* offset = assigned(at->out, Ity_I64, IRExpr_Binop(Iop_Sub64, next, word(machine.library.start)));
+    IRExpr* leaves =
+        assigned(at->out, Ity_I1, IRExpr_Binop(Iop_CmpLE64U, word(machine.library.size), offset));
+    CALL(at->out, leaves, on_leaving_library, mkIRExprVec_0());
+}
+
+static void end_hot_block(Translation* at, const IRSB* block) {
+    if (at->in_library) return watch_for_leaving_library(at, block->next);
+    if (!at->is_displaced && is_thunk(constant_in(block->next))) leave_out_step(present_step());
+    leave_out_marker_header(&at->header, block);
+    end_steps(block);
 }
 
 static void end_block(Translation* at, const IRSB* block) {
     end_instruction(at, constant_in(block->next));
     flush(at);
     if (machine.has_predictor && at->branch == INDIRECT && is_modelled(at)) {
-        CALL(at, NULL, on_indirect_branch, mkIRExprVec_2(word(at->instruction), block->next));
+        CALL_MODEL(at, NULL, on_indirect_branch, word(at->instruction), block->next);
     }
     // What getenv calls stays hidden. Its next block hides the rest again.
-    if (at->in_getenv && block->jumpkind != Ijk_Call) CALL(at, NULL, on_getenv_end, mkIRExprVec_0());
+    if (at->in_getenv && block->jumpkind != Ijk_Call) CALL(at->out, NULL, on_getenv_end, mkIRExprVec_0());
+    if (machine.is_hot) end_hot_block(at, block);
 }
 
 IRSB* instrumented(IRSB* block) {
-    Translation at = {.out = deepCopyIRSBExceptStmts(block), .fetched_line = ~0UL};
+    Translation at = {
+        .out = deepCopyIRSBExceptStmts(block), .fetched_line = ~0UL, .header = NO_MARKER_HEADER};
     Bool past_preamble = False;
     for (Int i = 0; i < block->stmts_used; ++i) {
         IRStmt* statement = block->stmts[i];

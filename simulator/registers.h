@@ -7,11 +7,15 @@
 #if defined(VGA_amd64)
 enum {
     STACK_POINTER = offsetof(VexGuestArchState, guest_RSP),
-    FIRST_ARGUMENT = offsetof(VexGuestArchState, guest_RDI)
+    FIRST_ARGUMENT = offsetof(VexGuestArchState, guest_RDI),
+    SECOND_ARGUMENT = offsetof(VexGuestArchState, guest_RSI),
+    FLAGS = offsetof(VexGuestArchState, guest_CC_DEP1)
 };
 #else
 enum {
     STACK_POINTER = offsetof(VexGuestArchState, guest_XSP),
-    FIRST_ARGUMENT = offsetof(VexGuestArchState, guest_X0)
+    FIRST_ARGUMENT = offsetof(VexGuestArchState, guest_X0),
+    SECOND_ARGUMENT = offsetof(VexGuestArchState, guest_X1),
+    FLAGS = offsetof(VexGuestArchState, guest_CC_DEP1)
 };
 #endif

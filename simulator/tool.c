@@ -5,6 +5,7 @@
 #include <pub_tool_libcassert.h>
 #include <pub_tool_libcbase.h>
 #include <pub_tool_libcprint.h>
+#include <pub_tool_libcproc.h>
 #include <pub_tool_mallocfree.h>
 #include <pub_tool_options.h>
 #include <pub_tool_threadstate.h>
@@ -14,21 +15,47 @@
 #include "core.h"
 #include "first_stack.h"
 #include "hook_code.h"
+#include "hot_counts.h"
+#include "hot_file.h"
+#include "hot_saving.h"
+#include "innermost.h"
 #include "instrument.h"
 #include "mappings.h"
 
-enum { HELLO = VG_USERREQ_TOOL_BASE('P', 'R'), NAME_MUTE_FLAG, READ, NAME_HOOK_CODE, NAME_ORIGINAL };
+enum { HELLO = VG_USERREQ_TOOL_BASE('P', 'R'), NAME_MUTE_FLAG, READ, NAME_HOOK_CODE, NAME_ORIGINAL, NAME_REGIONS, NAME_PROCESS_FILE };
 enum { PROTOCOL = 2, PAGE_BITS = 12 };
 
 static Core* resting;  // by thread; the running thread's entry is stale
 static ThreadId running = VG_INVALID_THREADID;
 
-static void switch_to(ThreadId thread, ULong blocks_done) {
-    (void)blocks_done;
+static const HChar* hot_folder;
+
+static void switch_to(ThreadId thread) {
     if (thread == running) return;
     resting[running] = core;
     core = resting[running = thread];
     if (core.muted == NULL) core_create(&core);
+}
+
+static void before_running(ThreadId thread, ULong blocks_done) {
+    switch_to(thread);
+    if (machine.is_hot) save_hot_counts_if_due(blocks_done);
+}
+
+static void on_system_call(ThreadId thread, UInt number, UWord* arguments, UInt count) {
+    if (machine.is_hot) save_hot_counts_before(number);
+    before_system_call(thread, number, arguments, count);
+}
+
+// The child has a file of its own, and begins outside every region.
+static void in_hot_child(ThreadId thread) {
+    (void)thread;
+    for (UInt other = 0; other < VG_N_THREADS; ++other) {
+        if (resting[other].muted != NULL) resting[other].hot = (HotThread){0};
+    }
+    core.hot = (HotThread){0};
+    forget_hot_counts();
+    begin_hot_file();
 }
 
 static void on_thread_start(ThreadId thread) {
@@ -58,7 +85,7 @@ static void widen(Range* range, Addr address) {
 }
 
 static Bool on_request(ThreadId thread, UWord* arguments, UWord* result) {
-    switch_to(thread, 0);
+    switch_to(thread);
     switch (arguments[0]) {
     case HELLO: name_library(arguments[1], arguments[2]); break;
     case NAME_MUTE_FLAG:
@@ -70,6 +97,8 @@ static Bool on_request(ThreadId thread, UWord* arguments, UWord* result) {
         add_original(arguments[1], (Original){arguments[2], arguments[3]});
         if ((arguments[3] & IS_THUNK) != 0) widen(&machine.thunks, arguments[1]);
         break;
+    case NAME_REGIONS: name_regions(arguments[1], (const RegionLayout*)arguments[2]); break;
+    case NAME_PROCESS_FILE: name_process_file((const HChar*)arguments[1]); break;
     case READ:
         for (UWord i = 0, numbers = arguments[3]; i < arguments[2]; ++i, numbers >>= 4) {
             ((ULong*)arguments[1])[i] = (numbers & 15) < COUNTERS ? core.counts[numbers & 15] : 0;
@@ -92,16 +121,36 @@ static Bool is_geometry(const HChar* option, const HChar* name, Geometry* geomet
     return True;
 }
 
+static Bool is_hot_event(const HChar* option) {
+    const HChar* value = NULL;
+    if (!VG_STR_CLO(option, "--hot-event", value)) return False;
+    HChar* rest = NULL;
+    const ULong counter = VG_(strtoull10)(value, &rest);
+    if (*rest != ',' || counter >= COUNTERS || !add_hot_event(counter, rest + 1)) {
+        VG_(fmsg_bad_option)(option, "expected NUMBER,NAME\n");
+    }
+    return True;
+}
+
 static Bool on_option(const HChar* option) {
     return VG_BINT_CLO(option, "--counters", machine.counters, 0, (1 << COUNTERS) - 1) ||
            VG_BINT_CLO(option, "--line-bits", machine.l1d.line_bits, 3, PAGE_BITS) ||
            is_geometry(option, "--l1d=", &machine.l1d) || is_geometry(option, "--l1i=", &machine.l1i) ||
            is_geometry(option, "--l2=", &machine.l2) || is_geometry(option, "--llc=", &machine.llc) ||
-           is_geometry(option, "--dtlb=", &machine.dtlb);
+           is_geometry(option, "--dtlb=", &machine.dtlb) || VG_STR_CLO(option, "--hot-folder", hot_folder) || is_hot_event(option);
 }
 
 static void print_usage(void) {
     VG_(printf)("    perfregion run --mode simulate sets this tool's options\n");
+}
+
+static void prepare_hot(void) {
+    machine.is_hot = True;
+    prepare_hot_counts();
+    open_hot_folder(hot_folder);
+    begin_hot_file();
+    VG_(atfork)(NULL, NULL, in_hot_child);
+    VG_(track_new_mem_mmap)(on_mapping);
 }
 
 static void after_options(void) {
@@ -119,6 +168,7 @@ static void after_options(void) {
         VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdAllregsAtEachInsn;
     }
     prepare_hook_code();
+    if (hot_folder != NULL) prepare_hot();
     resting = VG_(calloc)("perfregion.cores", VG_N_THREADS, sizeof(Core));
 }
 
@@ -129,7 +179,11 @@ static IRSB* on_block(VgCallbackClosure* closure, IRSB* block, const VexGuestLay
     return instrumented(block);
 }
 
-static void on_exit(Int status) { (void)status; }
+// A fatal signal comes here too.
+static void on_exit(Int status) {
+(void)status;
+if (machine.is_hot) save_hot_counts_at_end();
+}
 
 static void before_options(void) {
     VG_(details_name)("perfregion");
@@ -140,10 +194,10 @@ static void before_options(void) {
     VG_(basic_tool_funcs)(after_options, on_block, on_exit);
     VG_(needs_command_line_options)(on_option, print_usage, print_usage);
     VG_(needs_client_requests)(on_request);
-    VG_(needs_syscall_wrapper)(before_system_call, after_system_call);
+    VG_(needs_syscall_wrapper)(on_system_call, after_system_call);
     VG_(track_die_mem_munmap)(forget_hook_code);
     VG_(track_pre_thread_first_insn)(on_thread_start);
-    VG_(track_start_client_code)(switch_to);
+    VG_(track_start_client_code)(before_running);
     VG_(track_pre_thread_ll_exit)(on_thread_exit);
 }
 

@@ -16,3 +16,8 @@ Addr __wrap_vgPlain_am_get_advisory(const Placement* wanted, Bool for_client, Bo
 SysRes VG_(am_mmap_anon_fixed_client)(Addr start, SizeT size, UInt protection);
 
 extern UWord* VG_(client_auxv);
+
+// Moves a descriptor out of the program's reach, and closes it on exec.
+Int VG_(safe_fd)(Int descriptor);
+SysRes VG_(do_syscall)(UWord number, UWord, UWord, UWord, UWord, UWord, UWord, UWord, UWord);
+const HChar* VG_(strerror)(UWord error);

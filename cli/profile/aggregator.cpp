@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "cli/profile/chain_reader.hpp"
+#include "cli/profile/exact_hot.hpp"
 #include "cli/profile/saturating.hpp"
 #include "cli/profile/whole_process.hpp"
 
@@ -100,7 +101,8 @@ void Aggregator::add_nodes(const recorded::Process& process, std::span<const Eve
     regions.reserve(nodes.size());
     for (const Destination& destination : destinations) regions.push_back(destination.region);
 
-    const std::vector<double> sampling_nanoseconds = hot_.add(process.hot, nodes, regions, profile_);
+    const std::vector<double> sampling_nanoseconds =
+        hot_.add(reconciled_hot(process), nodes, regions, profile_);
 
     std::vector<size_t> by_thread(nodes.size());
     std::iota(by_thread.begin(), by_thread.end(), 0);

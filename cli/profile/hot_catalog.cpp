@@ -60,8 +60,9 @@ std::vector<double> HotCatalog::add(std::span<const recorded::HotCounts> all,
         const uint64_t cost = hot.is_exact ? 0 : hot.cost.value_or(kAssumedSampleNanoseconds);
         for (const recorded::HotCount& count : hot.counts) {
             const recorded::Module& module = count.module ? (*hot.modules)[*count.module] : no_module;
-            const Site site =
-                count.code == Code::program ? names_.site_at(module, count.address) : Site{"[kernel]"};
+            const Site site = count.code == Code::program
+                                  ? names_.site_at(module, count.address)
+                                  : Site{count.code == Code::unattributed ? "[unattributed]" : "[kernel]"};
             // Exact counts leave out as much of the marker header as calibration does.
             const bool is_ours =
                 count.code == Code::ours || (!hot.is_exact && file_name_of(site.file) == "perfregion.h");

@@ -28,7 +28,7 @@ public:
 
     bool add_line(std::string_view line) {
         const std::string_view key = take_field(line, '\t');
-        if (key == "count") return add_count(line);
+        if (key == "count" || key == "edge") return add_count(line, key == "edge");
         if (key == "cost") return (current_.cost = parse_unsigned(line)).has_value();
         if (key == "module") {
             const std::optional<std::string> id = bytes_of_hex(take_field(line, '\t'));
@@ -55,7 +55,7 @@ private:
         return {current_.events, current_.is_exact, current_.cost, modules_, {}};
     }
 
-    bool add_count(std::string_view line) {
+    bool add_count(std::string_view line, bool is_edge) {
         constexpr std::pair<std::string_view, HotCount::Code> kPlaces[] = {{"none", HotCount::Code::program},
                                                                            {"ours", HotCount::Code::ours},
                                                                            {"kernel", HotCount::Code::kernel},
@@ -72,7 +72,7 @@ private:
             if (!count) return false;
             if (*count != 0)
                 current_.counts.push_back({*node, *address, *count, module, event,
-                                           module ? HotCount::Code::program : named->second});
+                                           module ? HotCount::Code::program : named->second, is_edge});
         }
         return true;
     }

@@ -125,7 +125,7 @@ struct Node {
 
 // So many samples of one event, or so many simulated events, fell on one instruction.
 struct HotCount {
-    enum class Code : uint8_t { program, ours, kernel, lost };
+    enum class Code : uint8_t { program, ours, kernel, lost, unattributed };
 
     uint64_t node = 0;  // the `offset` of the innermost region's node; 0, or any other, outside every region
     uint64_t address = 0;  // as its module's symbols give addresses
@@ -133,6 +133,7 @@ struct HotCount {
     std::optional<size_t> module;
     uint32_t event = 0;
     Code code = Code::program;
+    bool is_edge = false;  // see hot_file.hpp
 };
 
 struct HotCounts {

@@ -65,6 +65,10 @@ std::vector<LaunchWarning> warnings_for(const Program& program, const LaunchOpti
     if (const auto& obstacle = program.obstacle; obstacle && obstacle->stops_counters) {
         warnings.push_back(
             {"setuid", fmt::format("{} and its markers do nothing; {}", obstacle->cause, obstacle->fix)});
+    } else if (obstacle && settings.mode == Mode::simulate) {
+        warnings.push_back(
+            {"whole-process", fmt::format("{}: only its functions and lines are counted; for regions, {}",
+                                          obstacle->cause, obstacle->fix)});
     } else if (obstacle) {
         warnings.push_back(
             {"whole-process", fmt::format("{}: the whole process is counted instead; for regions, {}",
@@ -106,7 +110,7 @@ std::optional<Simulation> simulation_for(const Settings& settings, const LaunchO
     }
     if (options.interval)
         throw LaunchError(kLauncherFailed, "--interval needs real time; leave it or --mode simulate out");
-    return Simulation(program, plan, parse_geometry(environment_value(variable::kCache)));
+    return Simulation(program, settings, plan, parse_geometry(environment_value(variable::kCache)));
 }
 
 }  // namespace
@@ -143,12 +147,12 @@ Finished launch(const LaunchOptions& options, std::shared_ptr<PlanLock>* kept_lo
     Environment environment = environment_for(program, preload, options, settings, recorder.run());
     if (simulation) simulation->add_to(environment);
     const std::vector<std::string> arguments = simulation
-                                                   ? simulation->arguments(options.command)
+                                                   ? simulation->arguments(options.command, recorder.run())
                                                    : with_forwarding(program, options.command, environment);
     supervisor.start(simulation ? simulation->valgrind() : program, arguments, environment.entries(),
                      [&](pid_t child) {
                          if (options.rank) recorder.note("pid", std::to_string(child));
-                         if (counts_whole_process(program, options))
+                         if (!simulation && counts_whole_process(program, options))
                              whole.emplace(*plan, child, options.interval);
                      });
     Sweeper sweeper(recorder.run());

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <span>
 
+#include "cli/run/elf_traits.hpp"
 #include "cli/run/launch.hpp"
 #include "cli/run/library.hpp"
 #include "common/base/strings.hpp"
@@ -35,6 +36,39 @@ uint32_t wanted_counters(const CounterPlan& plan) {
     return bits;
 }
 
+// Those that are counted, or only the one that is named.
+std::vector<std::string> hot_event_options(const CounterPlan& plan, std::string_view only) {
+    std::vector<std::string> options;
+    for (const layout::EventRecord& event : std::span(plan.events, plan.event_count)) {
+        const std::optional<uint32_t> counter = simulator::counter_for(event.canonical);
+        if (counter && event.column != layout::kNoColumn &&
+            (only.empty() || equal_ignoring_case(only, event.name)))
+            options.push_back(fmt::format("--hot-event={},{}", *counter, event.name));
+    }
+    if (!options.empty()) return options;
+    if (only.empty())
+        throw LaunchError(
+            kLauncherFailed,
+            "--hot has nothing to show, since none of the events is simulated; add -e instructions");
+    throw LaunchError(kLauncherFailed, fmt::format("--hot-event {} is not among this run's simulated events; "
+                                                   "name one that is, or give --hot for them all",
+                                                   only));
+}
+
+// --hot needs no library, but Valgrind runs neither a privileged program nor one that our tool is not built
+// for.
+void refuse_obstacle(const Program& program, bool is_hot) {
+    if (!program.obstacle) return;
+    const sys::File binary(program.binary.c_str(), O_RDONLY);
+    const bool is_32_bit = read_elf_traits(binary.fd()).value_or(ElfTraits{}).is_32_bit;
+    const bool runs = !program.obstacle->stops_counters && !is_32_bit;
+    if (runs && is_hot) return;
+    throw LaunchError(
+        kLauncherFailed,
+        fmt::format("mode simulate needs the library in the program, but {}; {}{}", program.obstacle->cause,
+                    program.obstacle->fix, runs ? ", or add --hot for its functions and lines" : ""));
+}
+
 size_t filling_for(size_t size, size_t unit) { return (unit - size % unit) % unit; }
 
 // See variable::kPacked.
@@ -57,7 +91,8 @@ void pack_variables(Environment& environment) {
 
 }  // namespace
 
-Simulation::Simulation(const Program& program, const CounterPlan& plan, const Geometry& geometry)
+Simulation::Simulation(const Program& program, const Settings& settings, const CounterPlan& plan,
+                       const Geometry& geometry)
     : geometry_(to_string(geometry)) {
     const std::filesystem::path folder = installed_libraries() / "perfregion";
     if (!std::filesystem::exists(folder)) {
@@ -66,11 +101,8 @@ Simulation::Simulation(const Program& program, const CounterPlan& plan, const Ge
             "mode simulate is not in this build, which found no Valgrind: sudo apt install valgrind "
             "pkg-config, then build perfregion again");
     }
-    if (program.obstacle) {
-        throw LaunchError(kLauncherFailed,
-                          fmt::format("mode simulate needs the library in the program, but {}; {}",
-                                      program.obstacle->cause, program.obstacle->fix));
-    }
+    refuse_obstacle(program, settings.hot);
+    if (settings.hot) hot_options_ = hot_event_options(plan, settings.hot_event);
     valgrind_ = find_valgrind();
     tool_folder_ = padded_path(preloadable_path(folder));
 
@@ -93,12 +125,15 @@ Simulation::Simulation(const Program& program, const CounterPlan& plan, const Ge
                 cache("l1i", geometry.l1i, geometry.line),
                 cache("l2", geometry.l2, geometry.line),
                 cache("llc", geometry.llc, geometry.line),
-                cache("dtlb", geometry.dtlb, 1),
-                "--"};
+                cache("dtlb", geometry.dtlb, 1)};
 }
 
-std::vector<std::string> Simulation::arguments(const std::vector<std::string>& command) const {
+std::vector<std::string> Simulation::arguments(const std::vector<std::string>& command,
+                                               const Run& run) const {
     std::vector<std::string> all = options_;
+    all.insert(all.end(), hot_options_.begin(), hot_options_.end());
+    if (!hot_options_.empty()) all.push_back(fmt::format("--hot-folder={}", run.directory.view()));
+    all.emplace_back("--");
     all.insert(all.end(), command.begin(), command.end());
     return all;
 }

@@ -13,6 +13,7 @@ namespace perfregion {
 //   module   a build id in hex, which may be empty, and a path. Modules are numbered from 0
 //   process  the name of the process file that the counts below belong to; empty if they have none
 //   count    NODE, PLACE, ADDRESS, and a number for each event
+//   edge     an exact count at an instruction that leads to our code, and so may be part of a marker
 // NODE is the offset of the innermost region's NodeRecord, or 0 outside every region. PLACE is a module's
 // number, `none` for code in no file, `ours`, `kernel`, or `lost` for samples that a full ring dropped.
 // ADDRESS is in hex: that of the instruction, as its module's symbols give addresses.

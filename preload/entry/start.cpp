@@ -78,6 +78,8 @@ void set_up() {
         setup.problem = Problem(variable::kMode, ": mode simulate works only under `perfregion run`");
         setup.settings.mode = Mode::automatic;
     }
+    // The simulator needs no help from the markers.
+    if (settings.mode == Mode::simulate) setup.settings.hot = false;
     if (!join_run(settings)) return;
     const Problem problem = make_plan(settings, setup.plan);
     if (setup.problem.empty()) setup.problem = problem;

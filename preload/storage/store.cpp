@@ -11,6 +11,7 @@
 #include "preload/storage/first_root.hpp"
 #include "preload/support/descriptors.hpp"
 #include "preload/support/memory.hpp"
+#include "preload/support/simulation.hpp"
 
 namespace perfregion {
 namespace {
@@ -99,6 +100,7 @@ int Store::create(const Path& folder, const layout::ProcessHeader& header, Need 
         }
     }
     header_ = reinterpret_cast<layout::ProcessHeader*>(chunk_);
+    name_process_file(name_.c_str());
     // Kept for growing, since the program may lose the right to open the file.
     fd_ = descriptors::keep(sys::call_at(SYS_openat, path.c_str(), O_RDWR | O_CLOEXEC));
     return 0;

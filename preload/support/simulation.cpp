@@ -34,6 +34,10 @@ bool is_simulated() { return simulator_answered; }
 
 void name_mute_flag() { tell(simulator::kNameMuteFlag, reinterpret_cast<uintptr_t>(&thread_muting)); }
 
+void name_process_file(const char* name) {
+    tell(simulator::kNameProcessFile, reinterpret_cast<uintptr_t>(name));
+}
+
 void name_hook_code(std::span<const uint8_t> code) {
     tell(simulator::kNameHookCode, reinterpret_cast<uintptr_t>(code.data()), code.size());
 }

@@ -15,6 +15,9 @@ bool is_simulated();
 // The models see nothing of this thread while it is muted.
 void name_mute_flag();
 
+// For --hot, whose counts refer to the nodes in it.
+void name_process_file(const char* name);
+
 // Thunks and displaced code, until they are unmapped.
 void name_hook_code(std::span<const uint8_t> code);
 // `lacks_jumps`: calibration assumes a jump to it and one back, which the simulator is to count in their

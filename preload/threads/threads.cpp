@@ -18,6 +18,7 @@
 #include "preload/threads/abandoned_calls.hpp"
 #include "preload/threads/exclusively.hpp"
 #include "preload/threads/reader_choice.hpp"
+#include "preload/threads/simulated_regions.hpp"
 #include "preload/threads/thread_totals.hpp"
 
 namespace perfregion {
@@ -185,6 +186,7 @@ std::optional<Loss> make_ready(ThreadState& thread) {
     thread.record->tid = thread.tid;
     thread.record->from_start = state_of(*current_thread).from_start ? 1 : 0;
     record_name(thread);
+    show_regions_to_simulator(thread);
     fit_reader(thread);
     if (thread.level != 0) thread.record->totalled_columns = setup.shape.columns;  // level 0's cover it
     times_of(thread).sees_off_cpu = thread.counters.tell_time_on_cpu() ? 1 : 0;
