@@ -253,7 +253,7 @@ static void begin_block(Translation* at, Addr address) {
     const Bool is_ours = in_hook_code(address);
     const Original* original = is_ours ? original_of(address) : NULL;
     at->in_library = in_library(address);
-    at->in_thunk = is_thunk(address);
+    at->in_thunk = original != NULL && is_thunk(address);
     if (at->in_thunk && (original->traits & LACKS_JUMPS) != 0) count_absent_jumps(at);
     at->is_displaced = is_ours && !at->in_thunk;
     if (address == machine.entry) CALL(at->out, NULL, on_program_entry, mkIRExprVec_0());

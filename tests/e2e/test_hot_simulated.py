@@ -140,6 +140,11 @@ def test_threads_with_and_without_markers():
     assert on_line(report, "thread") == 3 * loop(60000)
 
 
+def test_signal_handlers_that_interrupt_markers():
+    report = hot(build("signal_handler.c"), 50, "timer", events="instructions,branches")
+    check_sums(report, unattributed_in=[region["name"] for region in report["regions"]])
+
+
 def test_fork_and_exec():
     report = hot(program(), "processes")
     check_sums(report, unattributed_in=("forking",))
