@@ -30,7 +30,7 @@ struct Column {
     int priority = kEssential;
     std::string note = {};  // explains it, where it is shown
 
-    bool fills_line = false;  // a last column of text, which a terminal cuts to the room that is left
+    bool fills_line = false;  // a last column of code, which a terminal cuts to the room that is left
 
     std::string full_name() const { return group.empty() ? heading : group + " " + heading; }
 };

@@ -240,10 +240,11 @@ private:
                         [&](const Measured& column) {
                             if (column.index >= row.cells.size()) return Cell{};
                             const Cell& cell = row.cells[column.index];
-                            const std::string text = as_printable(cell.text);
+
                             const bool is_cut = sheet_.columns[column.index].fills_line;
-                            return Cell{is_cut ? shortened(text, column.text_width + spare) : text, cell.mark,
-                                        cell.tone};
+                            return Cell{is_cut ? shortened(as_visible(cell.text), column.text_width + spare)
+                                               : as_printable(cell.text),
+                                        cell.mark, cell.tone};
                         });
         }
     }

@@ -31,6 +31,21 @@ size_t columns_of(char32_t code) {
     return is_in(kZeroWidth, code) ? 0 : is_in(kDoubleWidth, code) ? 2 : 1;
 }
 
+std::string with_escapes(std::string_view text, bool doubles_backslashes) {
+    std::string out;
+    while (!text.empty()) {
+        const auto [code, bytes] = take_character(text);
+        if ((code == '\\' && doubles_backslashes) || code == '\n' || code == '\t') {
+            out += code == '\\' ? "\\\\" : code == '\n' ? "\\n" : "\\t";
+        } else if (code == kNotUtf8 || is_in(kControls, code)) {
+            for (const char byte : bytes) out += fmt::format("\\x{:02X}", static_cast<unsigned char>(byte));
+        } else {
+            out += bytes;
+        }
+    }
+    return out;
+}
+
 // The longest start of the text that fits.
 std::string_view fitting(std::string_view text, size_t width) {
     size_t size = 0;
@@ -58,20 +73,9 @@ std::string as_csv_field(std::string_view text) {
     return quoted += '"';
 }
 
-std::string as_printable(std::string_view text) {
-    std::string out;
-    while (!text.empty()) {
-        const auto [code, bytes] = take_character(text);
-        if (code == '\\' || code == '\n' || code == '\t') {
-            out += code == '\\' ? "\\\\" : code == '\n' ? "\\n" : "\\t";
-        } else if (code == kNotUtf8 || is_in(kControls, code)) {
-            for (const char byte : bytes) out += fmt::format("\\x{:02X}", static_cast<unsigned char>(byte));
-        } else {
-            out += bytes;
-        }
-    }
-    return out;
-}
+std::string as_printable(std::string_view text) { return with_escapes(text, true); }
+
+std::string as_visible(std::string_view text) { return with_escapes(text, false); }
 
 std::string shell_word(std::string_view text) {
     const auto is_plain = [](unsigned char byte) {

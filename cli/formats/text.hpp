@@ -14,6 +14,9 @@ std::string as_csv_field(std::string_view text);
 // Spells backslashes, control characters and bytes that are not UTF-8 as C does.
 std::string as_printable(std::string_view text);
 
+// The same for source code, whose backslashes stay as they are.
+std::string as_visible(std::string_view text);
+
 // As a shell would need it, with quotes only where it does.
 std::string shell_word(std::string_view text);
 

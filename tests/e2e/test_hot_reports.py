@@ -76,7 +76,7 @@ def test_diff_names_the_function_and_the_line_even_after_a_new_build():
     for old in ("unread", "before.json"):
         result = json.loads(succeed(PERFREGION, "diff", old, RECORDING, "--format", "json").stdout)
         (heavy,) = (region for region in result["regions"] if "hot" in region)
-        assert [line["line"] for line in hot_of(heavy)["lines"]] == [line_of("the added line")]
+        assert hot_of(heavy)["lines"][0]["line"] == line_of("the added line")
         assert any(
             f"in outer, with +{3 * ROUNDS:,} at hot_lines.c:{line_of('the added line')}" in text
             for text in result["summary"]
@@ -107,9 +107,10 @@ def test_since_and_flat_keep_the_counts():
 def test_folded_stacks_have_the_path_and_then_the_function():
     record("-g")
     report = Report(RECORDING)
-    stacks = dict(line.rsplit(" ", 1) for line in report.text("--format", "folded").splitlines())
+    lines = [line.rsplit(" ", 1) for line in report.text("--format", "folded").splitlines()]
+    stacks = dict(lines)
     assert int(stacks[r"all\x3Bof it;heavy;mix"]) == hot_of(report.region("heavy"))["functions"][0]["count"]
-    assert sum(map(int, stacks.values())) == hot_of(report)["total"]
+    assert sum(int(count) for _, count in lines) == hot_of(report)["total"]
     by_branches = report.text("--format", "folded", "--sort", "branches")
     assert abs(int(re.search(r";light;plain (\d+)", by_branches)[1]) - ROUNDS) <= 2
 

@@ -297,3 +297,23 @@ def test_many_calls_make_a_small_page_that_keeps_the_extremes():
     assert points[0][:2] == [1, pytest.approx(89 / 50)]
     assert sum(calls for _, _, calls in charts["bins"]) == 20000
     assert len(page) < 100_000
+
+
+def test_the_source_has_a_bar_on_each_line_and_stays_text():
+    need(shutil.which("valgrind"), "valgrind")
+    options = ("--hot", "-m", "simulate", "-e", "instructions", "--report", "hot.html")
+    succeed(PERFREGION, "run", *options, build("hot_lines.c", "-g"), 20000)
+    script = """
+        const hottest = () => all("#hot .source tr").filter((row) => parseFloat(row.cells[0].textContent) > 99)
+          .map((row) => [row.cells[0].style.getPropertyValue("--bar") !== "", row.cells[2].textContent]);
+        const heavy = { functions: texts("#hot .functions button"), lines: hottest(), around: texts("#hot .code").length };
+        click("#regions .label", "light");
+        return { heavy, light: texts("#hot .functions button")[0], bold: all("#hot b").length };
+    """
+    seen = seen_in(Path("hot.html").read_text(), script)
+    ((has_bar, text),) = seen["heavy"]["lines"]
+    assert has_bar
+    assert text.startswith("    for (long i")
+    assert text.endswith("/* <b>the mixing line</b> */")
+    assert seen["heavy"]["around"] > 6
+    assert (seen["heavy"]["functions"][0], seen["light"], seen["bold"]) == ("mix", "plain", 0)

@@ -4,6 +4,7 @@
 
 #include "cli/formats/formats.hpp"
 #include "cli/formats/html/assets.hpp"
+#include "cli/formats/html/hot_section.hpp"
 #include "cli/formats/html/page.hpp"
 #include "cli/formats/html/view.hpp"
 #include "cli/formats/numbers.hpp"
@@ -78,7 +79,7 @@ void write_warning_list(const Report& report, Output& out) {
     if (!ending.empty()) paragraph(out, ending, Tone::caution);
     const size_t shown = std::min(report.warnings.size(), kMostWarnings);
     for (const Warning& warning : std::span(report.warnings).first(shown))
-        paragraph(out, warning.message, warning.kind == "no-pmu" ? Tone::faint : Tone::caution);
+        paragraph(out, warning.message, is_only_a_note(warning) ? Tone::faint : Tone::caution);
     if (shown < report.warnings.size())
         paragraph(out, fmt::format("{} more: --format json lists them all", report.warnings.size() - shown));
     out << "</div>\n";
@@ -91,6 +92,7 @@ void write_report(const Report& report, const Report* flat, Output& out,
     begin_page(out, command_of(report), facts_of(report));
     write_warning_list(report, out);
     if (!report.order.empty()) write_regions(report, flat, out);
+    if (!report.hot.empty()) write_hot_section(report, out);
     write_event_statuses(report, out);
     if (report.compares_ranks()) write_hosts(report, out);
     if (write_comparison) write_comparison(out);

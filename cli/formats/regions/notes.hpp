@@ -11,6 +11,11 @@ std::string command_of(const RunFacts& run);
 std::string facts_of(const RunFacts& run);
 std::string ending_of(const RunFacts& run);
 
+// It tells of the machine or of the build, and of nothing that went wrong.
+inline bool is_only_a_note(const Warning& warning) {
+    return warning.kind == "no-pmu" || warning.kind == "no-lines";
+}
+
 // Only what explains these columns of the sheet, which has these rows.
 std::vector<std::string> notes_on(const Report& report, std::span<const RowSubject> rows, const Sheet& sheet,
                                   std::span<const size_t> columns);

@@ -92,8 +92,8 @@ void print_warnings(const Report& report, const Limits& limits, Output& out) {
         if (round >= limits.of_a_kind || printed == limits.warnings) continue;
         ++printed;
         print_paragraph(out,
-                        warning->kind == "no-pmu" || warning->kind == "no-lines" ? "note: " : "warning: ",
-                        as_printable(warning->message), Tone::caution);
+                        is_only_a_note(*warning) ? "note: " : "warning: ", as_printable(warning->message),
+                        Tone::caution);
     }
     if (printed == rounds.size()) return;
     print_paragraph(out, "warning: ", fmt::format("{} more: --all lists them", rounds.size() - printed),
@@ -135,7 +135,7 @@ void print_table(const Report& report, const Limits& limits, SeriesSummaries& se
     print_warnings(report, limits, out);
     // On one line, however long, so that it can be copied.
     if (const std::string command = command_to_measure_hot(report); !command.empty())
-        out << "\nTo count them exactly:\n  " << as_printable(command) << "\n";
+        out << "\nTo count them exactly:\n  " << as_visible(command) << "\n";
 }
 
 // Gives up what is least useful. False if nothing is left to give.

@@ -20,6 +20,7 @@ class Details {
     Object.assign(this, { view, row, event });
     this.panel.replaceChildren();
     this.addTitle();
+    if (view === (this.tree ?? this.flat)) dispatchEvent(new CustomEvent("region-chosen", { detail: row.region }));
     if (!row.cells.length) return this.panel.append(note("It has no figures, and is shown for the regions inside it."));
     this.addFigures(this.report.events[event].name, [...view.columnsOf(), ...view.columnsOf(event)]);
     this.addFigures("Metrics", view.columnsOn("metrics"), true);
@@ -35,7 +36,7 @@ class Details {
     if (charts?.threads) this.addThreads(charts);
     if (charts?.bins) this.addBins(charts);
     this.addOtherEvents();
-    for (const title of [`${this.report.events[event].name} by rank`, "calls by rank"]) {
+    for (const title of [this.report.events[event].name, "calls"].map((name) => `${name} ${this.report.ranksTitle.toLowerCase()}`)) {
       this.addFigures(title, view.columnsOn("ranks").filter(({ group }) => group === title));
     }
     if (!charts && !row.isCaller) this.panel.append(note("Only the costliest regions have charts: --filter makes a page of others."));

@@ -99,7 +99,7 @@
 
   // The arrows need no click on the table first, and work from the search box and the tabs too.
   addEventListener("keydown", (key) => {
-    if (key.defaultPrevented || key.target.closest?.("#diff")) return;
+    if (key.defaultPrevented || key.target.closest?.("#diff, #hot")) return;
     const isInSearch = key.target === search;
     if (key.key === "/" && !isInSearch) {
       key.preventDefault();

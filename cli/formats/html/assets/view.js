@@ -12,7 +12,8 @@ class View extends Rows {
     this.byName = new Map();
     for (const row of this.all) {
       row.isCaller = data.regions[row.index] === null;
-      row.charts = data.charts[data.regions[row.index]];
+      row.region = data.regions[row.index];
+      row.charts = data.charts[row.region];
       if (row.isCaller || !row.cells.length) continue;
       if (!this.byName.has(row.label)) this.byName.set(row.label, []);
       this.byName.get(row.label).push(row);
