@@ -15,7 +15,7 @@ constexpr size_t kIndentedLevels = 8;
 // Labels up to the first width stay beside their figures; those up to the second do where there is room.
 constexpr size_t kLabelWidthKept = 24;
 constexpr size_t kLabelWidthMost = 48;
-constexpr size_t kLeastFilledWidth = 16;
+constexpr size_t kLeastFilledWidth = 32;
 constexpr size_t kProseWidthMost = 120;
 
 struct Measured {

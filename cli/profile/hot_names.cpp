@@ -61,12 +61,10 @@ void HotNames::save() const {
 
 std::string_view HotNames::source_at(const Frame& frame) {
     const auto [entry, is_new] = sources_.try_emplace(frame.file);
+    if (is_new) entry->second = source_lines(frame.file);
     if (std::error_code error;
-        is_new && fs::last_write_time(frame.file, error) > fs::last_write_time(frame.module, error)) {
+        is_new && fs::last_write_time(frame.file, error) > fs::last_write_time(frame.module, error))
         edited_sources_.insert(frame.file);
-    } else if (is_new) {
-        entry->second = source_lines(frame.file);
-    }
     const size_t line = frame.line.value_or(0);
     return line == 0 || line > entry->second.size() ? "" : interned(trimmed(entry->second[line - 1]));
 }
@@ -107,10 +105,10 @@ std::vector<Warning> HotNames::finish() {
                          module.path)});
     }
     if (!edited_sources_.empty()) {
-        warnings.push_back(
-            {"symbols",
-             fmt::format("the text of {}{} is not shown, as it is newer than the program: build again",
-                         *edited_sources_.begin(), edited_sources_.size() > 1 ? " and others" : "")});
+        warnings.push_back({"symbols", fmt::format("{}{} changed after the program was built, so the text "
+                                                   "beside a line may be another's: build again",
+                                                   *edited_sources_.begin(),
+                                                   edited_sources_.size() > 1 ? " and others" : "")});
     }
     return warnings;
 }

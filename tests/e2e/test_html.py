@@ -304,9 +304,11 @@ def test_the_source_has_a_bar_on_each_line_and_stays_text():
     options = ("--hot", "-m", "simulate", "-e", "instructions", "--report", "hot.html")
     succeed(PERFREGION, "run", *options, build("hot_lines.c", "-g"), 20000)
     script = """
-        const hottest = () => all("#hot .source tr").filter((row) => parseFloat(row.cells[0].textContent) > 99)
+        const hottest = () => all("#hot .source tr")
+          .filter((row) => parseFloat(row.cells[0].textContent) > 99)
           .map((row) => [row.cells[0].style.getPropertyValue("--bar") !== "", row.cells[2].textContent]);
-        const heavy = { functions: texts("#hot .functions button"), lines: hottest(), around: texts("#hot .code").length };
+        const around = texts("#hot .code").length;
+        const heavy = { functions: texts("#hot .functions button"), lines: hottest(), around };
         click("#regions .label", "light");
         return { heavy, light: texts("#hot .functions button")[0], bold: all("#hot b").length };
     """

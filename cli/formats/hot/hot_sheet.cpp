@@ -12,6 +12,7 @@ namespace perfregion {
 namespace {
 
 constexpr uint64_t kFewSamples = 100;
+constexpr uint64_t kRarest = 2000;    // so many of the leading event to one of another that is still shown
 constexpr double kLeastShare = 0.02;  // of a region, a function or a line on a screen
 constexpr size_t kRowsOfARegion = 6;  // at least
 constexpr size_t kWidestLabel = 40;
@@ -41,11 +42,12 @@ double share_of(uint64_t part, uint64_t whole) {
 std::vector<Shares> shares_in(const Report& report, const HotByEvent& all,
                               RankedSites (*sites_of)(const Hot&)) {
     const std::string_view lead = leading_hot(report).event;
+    const uint64_t lead_total = find_hot(all, lead) != nullptr ? find_hot(all, lead)->total() : 0;
     std::map<Site, std::vector<double>> by_site;
     for (size_t event = 0; event < report.hot.size(); ++event) {
         const Hot* hot = find_hot(all, report.hot[event].event);
         // A handful of misses would outrank all the work.
-        if (hot == nullptr || (hot->event != lead && hot->total() < kFewSamples)) continue;
+        if (hot == nullptr || (hot->event != lead && hot->total() * kRarest < lead_total)) continue;
         const uint64_t total = hot->total();
         for (const auto& [site, count] : sites_of(*hot))
             by_site.try_emplace(site, report.hot.size()).first->second[event] = share_of(count, total);
@@ -100,7 +102,7 @@ void add_rows(const Report& report, const Subject& subject, size_t most, double 
     while (1 + shown_functions + shown_lines < most) {
         const bool takes_function = next(functions, shown_functions) >= next(lines, shown_lines);
         const double share = takes_function ? next(functions, shown_functions) : next(lines, shown_lines);
-        if (share == 0 || (share < least_share && shown_functions >= kMostHooks)) break;
+        if (share == 0 || share < least_share / (shown_functions < kMostHooks ? 4 : 1)) break;
         ++(takes_function ? shown_functions : shown_lines);
     }
     const auto add_row = [&](const Shares& shares, std::string_view label, size_t depth, std::string text) {
@@ -150,15 +152,19 @@ Sheet hot_sheet(const Report& report, size_t most_rows) {
         subjects.resize(std::clamp<size_t>(most_rows / kRowsOfARegion, 1, subjects.size()));
     }
     std::vector<Row> rows;
-    for (size_t i = 0; i < subjects.size(); ++i)
-        add_rows(report, subjects[i], (most_rows - rows.size()) / (subjects.size() - i),
+    for (size_t i = 0; i < subjects.size(); ++i) {
+        // The regions are what was asked about.
+        const bool is_aside = !shows_all && i != 0 && subjects[i].hot == &report.hot;
+        const size_t room = (most_rows - rows.size()) / (subjects.size() - i);
+        add_rows(report, subjects[i], is_aside ? std::min(room, kRowsOfARegion) : room,
                  shows_all ? 0 : kLeastShare, rows);
+    }
 
     std::vector<Column> columns;
     for (const Hot& hot : report.hot)
         columns.push_back(
-            {"share", std::string(hot.event), false, kEssential + (&hot == &leading_hot(report) ? 1 : 0)});
-    columns.push_back({"", "", true, kEssential, "", true});
+            {"share", std::string(hot.event), false, kEssential + (&hot == &leading_hot(report) ? 2 : 0)});
+    columns.push_back({"", "", true, kEssential + 1, "", true});
     return sheet_of("function and line", std::move(columns), std::move(rows));
 }
 

@@ -259,8 +259,9 @@ private:
         const bool has_children =
             any_row([&](const Figures& row) { return row.counts[event].self != row.counts[event].value; });
         add(leads ? Topic::counts : Topic::details,
-            column("self",
-                   !leads ? never : unless_sorted_by(SortKey::Kind::self, has_children ? self : operations)),
+            column("self", !leads
+                               ? never
+                               : unless_sorted_by(SortKey::Kind::self, has_children ? self : absent_event)),
             [this, event](const Figures& row, auto&) {
                 const Count& count = row.counts[event];
                 if (!count.least_self) return Cell{"-", "", Tone::faint};

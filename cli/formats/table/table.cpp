@@ -126,7 +126,7 @@ void print_table(const Report& report, const Limits& limits, SeriesSummaries& se
             notes.push_back(fmt::format("The simulated caches are {}.", *report.run.cache));
     }
     if (!report.hot.empty()) {
-        print_one_block(out, hot_sheet(report, limits.hot_rows));
+        (out.page().height ? print_one_block : print_sheet)(out, hot_sheet(report, limits.hot_rows));
         std::ranges::move(hot_notes(report), std::back_inserter(notes));
     }
     notes.resize(std::min(notes.size(), limits.notes));
