@@ -30,9 +30,11 @@ inline const Cost* marker_costs(const Thread& thread) {
 
 [[gnu::always_inline]] inline void end_unless_skipped(const char* name, uint64_t ops, Thread& thread) {
     const Slot& top = *thread.tree.top;
-    // No branch on the name alone: it would lengthen the bracket for some calls and not others.
-    if (!(top.call.skipped & (top.open_as == name))) [[likely]]
+    if (!top.call.skipped) [[likely]]
         return thread.reader->end_on(name, ops, thread);
+    // Keeps the test of the name second: first, it would lengthen the bracket for some calls and not others.
+    asm volatile("" ::: "memory");
+    if (top.open_as != name) return thread.reader->end_on(name, ops, thread);
     thread.tree.top = top.parent;
     charge(thread, top.costs, &Cost::skipped_pair);
     return thread.skip(thread);

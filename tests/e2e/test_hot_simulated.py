@@ -118,12 +118,13 @@ def test_recursion_and_crossing():
 def test_hooks_and_laps_leave_each_line_as_it_was():
     plain = hot(program(), "functions")
     report = hot("-f", "calling", "-f", "branching", "--lap", "tick", program(), "functions")
-    check_sums(report, unattributed_in=("around", "calling"))
+    check_sums(report)
     for event in ("instructions", "branches", "L1-dcache-loads", "L1-dcache-stores"):
         assert by_line(report, event) == by_line(plain, event), event
     assert set(by_function(report.region("branching"))) == {"branching"}
-    # The first two laps begin on the slow path and read one instruction low, and the lines follow the region.
-    assert 3 * loop(200) - 2 <= on_line(report.region("lap:tick"), "lap") <= 3 * loop(200)
+    assert on_line(report.region("lap:tick"), "lap") == 3 * loop(200)
+    for name in ("calling", "branching"):
+        assert by_function(report.region(name)) == {name: by_function(plain)[name]}
 
 
 def test_skipped_calls_are_only_in_the_whole_program():
