@@ -38,7 +38,7 @@ std::optional<Warning> no_lines_warning(const Hot& hot) {
 }
 
 HookAdvice advice_for(const binary::Object& object, const binary::Candidate& candidate) {
-    if (candidate.function.symbols.empty()) return {"", "it has no symbol"};
+    if (candidate.function.symbols.empty()) return {"", "no symbol"};
     if (candidate.method == binary::Method::refused || candidate.misses_inner_calls)
         return {"", candidate.reason};
     const std::string name =
@@ -115,7 +115,7 @@ void HotCatalog::find_hooks(Profile& profile) {
         auto& [sites, candidates] = entry;
         const bool is_static = object->file().interpreter().empty() && object->file().header().e_entry != 0 &&
                                object->file_name().find(".so") == std::string_view::npos;
-        std::string obstacle = is_static ? "the program is static" : "";
+        std::string obstacle = is_static ? "static program" : "";
         try {
             object->require_native();
             if (!is_static) binary::judge(*object, candidates);

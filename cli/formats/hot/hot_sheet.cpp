@@ -86,7 +86,7 @@ std::string remark_on(const Report& report, const Site& function) {
     const auto found = report.hook_advice.find(function);
     if (found == report.hook_advice.end()) return "";
     const auto& [pattern, obstacle] = found->second;
-    return pattern.empty() ? "cannot be hooked: " + obstacle : "-f " + shell_word(pattern);
+    return pattern.empty() ? "not hookable: " + obstacle : "-f " + shell_word(pattern);
 }
 
 // Functions and lines compete for the rows by their shares. A line stands under its function.
