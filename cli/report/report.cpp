@@ -27,7 +27,7 @@ Count count_of(const RunFacts& run, Tally& tally, size_t event) {
     if (sums.children_known && !lacks_calls)
         count.least_self = *count.value - std::min(*count.value, at_least_zero(sums.children));
     if (!tally.children_stick_out) count.self = count.least_self;
-    for (size_t i = 0; runs > 1 && i < runs; ++i) count.runs.push_back(sums.runs[i].value);
+    for (size_t i = 0; runs > 1 && i < runs; ++i) count.runs.emplace_back(sums.runs[i].value);
     if (sums.gaps.scaled || sums.gaps.core_type || sums.min > sums.max) return count;
     count.min = at_least_zero(sums.min);
     count.max = at_least_zero(sums.max);

@@ -35,7 +35,7 @@ Count count_in(const Field& field, const CallCounts& calls) {
     count.raw = field["raw"].amount();
     count.self = field["self"].amount();
     count.uncertainty = field["uncertainty"].amount().value_or(0);
-    for (const Field& run : field["runs"].items()) count.runs.push_back(run.amount());
+    for (const Field& run : field["runs"].items()) count.runs.emplace_back(run.amount());
     return count;
 }
 
