@@ -32,6 +32,15 @@ const Hot* find_hot(const HotByEvent& all, std::string_view event) {
     return found == all.end() ? nullptr : &*found;
 }
 
+const Hot& part_of(const Hot& whole, const HotByEvent& all) {
+    static std::map<std::pair<std::string_view, bool>, Hot> empty;
+    const Hot* found = find_hot(all, whole.event);
+    return found != nullptr
+               ? *found
+               : empty.try_emplace({whole.event, whole.is_exact}, Hot{whole.event, whole.is_exact})
+                     .first->second;
+}
+
 Hot& hot_in(HotByEvent& all, std::string_view event, bool is_exact) {
     const auto found = std::ranges::find(all, event, &Hot::event);
     return found != all.end() ? *found : all.emplace_back(Hot{interned(event), is_exact});

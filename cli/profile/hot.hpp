@@ -38,6 +38,8 @@ using HotByEvent = std::vector<Hot>;
 
 // Null if there is none.
 const Hot* find_hot(const HotByEvent& all, std::string_view event);
+// That of the same event as `whole`, or an empty one.
+const Hot& part_of(const Hot& whole, const HotByEvent& all);
 // Adds it if it is new.
 Hot& hot_in(HotByEvent& all, std::string_view event, bool is_exact);
 

@@ -9,6 +9,7 @@
 #include "cli/formats/diff/formats.hpp"
 #include "cli/formats/formats.hpp"
 #include "cli/profile/aggregator.hpp"
+#include "cli/recording/hot.hpp"
 #include "cli/recording/process_parser.hpp"
 #include "cli/report/diff/gates.hpp"
 #include "cli/report/expression.hpp"
@@ -52,6 +53,13 @@ void recording(std::string_view bytes) {
         for (const uint32_t rank : {0, 1}) {
             parsed.process->place = {0, rank, parsed.process->name};
             aggregator.add(*parsed.process);
+        }
+    } else if (HotByProcess hot; parse_hot_file(bytes, hot) || !hot.empty()) {
+        for (auto& [process, all] : hot) {
+            // No file is opened.
+            for (recorded::HotCounts& counts : all)
+                counts.modules = std::make_shared<std::vector<recorded::Module>>(counts.modules->size());
+            aggregator.add_hot(all);
         }
     } else {
         try {

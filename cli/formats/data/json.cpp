@@ -136,11 +136,8 @@ private:
     // Every event of the run is there, even where it has no count.
     Json hot_by_event(const HotByEvent& all) const {
         Json entries;
-        for (const Hot& whole : report_.hot) {
-            const Hot none{whole.event, whole.is_exact};
-            const Hot* hot = find_hot(all, whole.event);
-            entries[as_utf8(whole.event)] = json_hot(hot != nullptr ? *hot : none, report_.hook_advice);
-        }
+        for (const Hot& whole : report_.hot)
+            entries[as_utf8(whole.event)] = json_hot(part_of(whole, all), report_.hook_advice);
         return entries;
     }
 

@@ -62,9 +62,7 @@ private:
     std::map<Site, Costs> costs_in(const HotByEvent& all, bool by_function) const {
         std::map<Site, Costs> costs;
         for (size_t event = 0; event < report_.hot.size(); ++event) {
-            const Hot* hot = find_hot(all, report_.hot[event].event);
-            if (hot == nullptr) continue;
-            for (const auto& [site, count] : hot->counts) {
+            for (const auto& [site, count] : part_of(report_.hot[event], all).counts) {
                 const Site key = by_function ? Site{site.function, site.module, site.file} : site;
                 add_to(costs.try_emplace(key, report_.hot.size()).first->second[event], count);
             }

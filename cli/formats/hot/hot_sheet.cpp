@@ -41,15 +41,14 @@ double share_of(uint64_t part, uint64_t whole) {
 
 std::vector<Shares> shares_in(const Report& report, const HotByEvent& all,
                               RankedSites (*sites_of)(const Hot&)) {
-    const std::string_view lead = leading_hot(report).event;
-    const uint64_t lead_total = find_hot(all, lead) != nullptr ? find_hot(all, lead)->total() : 0;
+    const uint64_t lead_total = part_of(leading_hot(report), all).total();
     std::map<Site, std::vector<double>> by_site;
     for (size_t event = 0; event < report.hot.size(); ++event) {
-        const Hot* hot = find_hot(all, report.hot[event].event);
+        const Hot& hot = part_of(report.hot[event], all);
+        const uint64_t total = hot.total();
         // A handful of misses would outrank all the work.
-        if (hot == nullptr || (hot->event != lead && hot->total() * kRarest < lead_total)) continue;
-        const uint64_t total = hot->total();
-        for (const auto& [site, count] : sites_of(*hot))
+        if (total < lead_total / kRarest) continue;
+        for (const auto& [site, count] : sites_of(hot))
             by_site.try_emplace(site, report.hot.size()).first->second[event] = share_of(count, total);
     }
     std::vector<Shares> shares;
@@ -66,14 +65,14 @@ std::vector<Subject> subjects_of(const Report& report) {
     double in_regions = 0;
     for (size_t index = 0; index < report.regions.size(); ++index) {
         const Report::Region& region = report.regions[index];
-        const Hot* hot = find_hot(region.hot, whole.event);
-        const double share = hot == nullptr ? 0 : share_of(hot->total(), total);
+        const Hot& hot = part_of(whole, region.hot);
+        const double share = share_of(hot.total(), total);
         in_regions += share;
         if (share == 0 || !region.figures.entered()) continue;
         const std::string name =
             region.parent ? report.regions[*region.parent].name + "/" + region.name : region.name;
         subjects.push_back({fmt::format("in {}{}: {}, {} of the program", region.depth > 1 ? ".../" : "",
-                                        name, amount_of(*hot), format_percent(share)),
+                                        name, amount_of(hot), format_percent(share)),
                             &region.hot, share});
     }
     std::ranges::stable_sort(subjects, std::greater{}, &Subject::share);

@@ -25,9 +25,7 @@ using SitesByFile = std::map<std::string_view, std::set<Site>>;
 Json json_subject(const Report& report, const std::string& title, const HotByEvent& all, SitesByFile& shown) {
     Json events = Json::array();
     for (const Hot& whole : report.hot) {
-        const Hot none{whole.event, whole.is_exact};
-        const Hot* found = find_hot(all, whole.event);
-        const Hot& hot = found != nullptr ? *found : none;
+        const Hot& hot = part_of(whole, all);
         RankedSites functions = functions_of(hot);
         RankedSites lines = lines_of(hot);
         functions.resize(std::min(functions.size(), kMostFunctions));

@@ -51,16 +51,15 @@ std::vector<SiteChange> changes_among(const Both<RankedSites>& sides, Both<doubl
 
 std::optional<HotChange> change_of(const Comparison& comparison, const RegionPair* region, const Hot& whole) {
     HotChange change{whole.event, whole.is_exact ? whole.event : "samples"};
-    const Hot none{whole.event, whole.is_exact};
+
     Both<const Hot*> sides{};
     Both<double> scales{1, 1};
     Both<std::optional<double>> behind;
     std::optional<size_t> event;
     for (const size_t side : {0, 1}) {
         const Report& report = comparison.reports.at(side);
-        const Hot* hot = find_hot(
-            region != nullptr ? report.regions[region->region.at(side)].hot : report.hot, whole.event);
-        sides.at(side) = hot != nullptr ? hot : &none;
+        sides.at(side) =
+            &part_of(whole, region != nullptr ? report.regions[region->region.at(side)].hot : report.hot);
         event = event_behind(report, whole.event);
         if (region == nullptr) {
             scales.at(side) = whole.is_exact ? 1 : 1 / static_cast<double>(report.repeat * report.passes);
