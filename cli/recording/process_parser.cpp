@@ -60,6 +60,7 @@ public:
         process_.nodes.reserve(node_records_.size());
         for (const Extent& node : node_records_) expect(add_node(node));
         if (!series_records_.empty()) read_series();
+        if (!process_.hot.empty()) read_samples();
 
         if (torn_)
             return "changed too fast to be copied, so some totals may not match their calls: report again";
@@ -108,7 +109,7 @@ private:
         }
     }
 
-    // Threads, callers, nodes and series wait until the records that they refer to are known.
+    // Threads, callers, nodes, series and samples wait until the records that they refer to are known.
     bool add_record(Kind kind, Extent extent) {
         switch (kind) {
         case Kind::event: return add_event(extent);
@@ -123,6 +124,8 @@ private:
             series_records_.push_back(extent);
             passed(extent);
             return true;
+        case Kind::sampling: return add_sampling(extent);
+        case Kind::samples: sample_records_.push_back(extent); return true;
         default: return true;
         }
     }
@@ -141,6 +144,42 @@ private:
             passed(extent);
         }
         reader.finish();
+    }
+
+    bool add_sampling(Extent extent) {
+        if (extent.size < sizeof(layout::SamplingRecord) || !process_.hot.empty()) return false;
+        const auto record = part_of<layout::SamplingRecord>(extent, 0);
+        recorded::HotCounts& hot = process_.hot.emplace_back();
+        hot.events = {text_of(record.event)};
+        if (record.cost_nanoseconds != 0) hot.cost = record.cost_nanoseconds;
+        return true;
+    }
+
+    void read_samples() {
+        recorded::HotCounts& hot = process_.hot.front();
+        hot.modules = std::make_shared<const std::vector<recorded::Module>>(process_.modules);
+        for (const Extent& extent : sample_records_) {
+            if (extent.size < sizeof(layout::SamplesRecord)) continue;
+            const auto* first =
+                layout::tail_of<const layout::SampleCount>(&at<layout::SamplesRecord>(extent.offset));
+            const size_t size = (extent.size - sizeof(layout::SamplesRecord)) / sizeof *first;
+            for (const layout::SampleCount& sum : std::span(first, size)) expect(add_samples(sum, hot));
+        }
+    }
+
+    bool add_samples(const layout::SampleCount& sum, recorded::HotCounts& hot) const {
+        using Code = recorded::HotCount::Code;
+        const uint64_t count = load(sum.count);
+        if (count == 0) return true;
+        const uint64_t place = load(sum.module);
+        const Code code = place == layout::SampleCount::kOurs     ? Code::ours
+                          : place == layout::SampleCount::kKernel ? Code::kernel
+                          : place == layout::SampleCount::kLost   ? Code::lost
+                                                                  : Code::program;
+        const std::optional<size_t> module = modules_.index_of(place);
+        if (code == Code::program && place != 0 && !module) return false;
+        hot.counts.push_back({sum.node, sum.address, count, module, 0, code});
+        return true;
     }
 
     bool add_event(Extent extent) {
@@ -312,7 +351,7 @@ private:
     recorded::Process& process_;
     const layout::ProcessHeader& header_;
     uint64_t end_;
-    std::vector<Extent> thread_records_, callers_records_, node_records_, series_records_;
+    std::vector<Extent> thread_records_, callers_records_, node_records_, series_records_, sample_records_;
     Offsets calibrations_, names_, modules_, callers_, histograms_, threads_, nodes_;
     std::vector<bool> histogram_taken_;
     std::vector<uint32_t> depths_;

@@ -15,6 +15,7 @@
 #include "cli/run/library.hpp"
 #include "cli/run/program.hpp"
 #include "cli/run/recorder.hpp"
+#include "cli/run/sampling/sampler.hpp"
 #include "cli/run/simulation.hpp"
 #include "cli/run/supervisor.hpp"
 #include "cli/run/sweeper.hpp"
@@ -115,13 +116,20 @@ std::optional<Simulation> simulation_for(const Settings& settings, const LaunchO
 
 }  // namespace
 
+void make_plans(const Settings& settings, CounterPlan& plan, SamplingPlan& sampling) {
+    refuse_if(plan_sampling(settings, sampling));
+    const HeldCounters held(sampling, HeldCounters::kOfThreadAndLauncher);
+    refuse_if(make_plan(settings, plan));
+}
+
 Finished launch(const LaunchOptions& options, std::shared_ptr<PlanLock>* kept_lock) {
     if (options.command.empty())
         throw LaunchError(kLauncherFailed, "no program to run; name one after the options");
     occupy_closed_streams();
     const Settings settings = adopt_settings(options.flags);
     const auto plan = std::make_unique<CounterPlan>();
-    refuse_if(make_plan(settings, *plan));
+    const auto samples = std::make_unique<SamplingPlan>();
+    make_plans(settings, *plan, *samples);
     const std::string library = preloadable_library();
     const Program program = find_program(options.command.front());
     if (options.interval && asks_for_hooks(settings) && !program.obstacle) {
@@ -133,6 +141,8 @@ Finished launch(const LaunchOptions& options, std::shared_ptr<PlanLock>* kept_lo
     const std::optional<Simulation> simulation = simulation_for(settings, options, program, *plan);
 
     Supervisor supervisor;
+    std::optional<sampling::Sampler> sampler;
+    if (*samples) sampler.emplace(*samples, library);
     Recorder recorder(settings.output, options.rank, options.command, *plan,
                       warnings_for(program, options, settings, *plan));
     const auto write_notes = [&] {
@@ -146,6 +156,7 @@ Finished launch(const LaunchOptions& options, std::shared_ptr<PlanLock>* kept_lo
     const std::string preload = simulation ? Simulation::padded_path(library) : library;
     Environment environment = environment_for(program, preload, options, settings, recorder.run());
     if (simulation) simulation->add_to(environment);
+    if (sampler) environment.set(variable::kSampler, sampler->address().view());
     const std::vector<std::string> arguments = simulation
                                                    ? simulation->arguments(options.command, recorder.run())
                                                    : with_forwarding(program, options.command, environment);
@@ -154,6 +165,7 @@ Finished launch(const LaunchOptions& options, std::shared_ptr<PlanLock>* kept_lo
                          if (options.rank) recorder.note("pid", std::to_string(child));
                          if (!simulation && counts_whole_process(program, options))
                              whole.emplace(*plan, child, options.interval);
+                         if (sampler) sampler->start(child, recorder.run());
                      });
     Sweeper sweeper(recorder.run());
     const int wait_status = supervisor.wait([&] {
@@ -163,6 +175,7 @@ Finished launch(const LaunchOptions& options, std::shared_ptr<PlanLock>* kept_lo
             std::min(sweeper.tick(), next_interval.value_or(std::chrono::nanoseconds::max())));
     });
     const std::vector<ManifestLine> counts = whole ? whole->finish() : std::vector<ManifestLine>();
+    if (sampler) sampler->finish();
 
     const bool has_swept = sweeper.finish();
     const std::filesystem::path recording = recorder.finish(wait_status);
@@ -172,6 +185,9 @@ Finished launch(const LaunchOptions& options, std::shared_ptr<PlanLock>* kept_lo
         recorder.warn({"not-saved",
                        "the recording's folder was removed while the program ran, with the counts of "
                        "processes that had ended by then; choose another folder with -o"});
+    }
+    if (sampler) {
+        for (const LaunchWarning& warning : sampler->save_in(recording)) recorder.warn(warning);
     }
     for (const ManifestLine& line : counts) recorder.note(line.key, line.value);
     if (const auto warning = simulation ? Simulation::explain(wait_status) : std::nullopt)

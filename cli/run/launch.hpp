@@ -11,6 +11,7 @@
 #include "cli/run/plan_lock.hpp"
 #include "cli/run/setting_flags.hpp"
 #include "common/recording/rank.hpp"
+#include "events/sampling.hpp"
 
 namespace perfregion {
 
@@ -45,6 +46,9 @@ struct Finished {
     uint64_t run = 0;
     std::optional<RankInJob> job = std::nullopt;
 };
+
+// Fills zeroed plans, and throws a LaunchError for bad settings.
+void make_plans(const Settings& settings, CounterPlan& plan, SamplingPlan& sampling);
 
 // A caller that will add runs to the recording takes its lock in `kept_lock`.
 Finished launch(const LaunchOptions& options, std::shared_ptr<PlanLock>* kept_lock = nullptr);

@@ -95,7 +95,14 @@ void Supervisor::start(const Program& program, const std::vector<std::string>& a
     if (child < 0) fail_to_start(error);
     // Second, so that a signal to the group between the two is passed on rather than lost.
     witness_.emplace();
-    before_exec(child);
+    try {
+        before_exec(child);
+    } catch (...) {
+        // It would take the closing of our end for the word to go on.
+        kill(child, SIGKILL);
+        waitpid(child, nullptr, 0);
+        throw;
+    }
     shutdown(our_end.fd(), SHUT_WR);
     if (read(our_end.fd(), &error, sizeof error) == sizeof error) {
         waitpid(child, nullptr, 0);

@@ -112,7 +112,9 @@ enum class Kind : uint32_t {
     module,
     callers,
     series,
-    rank
+    rank,
+    sampling,
+    samples
 };
 
 // `size` is set first and `kind` last. A record only refers to earlier ones, but for
@@ -324,6 +326,28 @@ struct SeriesEntry {
 
 // Followed by as many entries as fit, of one thread in the order in which they ended, up to the first unset.
 struct SeriesRecord : Record {};
+
+// With --hot, in a process that drains samples itself. Those that a launcher drains are in its hot file.
+struct SamplingRecord : Record {
+    uint64_t cost_nanoseconds;  // that each sample added; 0 if not known
+    char event[160];
+};
+
+// So many samples fell on one instruction. It may refer to later records.
+struct SampleCount {
+    // In place of a module.
+    static constexpr uint64_t kOurs = 1;
+    static constexpr uint64_t kKernel = 2;
+    static constexpr uint64_t kLost = 3;
+
+    uint64_t node;     // the innermost region; none outside every region
+    uint64_t module;   // none for code that lies in no file
+    uint64_t address;  // as the file's symbols give addresses
+    uint64_t count;    // set last
+};
+
+// Followed by as many SampleCounts as fit.
+struct SamplesRecord : Record {};
 
 // What follows a record.
 template <class Tail, class Head>

@@ -13,9 +13,18 @@ namespace perfregion::sampling {
 // The head moves by at least this much at a time, so each of its positions has a slot to itself.
 inline constexpr size_t kSampleBytes = 32;
 
+// A signal handler that interrupts a marker has the second note of each slot. That marker may have read the
+// head already, and would overwrite the handler's note with its own.
+inline constexpr size_t kNotesInSlot = 2;
+inline constexpr size_t kHandlersNote = 1;
+
 // The slots span the ring twice, so that a full ring's head does not take the slot of its tail.
-constexpr size_t slots_for(size_t ring_bytes) { return 2 * ring_bytes / kSampleBytes; }
-constexpr size_t slot_of(uint64_t position, size_t slot_mask) { return position / kSampleBytes & slot_mask; }
+constexpr size_t notes_for(size_t ring_bytes) { return 2 * ring_bytes / kSampleBytes * kNotesInSlot; }
+constexpr size_t slot_mask_for(size_t ring_bytes) { return notes_for(ring_bytes) - kNotesInSlot; }
+// The index of its first note.
+constexpr size_t slot_of(uint64_t position, size_t slot_mask) {
+    return position / (kSampleBytes / kNotesInSlot) & slot_mask;
+}
 
 // A note is one word, so that it is never seen half written. `node` is the offset of a NodeRecord, or 0.
 constexpr uint64_t note_of(uint64_t position, uint64_t node) {

@@ -41,6 +41,8 @@ inline constexpr const char* kPacked = "PERFREGION_PACKED";
 // Not a setting either: the system calls that an inherited seccomp filter forbids. See
 // preload/support/seccomp.hpp.
 inline constexpr const char* kForbiddenCalls = "PERFREGION_FORBIDDEN_CALLS";
+// Nor is this: the socket of the launcher that takes samples. See sampling/messages.hpp.
+inline constexpr const char* kSampler = "PERFREGION_SAMPLER";
 // Where the PMUs are described, in place of /sys/bus/event_source/devices.
 inline constexpr const char* kSysfs = "PERFREGION_SYSFS";
 // The CPU to choose event codes for, in place of this one. See events/cpu_model.hpp.

@@ -13,10 +13,8 @@ namespace perfregion {
 // changes. The root stands for no region. Outside a pause this must cost a constant, so it has no branch.
 [[gnu::always_inline]] inline void publish_innermost(Thread& thread, const Slot& innermost) {
     const OwnerNotes& notes = thread.owner_notes;
-    const uint64_t outside = mask_if(innermost.offset == 0);
-    const uint64_t node = innermost.offset | (notes.interrupted->top->offset & notes.is_in_handler & outside);
     const uint64_t head = *notes.head;
-    notes.slots[sampling::slot_of(head, notes.slot_mask)] = sampling::note_of(head, node);
+    notes.slots[sampling::slot_of(head, notes.slot_mask)] = sampling::note_of(head, innermost.offset);
 }
 
 // Whether the thread had better empty its ring itself.

@@ -141,7 +141,10 @@ bool make_ready_to_start(Thread& thread, Call& call) {
                   .unknown_columns = ledger.unknown_columns,
                   .counters = &thread.counters,
                   .inherited = names_open_at_fork});
-    if (thread.plain_reader != nullptr) publish_innermost(thread, *thread.tree.top);
+    if (thread.plain_reader != nullptr) {
+        publish_innermost(thread, *thread.tree.top);
+        if (ring_is_filling(thread)) drain_ring(thread);
+    }
     charge(thread, costs_of(thread, name), &Cost::slow_end);
     resume(thread);
     thread.open_gate();

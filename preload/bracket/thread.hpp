@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "common/sampling/owners.hpp"
 #include "preload/bracket/ledger.hpp"
 #include "preload/counters/view.hpp"
 #include "preload/regions/last.hpp"
@@ -39,12 +40,9 @@ struct OwnerNotes {
     volatile uint64_t* slots;
     size_t slot_mask;
     uint64_t most_waiting_bytes;
-    // Outside its own regions, a signal handler is in the region whose marker it interrupted.
-    const Tree* interrupted;
-    uint64_t is_in_handler;  // all ones, or 0
-    uint64_t unused[2];
+    uint64_t unused[1 + sampling::kNotesInSlot];
 
-    void use_no_ring(const Tree& own) { *this = {unused, unused, unused + 1, 0, UINT64_MAX, &own, 0, {}}; }
+    void use_no_ring() { *this = {unused, unused, unused + 1, 0, UINT64_MAX, {}}; }
 };
 
 struct Thread {
@@ -115,6 +113,8 @@ Thread* make_state(bool is_begin);
 // Brings counters that need it back to work, or gives them up, and gives the ledger the costs for the groups
 // that are running. May change the thread's reader.
 void repair(Thread& thread);
+// Under --hot, in a pause.
+void drain_ring(Thread& thread);
 // Now and then, when the kernel has been asked anyway: brings up to date what a killed process would lack.
 void checkpoint(Thread& thread);
 // Only the process's CPU time. It is for the other slow ends, since a region may have a single call.

@@ -1,5 +1,7 @@
 // Running markers for their own sake.
 #pragma once
+#include <utility>
+
 #include "preload/bracket/thread.hpp"
 
 namespace perfregion {
@@ -9,7 +11,11 @@ class ScratchTree {
 public:
     // With `varies`, markers choose their next call as under --every.
     ScratchTree(Thread& thread, uint32_t core_type, bool varies)
-        : thread_(thread), tree_(thread.tree), ledger_(thread.ledger), core_type_(core_type) {
+        : thread_(thread),
+          tree_(thread.tree),
+          ledger_(thread.ledger),
+          core_type_(core_type),
+          most_waiting_bytes_(std::exchange(thread.owner_notes.most_waiting_bytes, UINT64_MAX)) {
         const uint32_t words = thread.shape->words;
         thread.tree = {};
         thread.ledger = {};
@@ -35,6 +41,7 @@ public:
         thread_.tree.release();
         thread_.tree = tree_;
         thread_.ledger = ledger_;
+        thread_.owner_notes.most_waiting_bytes = most_waiting_bytes_;
     }
 
     Thread& thread() const { return thread_; }
@@ -63,6 +70,7 @@ private:
     Tree tree_;
     Ledger ledger_;
     uint32_t core_type_;
+    uint64_t most_waiting_bytes_;  // no ring is drained meanwhile
     bool ready_ = false;
 };
 

@@ -1,8 +1,10 @@
 #include "preload/callers/modules.hpp"
 
 #include <algorithm>
+#include <memory>
 
 #include "preload/objects/loaded.hpp"
+#include "preload/process/process.hpp"
 
 namespace perfregion {
 namespace {
@@ -19,6 +21,17 @@ constexpr size_t kRemembered = 64;
 Recorded recorded[kRemembered];
 size_t recorded_count;
 
+// The kernel names files so, and a launcher may have the other samples of this one.
+void resolve_links(Path& path) {
+    if (!path.view().starts_with('/')) return;
+    const sys::File file(path.c_str(), O_PATH);
+    if (!file) return;
+    char buffer[4096];
+    const Text<48> link("/proc/thread-self/fd/", file.fd());
+    const long size = sys::call(SYS_readlinkat, AT_FDCWD, link.c_str(), buffer, sizeof buffer);
+    if (size > 0) std::construct_at(&path, std::string_view(buffer, size));
+}
+
 uint64_t record_module(Store& store, const LoadedObject& object) {
     const layout::ProcessHeader& header = *store.header();
     for (const Recorded& known : recorded) {
@@ -27,10 +40,10 @@ uint64_t record_module(Store& store, const LoadedObject& object) {
             return known.offset;
         }
     }
-    std::span<const uint8_t> id = object.build_id();
-    if (id.size() > sizeof(layout::ModuleRecord::build_id)) id = {};
+    const std::span id(object.kept_build_id, object.kept_build_id_size);
     Path path;
     object.find_path(path);
+    if (setup.sampling) resolve_links(path);
 
     const auto stored = store.allocate<layout::ModuleRecord>(path.view().size());
     if (stored.record == nullptr) return 0;

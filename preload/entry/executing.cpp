@@ -9,6 +9,7 @@
 #include "preload/process/next_program.hpp"
 #include "preload/support/libc.hpp"
 #include "preload/support/muting.hpp"
+#include "preload/threads/threads.hpp"
 
 namespace perfregion {
 namespace {
@@ -58,6 +59,7 @@ int with_fitting_environment(const char* program, Search search, Words environme
 }
 
 int execute(Next<Exec>& next, Search search, const char* program, Words arguments, Words environment) {
+    save_samples();
     return with_fitting_environment(program, search, environment,
                                     [&](Words fitting) { return next.find()(program, arguments, fitting); });
 }
@@ -89,6 +91,7 @@ PERFREGION_STAND_IN(int, posix_spawnp, pid_t* pid, const char* name,
 
 // These two go on to their own kind where they can, which another library or a hook may be waiting for.
 PERFREGION_STAND_IN(int, execv, const char* path, Words arguments) {
+    save_samples();
     return with_fitting_environment(path, Search::no, environ, [&](Words fitting) {
         return fitting == environ ? next_execv.find()(path, arguments)
                                   : next_execve.find()(path, arguments, fitting);
@@ -96,6 +99,7 @@ PERFREGION_STAND_IN(int, execv, const char* path, Words arguments) {
 }
 
 PERFREGION_STAND_IN(int, execvp, const char* name, Words arguments) {
+    save_samples();
     return with_fitting_environment(name, Search::in_path, environ, [&](Words fitting) {
         return fitting == environ ? next_execvp.find()(name, arguments)
                                   : next_execvpe.find()(name, arguments, fitting);

@@ -86,6 +86,7 @@ PERFREGION_EXPORT int dlclose(void* handle) noexcept {
     // Before, since another thread may load something there at once; after, for the destructors' markers.
     perfregion::forget_literals();
     const int result = next_dlclose.find()(handle);
+    perfregion::save_samples();  // while the library is still in our list
     {
         const perfregion::Muted muted(perfregion::Muting::hooks);
         perfregion::refresh_objects();

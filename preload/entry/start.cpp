@@ -14,6 +14,7 @@
 #include "preload/objects/loaded.hpp"
 #include "preload/process/process.hpp"
 #include "preload/process/rank.hpp"
+#include "preload/sampling/launcher_link.hpp"
 #include "preload/support/environment.hpp"
 #include "preload/support/libc.hpp"
 #include "preload/support/say.hpp"
@@ -65,6 +66,16 @@ bool is_in_valgrinds_launcher() {
            !environment_value(variable::kRun).empty();
 }
 
+Problem make_plans(const Settings& settings) {
+    if (!settings.hot) return make_plan(settings, setup.plan);
+    const Problem of_sampling = plan_sampling(settings, setup.sampling);
+    sampling::find_launcher();
+    // A launcher's own sampled event is running already.
+    const HeldCounters held(setup.sampling, HeldCounters::kOfThread);
+    const Problem of_counting = make_plan(settings, setup.plan);
+    return of_counting.empty() ? of_sampling : of_counting;
+}
+
 void set_up() {
     if (!has_glibc()) return stay_out();
     if (!shares_libc_with_program()) return;
@@ -81,7 +92,7 @@ void set_up() {
     // The simulator needs no help from the markers.
     if (settings.mode == Mode::simulate) setup.settings.hot = false;
     if (!join_run(settings)) return;
-    const Problem problem = make_plan(settings, setup.plan);
+    const Problem problem = make_plans(settings);
     if (setup.problem.empty()) setup.problem = problem;
     const Problem no_unwinder = settings.callers != 0 ? prepare_callers() : Problem();
     if (setup.problem.empty()) setup.problem = no_unwinder;

@@ -11,6 +11,7 @@
 
 #include "common/base/text.hpp"
 #include "common/elf/dynamic.hpp"
+#include "common/recording/layout.hpp"
 
 namespace perfregion {
 
@@ -26,6 +27,9 @@ struct LoadedObject {
     // In which it was last found new. Now and then an old object passes for new.
     uint64_t generation;
     LoadedObject* earlier;  // of all that were ever loaded
+    // A copy, for samples that are looked up after it has gone.
+    uint8_t kept_build_id[sizeof layout::ModuleRecord::build_id] = {};
+    uint8_t kept_build_id_size = 0;
 
     bool is_program() const { return *name == '\0'; }
     // The loadable segment, or null.

@@ -90,6 +90,14 @@ void publish_by_address() {
     ++version;
 }
 
+void note_as_new(LoadedObject& object) {
+    object.generation = generation + 1;
+    std::span<const uint8_t> id = object.build_id();
+    if (id.size() > sizeof object.kept_build_id) id = {};
+    std::ranges::copy(id, object.kept_build_id);
+    object.kept_build_id_size = static_cast<uint8_t>(id.size());
+}
+
 // Called for the first object only, as a way to hold the lock, which is recursive.
 int refresh_with_lock(dl_phdr_info* info, size_t, void*) {
     const uint64_t added = info->dlpi_adds - loads_seen;
@@ -102,7 +110,7 @@ int refresh_with_lock(dl_phdr_info* info, size_t, void*) {
     // The loader appends. It also counts loads that failed, and those into other namespaces.
     if (added != 0) has_new_objects = true;
     for (size_t i = listing.size - std::min<size_t>(added, listing.size); i < listing.size; ++i)
-        const_cast<LoadedObject*>(by_loading.objects[i])->generation = generation + 1;
+        note_as_new(*const_cast<LoadedObject*>(by_loading.objects[i]));
     publish_by_address();
     return 1;
 }

@@ -7,6 +7,7 @@
 
 #include "common/arch/hooks/code.hpp"
 #include "common/base/sys.hpp"
+#include "preload/sampling/own_code.hpp"
 #include "preload/support/memory.hpp"
 #include "preload/support/simulation.hpp"
 
@@ -64,6 +65,7 @@ std::span<uint8_t> map_code_near(const LoadedObject& object, size_t size) {
 
 bool seal(std::span<uint8_t> code) {
     name_hook_code(code);
+    sampling::add_own_code(code);
     arch::flush_instructions(reinterpret_cast<uintptr_t>(code.data()), code.size());
     return sys::call(SYS_mprotect, code.data(), code.size(), PROT_READ | PROT_EXEC) == 0;
 }

@@ -4,6 +4,7 @@
 
 #include "common/recording/run.hpp"
 #include "events/plan.hpp"
+#include "events/sampling.hpp"
 #include "preload/counters/clock.hpp"
 #include "preload/counters/shape.hpp"
 #include "preload/process/cpu_time.hpp"
@@ -14,11 +15,15 @@
 namespace perfregion {
 
 struct ThreadState;
+namespace sampling {
+struct ProcessSampling;
+}
 
 // Decided when the program starts. A forked child keeps it.
 struct Setup {
     Settings settings;  // its text lasts only until the program changes its environment
     CounterPlan plan;
+    SamplingPlan sampling;
     Shape shape;
     Run run;
     Problem problem;  // with the settings
@@ -35,7 +40,7 @@ struct Setup {
 struct Process {
     Lock setup_lock;     // for all that follows, for opening counters, and for the set-up stack
     Lock patching_lock;  // see patching/own_work.hpp
-    Lock callers_lock;   // for the unwinder and its stack
+    Lock callers_lock;   // for the unwinder, its stack and the recorded modules
     std::atomic<int> forks_delayed_by;  // a thread's id, or 0
     int pid;
     Store store;
@@ -43,6 +48,7 @@ struct Process {
     uint64_t threads_seen;
     layout::Unrecorded unreported;  // while there is no file to count them in
     CpuTime cpu_time;
+    sampling::ProcessSampling* sampling;  // null until a thread opens a ring
 };
 
 extern Setup setup;

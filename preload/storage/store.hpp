@@ -38,6 +38,7 @@ public:
     void reserve(size_t bytes);
 
     layout::ProcessHeader* header() const { return header_; }
+    std::string_view file_name() const { return name_.view(); }
     // Whether the end of the file is in the live folder.
     bool is_live() const { return is_live_; }
     // Opens the part that has the end. Call it in the first root.

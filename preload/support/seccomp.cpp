@@ -17,17 +17,10 @@ constinit std::atomic<bool> has_filter;
 
 // Where the first call is forbidden, so is the second: without it we would leak a descriptor, or miscount.
 constexpr long kImplications[][2] = {
-    {SYS_close, SYS_openat},
-    {SYS_fstat, SYS_openat},
-    {SYS_flock, SYS_openat},
-    {SYS_prlimit64, SYS_openat},
-    {SYS_mmap, SYS_openat},
-    {SYS_renameat, SYS_openat},
-    {SYS_ioctl, SYS_fcntl},
-    {SYS_fcntl, SYS_perf_event_open},
-    {SYS_read, SYS_perf_event_open},
-    {SYS_close, SYS_perf_event_open},
-    {SYS_prlimit64, SYS_perf_event_open},
+    {SYS_close, SYS_openat},         {SYS_fstat, SYS_openat},          {SYS_flock, SYS_openat},
+    {SYS_prlimit64, SYS_openat},     {SYS_mmap, SYS_openat},           {SYS_renameat, SYS_openat},
+    {SYS_close, SYS_socket},         {SYS_ioctl, SYS_fcntl},           {SYS_fcntl, SYS_perf_event_open},
+    {SYS_read, SYS_perf_event_open}, {SYS_close, SYS_perf_event_open}, {SYS_prlimit64, SYS_perf_event_open},
 };
 
 // A filter outlives exec, and the next program's library has no other way to learn of it.

@@ -54,7 +54,11 @@ void prepare_for_filter(std::span<const sock_filter> program, NewFilter& filter)
     run_uncounted([&] { exclusively([&] { filter.read(program); }); });
     constexpr long kCallsToRecord[] = {SYS_openat,        SYS_perf_event_open, SYS_fallocate,
                                        SYS_clock_gettime, SYS_getpid,          SYS_gettid};
-    if (std::ranges::any_of(kCallsToRecord, [&](long call) { return filter.forbids(call); }))
+    constexpr long kCallsToSample[] = {SYS_memfd_create, SYS_socket, SYS_connect, SYS_getsockopt,
+                                       SYS_sendmsg};
+    const auto is_forbidden = [&](long call) { return filter.forbids(call); };
+    if (std::ranges::any_of(kCallsToRecord, is_forbidden) ||
+        (setup.sampling && std::ranges::any_of(kCallsToSample, is_forbidden)))
         prepare_for_confinement();
     exclusively([&] {
         const bool loses_clock = filter.forbids(SYS_clock_gettime) && !setup.clock.is_cpu_clock();

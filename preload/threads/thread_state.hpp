@@ -1,6 +1,7 @@
 // A thread's state beyond what its markers touch.
 #pragma once
 #include "preload/bracket/thread.hpp"
+#include "preload/sampling/thread_sampling.hpp"
 
 namespace perfregion {
 
@@ -30,6 +31,7 @@ struct ThreadState : Thread {
     layout::ThreadRecord* record;  // null until the first marker
     uint64_t* first_snapshot;      // moved on by the time that we took to set up
     Arena arena;
+    sampling::ThreadSampling sampling;  // at level 0
 
     void note(Counters::Opened opened) {
         if (opened.problem == layout::ThreadProblem::none) return;

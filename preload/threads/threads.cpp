@@ -57,6 +57,7 @@ void destroy(ThreadState& thread) {
         thread.previous->next = thread.next;
         process->threads = thread.next == &thread ? nullptr : thread.next;
     }
+    thread.sampling.close();
     thread.counters.close();
     thread.tree.release();
     thread.arena.release();
@@ -85,7 +86,7 @@ ThreadState* create(uint32_t level) {
     thread->first_snapshot = snapshots + Ledger::kSnapshots * words;
     thread->counters.prepare(setup.shape, setup.clock, thread->first_snapshot + words);
     thread->view.prepare(thread->counters, thread->first_snapshot + 2 * words);
-    thread->owner_notes.use_no_ring(thread->tree);
+    thread->owner_notes.use_no_ring();
     thread->salt = kHashStart;
     thread->shape = &setup.shape;
     thread->tid = static_cast<int>(sys::call(SYS_gettid));
@@ -122,6 +123,7 @@ void attach_interrupting(ThreadState& interrupted) {
     ThreadState* thread = create(interrupted.level + 1);
     if (thread == nullptr) return;
     thread->counters.borrow(current_thread->counters);
+    sampling::ThreadSampling::share(thread->owner_notes);
     thread->problem = layout::ThreadProblem::interrupted_marker;
     interrupted.interrupting = thread;
 }
@@ -191,6 +193,7 @@ std::optional<Loss> make_ready(ThreadState& thread) {
     if (thread.level != 0) thread.record->totalled_columns = setup.shape.columns;  // level 0's cover it
     times_of(thread).sees_off_cpu = thread.counters.tell_time_on_cpu() ? 1 : 0;
     publish(*thread.record, layout::Kind::thread);
+    if (setup.sampling && thread.level == 0) thread.sampling.open(thread.owner_notes);
     return std::nullopt;
 }
 
@@ -238,6 +241,21 @@ void repair(Thread& thread) {
     exclusively([&] { fit_reader(state_of(thread)); });
 }
 
+void drain_ring(Thread& thread) {
+    exclusively([&] { state_of(thread).sampling.drain(); });
+}
+
+void save_samples() {
+    if (process == nullptr || process->sampling == nullptr || thread_muting == Muting::all ||
+        !owns_process_state())
+        return;
+    run_uncounted([] {
+        exclusively([] {
+            for_each_thread([](ThreadState& thread) { thread.sampling.drain_unless_launcher_will(); });
+        });
+    });
+}
+
 void attach_first_thread() {
     exclusively([] {
         keep_first_root();
@@ -274,6 +292,7 @@ void on_process_exit(int status) {
     exclusively([status, stack] {
         process->cpu_time.record_at_end();
         for_each_thread(end_totals);
+        for_each_thread([](ThreadState& thread) { thread.sampling.drain_unless_launcher_will(); });
         for_each_thread([stack](ThreadState& thread) { record_abandoned_calls(thread, stack); });
         layout::ProcessHeader& header = *process->store.header();
         header.final_rate = setup.clock.measure_rate();
@@ -287,6 +306,7 @@ void on_process_exit(int status) {
 void on_immediate_exit() {
     if (process == nullptr || process->store.header() == nullptr || !owns_process_state()) return;
     process->cpu_time.record_at_end();
+    save_samples();
 }
 
 void forget_literals() {

@@ -14,6 +14,8 @@ void on_thread_exit(void* state);
 void on_process_exit(int status);
 // For _exit(), which a signal handler may call.
 void on_immediate_exit();
+// As a library is unloaded or another program executed: drains the rings that no launcher does.
+void save_samples();
 // After a library is unloaded, its addresses may hold other text.
 void forget_literals();
 

@@ -5,9 +5,11 @@
 
 #include <cerrno>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "tests/steppmu/options.hpp"
+#include "tests/steppmu/ring.hpp"
 
 // The `type` of each core PMU, as in sysfs. Only a hybrid CPU has the second.
 inline constexpr uint32_t kBigCore = PERF_TYPE_RAW;
@@ -74,13 +76,20 @@ struct Event {
     uint64_t page = 0;   // address of its user page
     uint32_t lock = 0;
 
+    bool on_other_cpu = false;   // bound to one that the model does not run on
+    std::shared_ptr<Ring> ring;  // of a sampled event, once it is mapped
+    uint64_t sampled_up_to = 0;  // of `count`
+
     bool modelled() const { return source != Source::kernel; }
-    bool wants_counter() const { return modelled() && enabled && leader->enabled && !leader->in_error; }
+    bool wants_counter() const {
+        return modelled() && enabled && leader->enabled && !leader->in_error && !on_other_cpu;
+    }
 };
 
 // The errno with which Linux refuses a hardware event, or 0.
 inline int refusal_of(const perf_event_attr& attr, const Event* leader, const Options& options) {
     if (source_of(attr, options) == Source::missing) return ENOENT;
+    if (attr.precise_ip > 2) return EOPNOTSUPP;
     if (!leader) return 0;
     int size = 0;
     for (const Event* member : leader->members) {

@@ -109,7 +109,7 @@ private:
         // A repeated string instruction traps once an iteration and retires once.
         const bool retired = step.pending && !(step.pending->repeats && regs.rip == step.pending->at);
         step.memory.end_trial(retired);
-        if (retired) retire(t, step, step.pending->did);
+        if (retired) retire(t, step, step.pending->did, step.pending->at);
 
         int done = 0;
         while (done < kLongestBurst && !interrupt(t, step) && t.pmu.counting() && perform(t, step, regs))
@@ -121,8 +121,9 @@ private:
     bool perform(Kernel::Thread& t, Step& step, user_regs_struct& regs) {
         const Instruction& next = step.memory.instruction(t.tracee, regs.rip);
         if (reads_model(next)) return read_model(t, step, next, regs);
+        const uint64_t at = regs.rip;
         if (!options_.interpret || !Interpreter::run(next, t.tracee, step.memory, regs)) return false;
-        retire(t, step, next.did);
+        retire(t, step, next.did, at);
         return true;
     }
 
@@ -162,14 +163,15 @@ private:
         if (!value) return false;
         regs.rax = *value & 0xffffffff;
         regs.rdx = *value >> 32;
-        regs.rip += instruction.info.length;
         constexpr Retired kTrapped{.stalls = kTrapCycles, .nanoseconds = 1 + kTrapNanoseconds};
-        retire(t, step, is_rdpmc && options_.trap_rdpmc ? kTrapped : Retired{});
+        retire(t, step, is_rdpmc && options_.trap_rdpmc ? kTrapped : Retired{}, regs.rip);
+        regs.rip += instruction.info.length;
         return true;
     }
 
-    static void retire(Kernel::Thread& t, Step& step, const Retired& did) {
+    static void retire(Kernel::Thread& t, Step& step, const Retired& did, uint64_t at) {
         t.pmu.retire(did);
+        Kernel::sample(t, at);
         step.since_signal += !step.awaits_handler;
     }
 

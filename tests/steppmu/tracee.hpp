@@ -61,15 +61,19 @@ public:
         return std::filesystem::read_symlink(path("fd/" + std::to_string(fd)), ignored) ==
                "anon_inode:[perf_event]";
     }
+    int copy_descriptor(int fd) const {
+        const int process = syscall(SYS_pidfd_open, pid, 0);
+        const int copy = syscall(SYS_pidfd_getfd, process, fd, 0);
+        close(process);
+        return copy;
+    }
     // The kernel's id of the perf event behind a descriptor, or 0.
     uint64_t event_id(int fd) const {
         if (!is_event(fd)) return 0;
-        const int process = syscall(SYS_pidfd_open, pid, 0);
-        const int copy = syscall(SYS_pidfd_getfd, process, fd, 0);
+        const int copy = copy_descriptor(fd);
         uint64_t id = 0;
         ioctl(copy, PERF_EVENT_IOC_ID, &id);
         close(copy);
-        close(process);
         return id;
     }
     std::set<uint64_t> open_event_ids() const {
@@ -80,8 +84,8 @@ public:
         return ids;
     }
 
-    // Runs one more system call in a thread that is stopped at the exit of another.
-    void inject(long number, std::array<uint64_t, 6> args) const {
+    // Runs one more system call in a thread that is stopped at the exit of another, and returns its result.
+    uint64_t inject(long number, std::array<uint64_t, 6> args) const {
         const auto saved = registers();
         auto regs = saved;
         regs.rip -= 2;
@@ -92,14 +96,16 @@ public:
         std::vector<int> deferred;
         for (int stops = 0, state = 0; stops < 2;) {
             ptrace(PTRACE_SYSCALL, tid, 0, 0);
-            if (waitpid(tid, &state, __WALL) < 0 || !WIFSTOPPED(state)) return;
+            if (waitpid(tid, &state, __WALL) < 0 || !WIFSTOPPED(state)) return -ESRCH;
             if (WSTOPSIG(state) == (SIGTRAP | 0x80))
                 ++stops;
             else
                 deferred.push_back(WSTOPSIG(state));
         }
+        const uint64_t result = registers().rax;
         set(saved);
         for (int signal : deferred) send(signal);
+        return result;
     }
 
 private:

@@ -14,8 +14,7 @@ Foreseen foresee(const FlagValues& flags) {
     Settings settings = adopt_settings(flags);
     if (settings.mode == Mode::rdpmc) settings.mode = Mode::automatic;  // it has to work only in each pass
     const auto plan = std::make_unique<CounterPlan>();
-    if (const Problem problem = make_plan(settings, *plan); !problem.empty())
-        throw LaunchError(kLauncherFailed, problem.c_str());
+    make_plans(settings, *plan, *std::make_unique<SamplingPlan>());
 
     Foreseen foreseen;
     ReportedEvent& time = foreseen.events.emplace_back();
