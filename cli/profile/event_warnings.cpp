@@ -74,7 +74,7 @@ std::vector<Warning> EventWarningCollector::finish(std::span<const ReportedEvent
     if (std::ranges::any_of(events, [](const ReportedEvent& event) { return !event.substitution.empty(); })) {
         warnings.push_back(
             {"no-pmu",
-             "no hardware counters: `perfregion doctor` says why, and `--mode simulate` needs none"});
+             "no hardware counters (PMU): `perfregion doctor` says why, and `--mode simulate` needs none"});
     }
     std::map<std::string_view, Subjects> by_reason;
     for (const ReportedEvent& event : events) {

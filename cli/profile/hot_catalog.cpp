@@ -45,7 +45,10 @@ HookAdvice advice_for(const binary::Object& object, const binary::Candidate& can
         binary::Demangled(binary::split_suffix(candidate.function.symbols[0].name()).text).name;
     const bool is_program =
         !object.file().interpreter().empty() && object.file_name().find(".so") == std::string_view::npos;
-    return {is_program ? name : fmt::format("{}@{}", name, object.file_name()), ""};
+    return {is_program
+                ? name
+                : fmt::format("{}@{}", name, object.file_name().substr(0, object.file_name().find(".so"))),
+            ""};
 }
 
 }  // namespace

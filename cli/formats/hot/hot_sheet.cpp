@@ -16,8 +16,10 @@ constexpr uint64_t kRarest = 2000;    // so many of the leading event to one of 
 constexpr double kLeastShare = 0.02;  // of a region, a function or a line on a screen
 constexpr size_t kRowsOfARegion = 6;  // at least
 constexpr size_t kWidestLabel = 40;
+constexpr size_t kLeadingFunctions = 10;  // these are shown down to a quarter of that share
 constexpr size_t kMostHooks = 5;
-constexpr double kLeastHookedShare = 0.05;
+constexpr double kLeastHookedShare = 0.03;
+constexpr double kNotableShareOutside = 0.05;  // of what lies in no region
 
 // A region, or the whole program.
 struct Subject {
@@ -76,7 +78,7 @@ std::vector<Subject> subjects_of(const Report& report) {
                             &region.hot, share});
     }
     std::ranges::stable_sort(subjects, std::greater{}, &Subject::share);
-    if (subjects.empty() || in_regions < 1 - kLeastHookedShare)
+    if (subjects.empty() || in_regions < 1 - kNotableShareOutside)
         subjects.push_back({"in the whole program: " + amount_of(whole), &report.hot, 1});
     return subjects;
 }
@@ -101,7 +103,7 @@ void add_rows(const Report& report, const Subject& subject, size_t most, double 
     while (1 + shown_functions + shown_lines < most) {
         const bool takes_function = next(functions, shown_functions) >= next(lines, shown_lines);
         const double share = takes_function ? next(functions, shown_functions) : next(lines, shown_lines);
-        if (share == 0 || share < least_share / (shown_functions < kMostHooks ? 4 : 1)) break;
+        if (share == 0 || share < least_share / (shown_functions < kLeadingFunctions ? 4 : 1)) break;
         ++(takes_function ? shown_functions : shown_lines);
     }
     const auto add_row = [&](const Shares& shares, std::string_view label, size_t depth, std::string text) {

@@ -13,6 +13,8 @@ namespace {
 
 using Kind = RowSubject::Kind;
 
+constexpr size_t kOutermostKept = 3;
+
 bool is_caller(const RowSubject& row) { return row.kind == Kind::part && row.key == Key::caller; }
 
 std::string sum_of_rest(const Report& report, const std::vector<RowSubject>& rest) {
@@ -57,6 +59,13 @@ ScreenRows screen_rows(const Report& report, size_t most) {
         ranked.emplace_back(-score_of(report.sort_key, figures), i);
     }
     std::ranges::sort(ranked);
+    // One deep path must not hide what else the program did.
+    size_t outermost = 0;
+    std::ranges::stable_partition(ranked, [&](const auto& entry) {
+        const RowSubject& row = all[entry.second];
+        const bool is_outermost = row.kind == Kind::region && report.regions[row.region].depth == 0;
+        return report.sort_key.kind == SortKey::Kind::total && is_outermost && ++outermost <= kOutermostKept;
+    });
 
     std::vector<bool> has_region(report.regions.size());
     std::vector<bool> has_caller(all.size());
