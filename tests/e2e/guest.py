@@ -30,9 +30,9 @@ class Guest:
         for name in ("libperfregion.so", "perfregion-planner"):
             shutil.copy(tree / "lib" / name, directory)
 
-    def add(self, case, source, *arguments, mode, events="instructions"):
+    def add(self, case, source, *arguments, mode, events="instructions", **settings):
         program = Path(shutil.copy(build(source, self.sysroot, compiler=COMPILER), self.directory))
-        self.add_preloaded(case, f"/tmp/{program.name}", *arguments, mode=mode, events=events)
+        self.add_preloaded(case, f"/tmp/{program.name}", *arguments, mode=mode, events=events, **settings)
 
     def add_preloaded(self, case, *command, **settings):
         settings["output"] = f"/tmp/out/{case}"

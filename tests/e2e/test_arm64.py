@@ -26,6 +26,9 @@ def guest(tmp_path_factory):
         guest.add(f"killed-{mode}", "dies.c", 9, mode=mode)
     for mode in ("auto", "read", "ioctl"):
         guest.add(f"multiplexed-{mode}", "long_loops.c", N // 2, mode=mode, events=TEN_EVENTS)
+    for mode in MODES:
+        guest.add(f"hot-{mode}", "sampled.c", "three-to-one", 40, 2_600_000, mode=mode, hot_rate=500)
+    guest.add("hot-faults", "sampled.c", "nested", 500, mode="rdpmc", hot_event="page-faults")
     guest.script.append("sysctl -qw kernel.perf_user_access=0")
     for mode in ("auto", "rdpmc"):
         guest.add(f"no-access-{mode}", "known_loops.c", mode=mode)
@@ -61,6 +64,26 @@ def test_finished_calls_survive_sigkill(guest, mode):
     report = guest.report(f"killed-{mode}", status=137)
     Machine("qemu", mode).check(report.region("finished"), 6, calls=3)
     assert report.region("open")["unfinished"] == 1
+
+
+@modes
+def test_sampled_cycles(guest, mode):
+    report = guest.report(f"hot-{mode}")
+    period = 6_000_001
+    for name, instructions in (("three", 15_600_000), ("one", 5_200_000)):
+        count = report.count(name, "instructions")
+        assert count["status"] == "measured"
+        assert instructions <= count["min"] <= count["max"] <= instructions + 12 + 100
+        assert report.region(name)["hot"]["cycles"]["total"] == pytest.approx(
+            40 * instructions / period, rel=0.25
+        )
+
+
+def test_sampled_faults(guest):
+    report = guest.report("hot-faults")
+    assert [report.region(name)["hot"]["page-faults"]["total"] for name in ("outer", "inner")] == [
+        pytest.approx(1500, abs=2)
+    ] * 2
 
 
 @pytest.mark.parametrize("mode", ["auto", "read", "ioctl"])

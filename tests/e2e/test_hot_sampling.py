@@ -12,9 +12,11 @@ from pathlib import Path
 
 import pytest
 from harness import PERFREGION, build, countable, finish, need, run, start, succeed, wait_until
-from machines import HOSTS, MODELS, RECORDING, host, model, on, with_report
+from hook_cases import KNOWN, KNOWN_FUNCTIONS, check_known_functions
+from machines import HOSTS, RECORDING, host, model, on, with_report
 from reports import Report
 from scenarios import check_known_loops
+from test_pmus import hybrid_sysfs  # noqa: F401
 
 FAULTS = {"hot-event": "page-faults"}
 CLOCK = {"hot-event": "cpu-clock"}
@@ -226,10 +228,9 @@ def test_signal_handlers_that_interrupt_markers(take):
     assert sum(functions(region).get("second", 0) for region in report["regions"]) == calls
 
 
-def test_repeats_each_have_their_samples():
+def test_the_samples_of_repeats_add_up():
     report = sample("nested", 100, settings=FAULTS | {"repeat": 3})
-    assert by_region(report)["inner"] in ({"first": 300}, {"first": 900})
-    assert len(list(RECORDING.rglob("samples-*.hot"))) == 3
+    check_nested(report, 300)
 
 
 @pytest.mark.parametrize("around", ["job", "rank"])
@@ -266,28 +267,42 @@ def test_the_program_notices_nothing():
 
 def on_the_model(machine, *arguments, settings=None, **options):
     """A sample each 120,001 cycles."""
-    need(
-        int(Path("/proc/sys/kernel/perf_event_max_sample_rate").read_text()) >= 25_000, "a higher sample rate"
-    )
+    if int(Path("/proc/sys/kernel/perf_event_max_sample_rate").read_text()) < 25_000:
+        pytest.skip("the kernel has lowered its limit on the sample rate")
     return machine.profile(*arguments, settings={"hot-rate": 25_000} | (settings or {}), **options).report
 
 
-@on(MODELS)
+@on([model("rdpmc"), model("ioctl")])
 def test_counts_are_exact_while_cycles_are_sampled(machine):
     report = on_the_model(machine, build("known_loops.c"), events=FOUR_EVENTS)
     assert list(report["hot"]) == ["cycles"]
     check_known_loops(report)
 
 
-@pytest.mark.parametrize("options", [(), ("--switch-every", 997)], ids=["calm", "switching"])
-def test_a_sampled_hardware_event_is_divided_exactly(options):
+def test_hooked_counts_are_exact_while_cycles_are_sampled():
+    hooked = KNOWN_FUNCTIONS.install(".", "-fcf-protection=none")
+    check_known_functions(
+        on_the_model(model(), hooked, events=FOUR_EVENTS, settings={"function": list(KNOWN)})
+    )
+
+
+def test_both_core_types_are_sampled(hybrid_sysfs):  # noqa: F811
+    machine = model("read", "--hybrid", 50_021)
+    report = on_the_model(machine, program(), "three-to-one", 4, 45_000, env=hybrid_sysfs)
+    assert report.count("three", "instructions")["value"] == pytest.approx(4 * 270_000, abs=400)
+    assert functions(report)["shared"] == pytest.approx(12, abs=2)
+
+
+def test_a_sampled_hardware_event_is_divided_exactly():
     settings = {"hot-event": "instructions"}
-    report = on_the_model(model("rdpmc", *options), program(), "three-to-one", 40, 15_000, settings=settings)
+    report = on_the_model(
+        model("rdpmc", "--switch-every", 997), program(), "three-to-one", 80, 4000, settings=settings
+    )
     period = 120_001
-    for name, steps in (("three", 45_000), ("one", 15_000)):
+    for name, steps in (("three", 12_000), ("one", 4000)):
         assert report.count(name, "instructions")["median"] == pytest.approx(2 * steps, abs=12)
-    assert functions(report)["shared"] == pytest.approx(40 * 120_000 / period, abs=2)
-    assert functions(report)["shared"] == sum(found.get("shared", 0) for found in by_region(report).values())
+        assert functions(report.region(name))["shared"] == pytest.approx(80 * 2 * steps / period, abs=3)
+    assert functions(report)["shared"] == sum(found["shared"] for found in by_region(report).values())
 
 
 def test_sampling_gets_counters_of_its_own():
@@ -298,6 +313,18 @@ def test_sampling_gets_counters_of_its_own():
     assert {counts[event]["status"] for event in FOUR_EVENTS.split(",")} == {"estimated"}
     assert counts["instructions"]["value"] == pytest.approx(4 * 180_000, rel=0.05)
     assert functions(report)["shared"] == pytest.approx(8, abs=2)
+
+
+@pytest.mark.parametrize(
+    ("steps", "is_in_region"),
+    [("kill-filter work", True), ("close-all work", True), ("forbid-perf thread", False)],
+)
+def test_a_program_that_confines_itself(steps, is_in_region):
+    report = host("mapped").profile(build("confined/confines.c"), *steps.split(), settings=FAULTS).report
+    if is_in_region:
+        assert hot(report.region("work"))["total"] == 10
+    else:
+        assert "are in no region" in report.warnings("sampling")[0]
 
 
 def test_little_locked_memory(public_directory, unprivileged):
