@@ -18,7 +18,7 @@ void Attribution::apply(const Record& record) {
 
 bool Attribution::every_thread_has_a_ring() const {
     const auto has_ring = [](const auto& thread) { return thread.second != nullptr; };
-    return ring_samples_ != 0 && std::ranges::all_of(processes_, [&](const auto& process) {
+    return has_seen_a_ring_ && std::ranges::all_of(processes_, [&](const auto& process) {
                return std::ranges::all_of(process.second.threads, has_ring);
            });
 }
@@ -94,6 +94,7 @@ void Attribution::handle(const Record& record, const Ended&) {
 
 void Attribution::handle(const Record& record, const RingBegan& began) {
     if (std::exchange(began.ring->has_begun, true)) return;
+    has_seen_a_ring_ = true;
     Process& process = processes_[record.pid];
     if (!process.is_descendant) process.space.add_present_mappings(record.pid, files_);
     // A marker in a late destructor gives a thread its state, and a ring, once more.

@@ -50,6 +50,7 @@ private:
     std::unordered_map<pid_t, Process> processes_;
     Sums sums_;
     std::vector<RingOwnerPointer> retired_;
+    bool has_seen_a_ring_ = false;
     uint64_t ring_samples_ = 0;
     uint64_t duplicates_ = 0;
 };
