@@ -7,7 +7,6 @@
 #include "events/core_types.hpp"
 #include "events/refusals.hpp"
 #include "events/sets.hpp"
-#include "events/simulated.hpp"
 #include "events/trial.hpp"
 
 namespace perfregion {
@@ -133,15 +132,9 @@ Problem parse_sampled_event(std::string_view name, Event& event) {
     return parse_event(name, event);
 }
 
-Problem plan_named(const Settings& settings, uint64_t rate, SamplingPlan& plan) {
-    const std::string_view name = settings.hot_event;
+Problem plan_named(std::string_view name, uint64_t rate, SamplingPlan& plan) {
     Event event;
     if (const Problem problem = parse_sampled_event(name, event); !problem.empty()) return problem;
-    if (settings.mode == Mode::simulate) {
-        if (simulator::counter_for(event.canonical.view())) return {};
-        return Problem(in_quotes(name),
-                       " is not simulated; name one such as instructions, or give --hot alone");
-    }
     const Problem why_not = plan_event(name, event, rate, plan);
     return plan ? Problem() : Problem(in_quotes(name), " cannot be sampled: ", why_not);
 }
@@ -158,11 +151,11 @@ Problem check_rate(uint64_t rate) {
 }  // namespace
 
 Problem plan_sampling(const Settings& settings, SamplingPlan& plan) {
-    if (!settings.hot || (settings.mode == Mode::simulate && settings.hot_event.empty())) return {};
+    if (!settings.hot || settings.mode == Mode::simulate) return {};
     const uint64_t rate = settings.hot_rate != 0 ? settings.hot_rate : kDefaultSampleRate;
     if (settings.hot_event.empty()) {
         if (const Problem problem = plan_default(rate, plan); !problem.empty()) return problem;
-    } else if (const Problem problem = plan_named(settings, rate, plan); !problem.empty()) {
+    } else if (const Problem problem = plan_named(settings.hot_event, rate, plan); !problem.empty()) {
         return Problem("--hot-event: ", problem);
     }
     return settings.hot_rate != 0 ? check_rate(rate) : Problem();

@@ -305,13 +305,14 @@ def test_a_sampled_hardware_event_is_divided_exactly():
     assert functions(report)["shared"] == sum(found["shared"] for found in by_region(report).values())
 
 
-def test_sampling_gets_counters_of_its_own():
-    report = on_the_model(
-        model("rdpmc", "--counters", 5), program(), "three-to-one", 4, 30_000, events=FOUR_EVENTS
-    )
-    counts = report.region("three")["counts"]
-    assert {counts[event]["status"] for event in FOUR_EVENTS.split(",")} == {"estimated"}
-    assert counts["instructions"]["value"] == pytest.approx(4 * 180_000, rel=0.05)
+@pytest.mark.parametrize(("counters", "status"), [(4, "estimated"), (5, "measured")])
+def test_sampling_gets_counters_of_its_own(counters, status):
+    """The launcher gives its counter back once the only thread has a ring."""
+    machine = model("rdpmc", "--counters", counters)
+    report = on_the_model(machine, program(), "three-to-one", 4, 30_000, events=FOUR_EVENTS)
+    counts = report.region("one")["counts"]
+    assert {counts[event]["status"] for event in FOUR_EVENTS.split(",")} == {status}
+    assert counts["instructions"]["value"] == pytest.approx(4 * 60_000, rel=0.05 if counters == 4 else 0.001)
     assert functions(report)["shared"] == pytest.approx(8, abs=2)
 
 
@@ -350,7 +351,6 @@ def test_little_locked_memory(public_directory, unprivileged):
         (["--hot-rate", "4k"], ["--hot-rate", "whole number"]),
         (["--hot-rate", "2000000000"], ["above the kernel's limit", "perf_event_max_sample_rate=2000000000"]),
         (["--hot-rate", "100", "--mode", "simulate"], ["takes no samples"]),
-        (["--hot-event", "page-faults", "--mode", "simulate"], ["not simulated"]),
     ],
 )
 def test_bad_input(options, parts):
