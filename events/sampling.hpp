@@ -23,6 +23,8 @@ struct SamplingPlan {
 
     explicit operator bool() const { return core_types != 0; }
     std::span<const perf_event_attr> attributes() const { return {on_core_type, core_types}; }
+    // The events, or the nanoseconds, that a sample stands for.
+    uint64_t period() const { return on_core_type[0].sample_period; }
     // Time passes at a known rate. These events come as fast as the program makes them.
     bool comes_in_bursts() const { return kind == Kind::software; }
 };

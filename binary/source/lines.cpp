@@ -54,7 +54,13 @@ std::string function_name_of(Dwarf_Die& function) {
         if (names.mangling != Mangling::none) return names.full;
     }
     const char* name = text_of(function, DW_AT_name);
-    return name != nullptr ? name : "";
+    if (name == nullptr) return "";
+    // Those of lambdas and of local classes would all have one name.
+    const char* file = dwarf_decl_file(&function);
+    if (int line = 0;
+        std::string_view(name) == "operator()" && file != nullptr && dwarf_decl_line(&function, &line) == 0)
+        return name + (" at " + std::filesystem::path(file).filename().string()) + ":" + std::to_string(line);
+    return name;
 }
 
 // Adds the functions under `scope` that hold the address, innermost first. A function's entry may lie in a

@@ -49,6 +49,7 @@ Hot& hot_in(HotByEvent& all, std::string_view event, bool is_exact) {
 void add(HotByEvent& sum, const HotByEvent& more) {
     for (const Hot& hot : more) {
         Hot& target = hot_in(sum, hot.event, hot.is_exact);
+        target.period = std::max(target.period, hot.period);
         add_to(target.lost, hot.lost);
         add_to(target.ours, hot.ours);
         for (const auto& [site, count] : hot.counts) add_to(target.counts[site], count);

@@ -30,8 +30,11 @@ struct Hot {
     uint64_t lost = 0;  // neither these nor `ours` are in the total
     uint64_t ours = 0;
     std::map<Site, uint64_t> counts = {};
+    uint64_t period =
+        0;  // only of the whole program: the events, or the nanoseconds, that a sample stands for
 
     uint64_t total() const;
+    bool is_of_time() const { return event.starts_with("cpu-clock") || event.starts_with("task-clock"); }
 };
 
 using HotByEvent = std::vector<Hot>;

@@ -13,7 +13,7 @@ namespace {
 
 using Code = recorded::HotCount::Code;
 
-// Where no launcher measured it. It is that of a timer's interrupt in a VM.
+// Where it could not be measured. It is that of a timer's interrupt in a VM.
 constexpr uint64_t kAssumedSampleNanoseconds = 20'000;
 constexpr size_t kJudgedFunctions = 20;
 constexpr double kNotableModuleShare = 0.05;
@@ -59,7 +59,11 @@ std::vector<double> HotCatalog::add(std::span<const recorded::HotCounts> all,
     const recorded::Module no_module;
     std::vector<double> added(nodes.size());
     for (const recorded::HotCounts& hot : all) {
-        for (const std::string& event : hot.events) hot_in(profile.hot, event, hot.is_exact);
+        for (const std::string& event : hot.events) {
+            Hot& whole = hot_in(profile.hot, event, hot.is_exact);
+            whole.period = std::max(whole.period, hot.period);
+        }
+        has_all_threads_ = has_all_threads_ || hot.has_all_threads;
         const uint64_t cost = hot.is_exact ? 0 : hot.cost.value_or(kAssumedSampleNanoseconds);
         for (const recorded::HotCount& count : hot.counts) {
             const recorded::Module& module = count.module ? (*hot.modules)[*count.module] : no_module;
@@ -134,6 +138,12 @@ void HotCatalog::find_hooks(Profile& profile) {
 void HotCatalog::finish(Profile& profile) {
     if (profile.hot.empty()) return;
     if (profile.threads.empty()) find_hooks(profile);
+    if (!has_all_threads_) {
+        profile.warnings.push_back(
+            {"sampling",
+             "without a launcher, only threads that reached a marker were sampled, from then on: "
+             "for the whole program, use `perfregion run --hot`"});
+    }
     for (Warning& warning : names_.finish()) profile.warnings.push_back(std::move(warning));
     if (auto warning = no_lines_warning(profile.hot.front())) profile.warnings.push_back(std::move(*warning));
 }

@@ -32,6 +32,7 @@ private:
 
     Symbolizer& symbolizer_;
     HotNames names_;
+    bool has_all_threads_ = false;
     std::map<Site, Address> hottest_;  // of each function
 };
 

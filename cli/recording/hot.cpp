@@ -30,6 +30,7 @@ public:
         const std::string_view key = take_field(line, '\t');
         if (key == "count" || key == "edge") return add_count(line, key == "edge");
         if (key == "cost") return (current_.cost = parse_unsigned(line)).has_value();
+        if (key == "period") return (current_.period = parse_unsigned(line).value_or(0)) != 0;
         if (key == "module") {
             const std::optional<std::string> id = bytes_of_hex(take_field(line, '\t'));
             modules_->push_back({unescaped(line), id.value_or("")});
@@ -52,7 +53,7 @@ public:
 
 private:
     HotCounts without_counts() const {
-        return {current_.events, current_.is_exact, current_.cost, modules_, {}};
+        return {current_.events, current_.is_exact, current_.cost, current_.period, true, modules_, {}};
     }
 
     bool add_count(std::string_view line, bool is_edge) {

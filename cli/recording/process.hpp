@@ -140,6 +140,8 @@ struct HotCounts {
     std::vector<std::string> events;
     bool is_exact = false;
     std::optional<uint64_t> cost;  // the nanoseconds that each sample added, if that was measured
+    uint64_t period = 0;           // the events, or the nanoseconds, that a sample stands for
+    bool has_all_threads = true;   // or else only those that reached a marker, from then on
     std::shared_ptr<const std::vector<Module>> modules;
     std::vector<HotCount> counts;
 };

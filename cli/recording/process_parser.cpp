@@ -151,6 +151,8 @@ private:
         const auto record = part_of<layout::SamplingRecord>(extent, 0);
         recorded::HotCounts& hot = process_.hot.emplace_back();
         hot.events = {text_of(record.event)};
+        hot.period = record.period;
+        hot.has_all_threads = false;
         if (record.cost_nanoseconds != 0) hot.cost = record.cost_nanoseconds;
         return true;
     }

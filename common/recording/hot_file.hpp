@@ -10,6 +10,7 @@ namespace perfregion {
 // divided by tabs, and spell a backslash and a newline as the manifest does. Unknown ones are skipped.
 //   events   exact | sampled, and the name of each event
 //   cost     the nanoseconds that each sample added to its thread
+//   period   the events, or the nanoseconds, that each sample stands for
 //   module   a build id in hex, which may be empty, and a path. Modules are numbered from 0
 //   process  the name of the process file that the counts below belong to; empty if they have none
 //   count    NODE, PLACE, ADDRESS, and a number for each event

@@ -331,6 +331,7 @@ struct SeriesRecord : Record {};
 struct SamplingRecord : Record {
     uint64_t cost_nanoseconds;  // that each sample added; 0 if not known
     char event[160];
+    uint64_t period;  // the events, or the nanoseconds, that a sample stands for
 };
 
 // So many samples fell on one instruction. It may refer to later records.

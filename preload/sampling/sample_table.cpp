@@ -21,6 +21,7 @@ bool SampleTable::begin(uint64_t cost_nanoseconds) {
     lost_outside_ = find_or_make({0, SampleCount::kLost, 0, 0});
     if (lost_outside_ == nullptr) return false;
     record->cost_nanoseconds = cost_nanoseconds;
+    record->period = setup.sampling.period();
     set_text(record->event, setup.sampling.name.view());
     publish(*record, layout::Kind::sampling);
     return true;

@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import PERFREGION, PROGRAMS, build, need, run, succeed
+from harness import PERFREGION, PROGRAMS, build, countable, need, run, succeed
 from machines import RECORDING
 from reports import Report
 
@@ -153,3 +153,22 @@ def test_a_damaged_hot_file_is_told_and_the_rest_is_kept():
     report = Report(RECORDING)
     assert "more.hot" in report.warnings("damaged")[0]
     assert hot_of(report.region("heavy"))["total"] > ROUNDS
+
+
+def test_time_in_the_kernel_is_told_and_blamed_on_no_line():
+    need("software" in countable(), "software events")
+    program = build("hot_kernel.cpp", "-g")
+    sampled = (PERFREGION, "run", "--hot-event", "cpu-clock", "-e", "task-clock")
+    succeed(*sampled, "-o", "before", program, 0)
+    table = " ".join(succeed(*sampled, "-o", "after", program, 30000).stderr.split())
+    assert re.search(r'Samples cover only [\d.]+% of "io"\. .* in the kernel', table)
+    functions = [entry["function"] for entry in Report("after").region("io")["hot"]["cpu-clock"]["functions"]]
+    assert len([name for name in functions if name.startswith("operator() at hot_kernel.cpp:")]) == 2
+    (region,) = json.loads(succeed(PERFREGION, "diff", "before", "after", "--format", "json").stdout)[
+        "regions"
+    ]
+    changes = region.get("hot", {}).get("cpu-clock", {}).get("functions", [])
+    assert (
+        sum(change["new"] - change["old"] for change in changes)
+        < region["counts"]["task-clock"]["difference"] / 2
+    )

@@ -136,8 +136,10 @@ private:
     // Every event of the run is there, even where it has no count.
     Json hot_by_event(const HotByEvent& all) const {
         Json entries;
-        for (const Hot& whole : report_.hot)
-            entries[as_utf8(whole.event)] = json_hot(part_of(whole, all), report_.hook_advice);
+        for (const Hot& whole : report_.hot) {
+            Json& entry = entries[as_utf8(whole.event)] = json_hot(part_of(whole, all), report_.hook_advice);
+            if (whole.period != 0) entry["period"] = whole.period;
+        }
         return entries;
     }
 

@@ -59,9 +59,9 @@ std::vector<std::string> hot_stories(const Comparison& comparison) {
             const double size =
                 std::abs(change.functions[0].difference()) / std::max(change.total[0], change.total[1]);
             const std::string subject = region == nullptr
-                                            ? fmt::format("The whole program's {}", change.unit)
+                                            ? fmt::format("The whole program's {}", change.event)
                                             : fmt::format("{}'s own {} {}", label_of(comparison, *region),
-                                                          change.unit, unit_of(comparison, *region));
+                                                          change.event, unit_of(comparison, *region));
             stories.emplace_back(size * std::sqrt(share), fmt::format("{}: {}", subject, sites_of(change)));
         }
     };

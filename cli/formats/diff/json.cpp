@@ -53,8 +53,7 @@ Json json_hot_changes(const std::vector<HotChange>& changes) {
     };
     Json entries = Json::object();
     for (const HotChange& change : changes) {
-        entries[as_utf8(change.event)] = {{"unit", as_utf8(change.unit)},
-                                          {"functions", json_list(change.functions, json_site)},
+        entries[as_utf8(change.event)] = {{"functions", json_list(change.functions, json_site)},
                                           {"lines", json_list(change.lines, json_site)}};
     }
     return entries;

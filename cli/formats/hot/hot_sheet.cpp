@@ -18,7 +18,7 @@ constexpr size_t kRowsOfARegion = 6;  // at least
 constexpr size_t kWidestLabel = 40;
 constexpr size_t kLeadingFunctions = 10;  // these are shown down to a quarter of that share
 constexpr size_t kMostHooks = 5;
-constexpr double kLeastHookedShare = 0.03;
+constexpr double kLeastHookedShare = 0.02;
 constexpr double kNotableShareOutside = 0.05;  // of what lies in no region
 
 // A region, or the whole program.
@@ -39,6 +39,12 @@ struct Shares {
 
 double share_of(uint64_t part, uint64_t whole) {
     return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+bool is_of_user_mode(const Hot& hot) {
+    const size_t colon = hot.event.rfind(':');
+    return !hot.is_exact &&
+           (colon == std::string_view::npos || hot.event.find('k', colon) == std::string_view::npos);
 }
 
 std::vector<Shares> shares_in(const Report& report, const HotByEvent& all,
@@ -62,13 +68,13 @@ std::vector<Shares> shares_in(const Report& report, const HotByEvent& all,
 
 std::vector<Subject> subjects_of(const Report& report) {
     const Hot& whole = leading_hot(report);
-    const uint64_t total = whole.total();
+    const uint64_t total = whole.total() + whole.lost;
     std::vector<Subject> subjects;
     double in_regions = 0;
     for (size_t index = 0; index < report.regions.size(); ++index) {
         const Report::Region& region = report.regions[index];
         const Hot& hot = part_of(whole, region.hot);
-        const double share = share_of(hot.total(), total);
+        const double share = share_of(hot.total() + hot.lost, total);
         in_regions += share;
         if (share == 0 || !region.figures.entered()) continue;
         const std::string name =
@@ -79,8 +85,42 @@ std::vector<Subject> subjects_of(const Report& report) {
     }
     std::ranges::stable_sort(subjects, std::greater{}, &Subject::share);
     if (subjects.empty() || in_regions < 1 - kNotableShareOutside)
-        subjects.push_back({"in the whole program: " + amount_of(whole), &report.hot, 1});
+        subjects.push_back(
+            {"in the whole program: " + amount_of(whole) + (is_of_user_mode(whole) ? " in user mode" : ""),
+             &report.hot, 1});
     return subjects;
+}
+
+// Of the regions that take much of the time, those whose samples stand for little of it.
+std::string unsampled_note(const Report& report) {
+    constexpr double kLeastCovered = 0.7;
+    constexpr double kLeastExpectedSamples = 40;
+    constexpr size_t kMostNames = 3;
+    const Hot& whole = leading_hot(report);
+    if (!whole.is_of_time() || whole.period == 0) return "";
+    const size_t on_cpu = find_event(report.events, "task-clock").value_or(kTimeEvent);
+    const auto runs = static_cast<double>(report.repeat * report.passes);
+    std::vector<std::pair<double, std::string>> found;
+    for (const size_t index : report.order) {
+        const Report::Region& region = report.regions[index];
+        if (!region.figures.entered()) continue;
+        const Hot& hot = part_of(whole, region.hot);
+        const double expected = runs * region.figures.counts[on_cpu].self.number().value_or(0) /
+                                static_cast<double>(whole.period);
+        const auto taken = static_cast<double>(hot.total() + hot.lost + hot.ours);
+        if (expected >= kLeastExpectedSamples && taken < kLeastCovered * expected)
+            found.emplace_back(expected - taken, fmt::format("{} of \"{}\"", format_percent(taken / expected),
+                                                             shortened(region.name, kWidestLabel)));
+    }
+    std::ranges::sort(found, std::greater{});
+    std::vector<std::string> phrases(found.size());
+    std::ranges::transform(found, phrases.begin(), [](const auto& entry) { return entry.second; });
+    if (phrases.empty()) return "";
+    return fmt::format(
+        "Samples cover only {}. The rest of that time is in no share: it was {}{}in threads that ended "
+        "before their first sample.",
+        listed(phrases, ", ", kMostNames), is_of_user_mode(whole) ? "in the kernel, or " : "",
+        on_cpu == kTimeEvent ? "off the CPU, or " : "");
 }
 
 std::string remark_on(const Report& report, const Site& function) {
@@ -172,10 +212,14 @@ Sheet hot_sheet(const Report& report, size_t most_rows) {
 std::vector<std::string> hot_notes(const Report& report) {
     std::vector<std::string> notes;
     const Hot& whole = leading_hot(report);
+    if (std::string note = unsampled_note(report); !note.empty()) notes.push_back(std::move(note));
+    if (report.running || report.since)
+        notes.emplace_back(
+            "While a program runs, its functions and lines lag behind its counts by up to a second.");
     if (whole.lost != 0) {
         notes.push_back(
             fmt::format("{} samples were lost to a full buffer, and are in no share. Lower --hot-rate, or "
-                        "use `perfregion run`.",
+                        "keep a launcher running.",
                         format_count(whole.lost)));
     }
     if (const auto& cost = report.sampling_cost; cost && cost->calls != 0 && !report.threads.empty()) {
@@ -194,8 +238,7 @@ std::string command_to_measure_hot(const Report& report) {
     const uint64_t total = whole.total();
     std::vector<std::string> options;
     for (const auto& [function, count] : functions_of(whole)) {
-        if (options.size() == kMostHooks || (!options.empty() && share_of(count, total) < kLeastHookedShare))
-            break;
+        if (options.size() == kMostHooks || share_of(count, total) < kLeastHookedShare) break;
         const std::string option = remark_on(report, function);
         if (option.starts_with("-f ") && std::ranges::count(options, option) == 0) options.push_back(option);
     }

@@ -16,15 +16,6 @@ Site identity_of(Site site) {
     return {site.function, {}, file_name_of(site.file), site.source.empty() ? site.line : 0, site.source};
 }
 
-// The event whose count the samples divide up.
-std::optional<size_t> event_behind(const Report& report, std::string_view sampled) {
-    const auto own = event_called(report.events, sampled);
-    return own && report.events[*own].available ? own
-           : sampled.starts_with("cpu-clock") || sampled.starts_with("cycles")
-               ? event_called(report.events, "time")
-               : std::nullopt;
-}
-
 // `scales` turn each side's counts into values.
 std::vector<SiteChange> changes_among(const Both<RankedSites>& sides, Both<double> scales, double floor,
                                       bool is_exact) {
@@ -49,44 +40,34 @@ std::vector<SiteChange> changes_among(const Both<RankedSites>& sides, Both<doubl
     return changes;
 }
 
-std::optional<HotChange> change_of(const Comparison& comparison, const RegionPair* region, const Hot& whole) {
-    HotChange change{whole.event, whole.is_exact ? whole.event : "samples"};
-
+std::optional<HotChange> change_of(const Comparison& comparison, const RegionPair* region,
+                                   std::string_view event) {
     Both<const Hot*> sides{};
-    Both<double> scales{1, 1};
-    Both<std::optional<double>> behind;
-    std::optional<size_t> event;
+    Both<double> scales{};
     for (const size_t side : {0, 1}) {
         const Report& report = comparison.reports.at(side);
+        const Hot& whole = *find_hot(report.hot, event);
         sides.at(side) =
-            &part_of(whole, region != nullptr ? report.regions[region->region.at(side)].hot : report.hot);
-        event = event_behind(report, whole.event);
-        if (region == nullptr) {
-            scales.at(side) = whole.is_exact ? 1 : 1 / static_cast<double>(report.repeat * report.passes);
-            continue;
+            region != nullptr ? &part_of(whole, report.regions[region->region.at(side)].hot) : &whole;
+        double divisor = whole.is_exact ? 1 : static_cast<double>(report.repeat * report.passes);
+        if (region != nullptr && region->per != Per::total) {
+            const Figures& figures = comparison.figures_of(*region, side);
+            divisor *= static_cast<double>(region->per == Per::op ? figures.ops : figures.calls);
         }
-        const Figures& figures = comparison.figures_of(*region, side);
-        if (figures.calls == 0) return std::nullopt;
-        if (region->per != Per::total)
-            scales.at(side) = 1 / static_cast<double>(region->per == Per::op ? figures.ops : figures.calls);
-        const uint64_t total = sides.at(side)->total();
-        if (event && total != 0 && figures.counts[*event].self)
-            behind.at(side) =
-                static_cast<double>(figures.counts[*event].self.value_or(0)) / static_cast<double>(total);
+        if (divisor == 0) return std::nullopt;
+        scales.at(side) = static_cast<double>(std::max<uint64_t>(whole.period, 1)) / divisor;
     }
-    const ReportedEvent* described = event ? &comparison.reports[1].events[*event] : nullptr;
-    if (!whole.is_exact && behind[0] && behind[1] && described != nullptr) {
-        scales = {scales[0] * *behind[0], scales[1] * *behind[1]};
-        change.unit = described->name;
-        change.is_duration = described->is_duration();
-    }
-    const double floor = 2 * static_cast<double>(simulated_floor(
-                                 described != nullptr ? described->nature : layout::Nature::other));
+    const std::vector<ReportedEvent>& events = comparison.reports[1].events;
+    const std::optional<size_t> counted = event_called(events, event);
+    const double floor =
+        2 * static_cast<double>(simulated_floor(counted ? events[*counted].nature : layout::Nature::other));
+    const bool is_exact = sides[1]->is_exact;
+    HotChange change{event, sides[1]->is_of_time()};
     for (const size_t side : {0, 1})
         change.total.at(side) = static_cast<double>(sides.at(side)->total()) * scales.at(side);
     change.functions =
-        changes_among({functions_of(*sides[0]), functions_of(*sides[1])}, scales, floor, whole.is_exact);
-    change.lines = changes_among({lines_of(*sides[0]), lines_of(*sides[1])}, scales, floor, whole.is_exact);
+        changes_among({functions_of(*sides[0]), functions_of(*sides[1])}, scales, floor, is_exact);
+    change.lines = changes_among({lines_of(*sides[0]), lines_of(*sides[1])}, scales, floor, is_exact);
     return change.functions.empty() ? std::nullopt : std::optional(change);
 }
 
@@ -97,7 +78,7 @@ std::vector<HotChange> hot_changes(const Comparison& comparison, const RegionPai
     for (const Hot& whole : comparison.reports[1].hot) {
         const Hot* before = find_hot(comparison.reports[0].hot, whole.event);
         if (before == nullptr || before->is_exact != whole.is_exact) continue;
-        if (auto change = change_of(comparison, region, whole)) changes.push_back(std::move(*change));
+        if (auto change = change_of(comparison, region, whole.event)) changes.push_back(std::move(*change));
     }
     return changes;
 }

@@ -12,12 +12,10 @@ struct SiteChange {
     double difference() const { return value[1] - value[0]; }
 };
 
-// Only what changed beyond noise, the largest difference first.
+// Only what changed beyond noise, the largest difference first. Values are per call or operation, as the
+// region's events are, and a sample counts for its period.
 struct HotChange {
     std::string_view event;
-    // What the values count, per call or operation as the region's events do. Samples are turned into shares
-    // of the region's own time or count; where it has none, they stay "samples".
-    std::string_view unit;
     bool is_duration = false;
     Both<double> total{};
     std::vector<SiteChange> functions = {}, lines = {};

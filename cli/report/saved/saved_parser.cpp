@@ -54,6 +54,7 @@ HotByEvent hot_of(const Field& field) {
         Hot& hot = hot_in(all, from_utf8(event), entry["exact"].is_true());
         hot.lost = entry["lost"].amount().value_or(0);
         hot.ours = entry["ours"].amount().value_or(0);
+        hot.period = entry["period"].amount().value_or(0);
         const auto function_in = [](const Field& item) {
             return Site{interned(item["function"].text()), interned(item["module"].text())};
         };

@@ -136,7 +136,7 @@ void Sampler::save() {
     const std::string path = folder_ / hot_file_name(run_);
     const std::string draft = path + kUnfinishedSuffix;
     save_error_ = append_all(sys::File(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | kOpenCautiously, 0666),
-                             sums.text(plan_.name.view(), cost));
+                             sums.text(plan_.name.view(), plan_.period(), cost));
     if (save_error_ == 0 && rename(draft.c_str(), path.c_str()) != 0) save_error_ = errno;
     if (save_error_ == 0) saved_version_ = sums.version();
     if (save_error_ != 0) unlink(draft.c_str());
@@ -170,10 +170,11 @@ std::vector<LaunchWarning> Sampler::save_in(const std::filesystem::path& recordi
              "so some samples may have no function; leave the launcher a free CPU"});
     }
     if (troubles_.ring_error != 0) {
-        warnings.push_back({kSamplingWarning,
-                            fmt::format("some threads' samples are missing, as the launcher could not take "
-                                        "their rings: {}; raise ulimit -n and ulimit -l",
-                                        error_text(troubles_.ring_error))});
+        warnings.push_back(
+            {kSamplingWarning,
+             fmt::format("some threads' samples may be missing, as the launcher could not take "
+                         "their rings: {}; raise ulimit -n and ulimit -l",
+                         error_text(troubles_.ring_error))});
     }
     return warnings;
 }

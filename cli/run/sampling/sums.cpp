@@ -30,8 +30,9 @@ const char* name_of(Sums::Place place) {
 
 }  // namespace
 
-std::string Sums::text(std::string_view event, uint64_t cost) const {
+std::string Sums::text(std::string_view event, uint64_t period, uint64_t cost) const {
     std::string head = fmt::format("{}\nevents\tsampled\t{}\n", kHotSignature, spelt_for_a_line(event));
+    head += fmt::format("period\t{}\n", period);
     if (cost != 0) head += fmt::format("cost\t{}\n", cost);
     std::unordered_map<const CodeFile*, std::string> numbers;
     std::string counts;

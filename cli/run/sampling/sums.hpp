@@ -31,7 +31,7 @@ public:
     uint64_t version() const { return version_; }
 
     // See common/recording/hot_file.hpp. A cost of 0 is not known.
-    std::string text(std::string_view event, uint64_t cost) const;
+    std::string text(std::string_view event, uint64_t period, uint64_t cost) const;
 
 private:
     struct Hash {
