@@ -102,6 +102,18 @@ void DebugInfo::add_definitions(Dwarf_Die& parent, std::vector<Definition>& defi
     });
 }
 
+std::optional<Dwarf_Die> DebugInfo::scope_of(Dwarf_Die function) const {
+    for (const int link : {DW_AT_abstract_origin, DW_AT_specification}) {
+        if (Dwarf_Attribute attribute; dwarf_attr(&function, link, &attribute) != nullptr)
+            dwarf_formref_die(&attribute, &function);
+    }
+    const auto [known, is_new] = scopes_.try_emplace(function.addr);
+    Dwarf_Die* scopes = nullptr;
+    if (is_new && dwarf_getscopes_die(&function, &scopes) > 1) known->second = scopes[1];
+    std::free(scopes);
+    return known->second;
+}
+
 std::vector<Dwarf_Die> DebugInfo::definitions_at(uint64_t address) const {
     const Span* span = span_at(address);
     if (span == nullptr) return {};

@@ -34,6 +34,9 @@ public:
     // The functions that begin at an address. More than one: the linker folded those that have the same code.
     std::vector<Dwarf_Die> definitions_at(uint64_t address) const;
 
+    // The class, function or namespace in which a function, or what it is an instance of, is declared.
+    std::optional<Dwarf_Die> scope_of(Dwarf_Die function) const;
+
 private:
     struct Span {
         uint64_t start;
@@ -58,6 +61,7 @@ private:
     Session shared_dwarf_{nullptr, dwarf_end};
     Session dwarf_{nullptr, dwarf_end};
     mutable std::string problem_;
+    mutable std::map<const void*, std::optional<Dwarf_Die>> scopes_;  // since finding one walks its unit
     std::vector<Dwarf_Die> units_;
     std::vector<Span> spans_;                                        // by address. Clang writes no such table
     mutable std::map<size_t, std::vector<Definition>> definitions_;  // of the units asked about, by address

@@ -1,5 +1,7 @@
 #include "binary/source/lines.hpp"
 
+#include <fmt/core.h>
+
 #include <filesystem>
 
 #include "binary/names/demangle.hpp"
@@ -48,19 +50,23 @@ size_t first_row_from(Dwarf_Lines* rows, size_t count, uint64_t address) {
     return low;
 }
 
-std::string function_name_of(Dwarf_Die& function) {
+std::string function_name_of(const DebugInfo& debug_info, Dwarf_Die& function) {
     if (const char* symbol = text_of(function, DW_AT_linkage_name)) {
         const Demangled names(symbol);
         if (names.mangling != Mangling::none) return names.full;
     }
     const char* name = text_of(function, DW_AT_name);
     if (name == nullptr) return "";
-    // Those of lambdas and of local classes would all have one name.
-    const char* file = dwarf_decl_file(&function);
-    if (int line = 0;
-        std::string_view(name) == "operator()" && file != nullptr && dwarf_decl_line(&function, &line) == 0)
-        return name + (" at " + std::filesystem::path(file).filename().string()) + ":" + std::to_string(line);
-    return name;
+    // Those of all lambdas and local classes would have one name.
+    std::optional<Dwarf_Die> scope =
+        std::string_view(name) == "operator()" ? debug_info.scope_of(function) : std::nullopt;
+    if (!scope) return name;
+    if (const char* type = text_of(*scope, DW_AT_name); type != nullptr && *type != '<')
+        return fmt::format("{}::{}", type, name);
+    const char* file = dwarf_decl_file(&*scope);
+    int line = 0;
+    if (file == nullptr || dwarf_decl_line(&*scope, &line) != 0) return name;
+    return fmt::format("lambda at {}:{}", std::filesystem::path(file).filename().string(), line);
 }
 
 // Adds the functions under `scope` that hold the address, innermost first. A function's entry may lie in a
@@ -110,7 +116,7 @@ std::vector<SourceFrame> frames_in(const Object& object, Unit& unit, uint64_t ad
     std::vector<SourceFrame> frames(1);
     if (Dwarf_Line* row = dwarf_getsrc_die(&unit.lines, address)) frames.back().place = place_of(unit, row);
     for (Dwarf_Die& function : functions_at(object, unit, address)) {
-        frames.back().function = function_name_of(function);
+        frames.back().function = function_name_of(object.debug_info(), function);
         if (dwarf_tag(&function) != DW_TAG_inlined_subroutine) break;
         frames.back().is_inlined = true;
         frames.emplace_back().place = call_place_of(unit, function);

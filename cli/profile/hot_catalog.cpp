@@ -140,7 +140,7 @@ void HotCatalog::finish(Profile& profile) {
     if (profile.threads.empty()) find_hooks(profile);
     if (!has_all_threads_) {
         profile.warnings.push_back(
-            {"sampling",
+            {"marked-threads",
              "without a launcher, only threads that reached a marker were sampled, from then on: "
              "for the whole program, use `perfregion run --hot`"});
     }

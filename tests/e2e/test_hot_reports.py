@@ -163,7 +163,7 @@ def test_time_in_the_kernel_is_told_and_blamed_on_no_line():
     table = " ".join(succeed(*sampled, "-o", "after", program, 30000).stderr.split())
     assert re.search(r'Samples cover only [\d.]+% of "io"\. .* in the kernel', table)
     functions = [entry["function"] for entry in Report("after").region("io")["hot"]["cpu-clock"]["functions"]]
-    assert len([name for name in functions if name.startswith("operator() at hot_kernel.cpp:")]) == 2
+    assert len([name for name in functions if name.startswith("lambda at hot_kernel.cpp:")]) == 2
     (region,) = json.loads(succeed(PERFREGION, "diff", "before", "after", "--format", "json").stdout)[
         "regions"
     ]

@@ -11,9 +11,9 @@ std::string command_of(const RunFacts& run);
 std::string facts_of(const RunFacts& run);
 std::string ending_of(const RunFacts& run);
 
-// It tells of the machine or of the build, and of nothing that went wrong.
+// It tells of the machine, the build or the launch, and of nothing that went wrong.
 inline bool is_only_a_note(const Warning& warning) {
-    return warning.kind == "no-pmu" || warning.kind == "no-lines";
+    return warning.kind == "no-pmu" || warning.kind == "no-lines" || warning.kind == "marked-threads";
 }
 
 // Only what explains these columns of the sheet, which has these rows.
