@@ -72,7 +72,8 @@ static inline Bool is_hidden(Addr data) {
 // `amount` is 0 or 1.
 INLINED void count(Counter counter, UWord amount, ULong* cells) {
     core.counts[counter] += amount;
-    if (cells != NULL && amount != 0 && machine.cell_of[counter] != RUNS_CELL) ++cells[machine.cell_of[counter]];
+    if (cells != NULL && amount != 0 && machine.cell_of[counter] != RUNS_CELL)
+        ++cells[machine.cell_of[counter]];
 }
 
 INLINED void access_lower_levels(UWord line, Bool is_load, ULong* cells) {
@@ -85,12 +86,17 @@ INLINED void access_lower_levels(UWord line, Bool is_load, ULong* cells) {
     count(LLC_LOAD_MISSES, is_load, cells);
 }
 
-static void after_l1_miss_without_cells(UWord line, Bool is_load) { access_lower_levels(line, is_load, NULL); }
+static void after_l1_miss_without_cells(UWord line, Bool is_load) {
+    access_lower_levels(line, is_load, NULL);
+}
 
-static void after_l1_miss_with_cells(UWord line, Bool is_load, ULong* cells) { access_lower_levels(line, is_load, cells); }
+static void after_l1_miss_with_cells(UWord line, Bool is_load, ULong* cells) {
+    access_lower_levels(line, is_load, cells);
+}
 
 INLINED void after_l1_miss(UWord line, Bool is_load, ULong* cells) {
-    cells == NULL ? after_l1_miss_without_cells(line, is_load) : after_l1_miss_with_cells(line, is_load, cells);
+    cells == NULL ? after_l1_miss_without_cells(line, is_load)
+                  : after_l1_miss_with_cells(line, is_load, cells);
 }
 
 // An access that spans two lines or pages misses once at most.
@@ -149,8 +155,16 @@ void on_fetch(UWord line) { fetch_line(line, NULL); }
 void on_conditional_branch(Addr branch, UWord taken) { predict_direction(branch, taken, NULL); }
 void on_indirect_branch(Addr branch, Addr target) { predict_target(branch, target, NULL); }
 
-void on_load_with_cells(Addr address, UWord size, ULong* cells) { access_usually(address, size, True, cells); }
-void on_store_with_cells(Addr address, UWord size, ULong* cells) { access_usually(address, size, False, cells); }
+void on_load_with_cells(Addr address, UWord size, ULong* cells) {
+    access_usually(address, size, True, cells);
+}
+void on_store_with_cells(Addr address, UWord size, ULong* cells) {
+    access_usually(address, size, False, cells);
+}
 void on_fetch_with_cells(UWord line, ULong* cells) { fetch_line(line, cells); }
-void on_conditional_branch_with_cells(Addr branch, UWord taken, ULong* cells) { predict_direction(branch, taken, cells); }
-void on_indirect_branch_with_cells(Addr branch, Addr target, ULong* cells) { predict_target(branch, target, cells); }
+void on_conditional_branch_with_cells(Addr branch, UWord taken, ULong* cells) {
+    predict_direction(branch, taken, cells);
+}
+void on_indirect_branch_with_cells(Addr branch, Addr target, ULong* cells) {
+    predict_target(branch, target, cells);
+}

@@ -55,7 +55,8 @@ static Word compare_rows(const void* first, const void* second) {
 }
 
 static Row* row_for(Block* block, UWord node, const OpenCall* call) {
-    const Row wanted = {.link.key = (UWord)block + node * 0x9e3779b1, .block = block, .node = node, .call = call};
+    const Row wanted = {
+        .link.key = (UWord)block + node * 0x9e3779b1, .block = block, .node = node, .call = call};
     Row* row = VG_(HT_gen_lookup)(rows, &wanted, compare_rows);
     if (row != NULL) return row;
     row = VG_(calloc)("perfregion.row", 1, sizeof *row + cells_of(block) * sizeof(ULong));

@@ -10,7 +10,8 @@
 typedef struct {
     Place place;
     UShort amounts[STATIC_COUNTERS];  // each time that it runs
-    // It counts the runs of itself and of the steps since the last such one. A word, so that there is no padding.
+    // It counts the runs of itself and of the steps since the last such one. A word, so that there is no
+    // padding.
     UWord counts_runs;
 } Step;
 

@@ -148,13 +148,15 @@ UWord write_hot_file(void) {
     HChar draft_name[2 * NAME_BYTES];
     VG_(sprintf)(name, "%s.hot", stem);
     VG_(sprintf)(draft_name, "%s.perfregion-tmp", stem);
-    const SysRes opened = call_in_folder(__NR_openat, draft_name, VKI_O_WRONLY | VKI_O_CREAT | VKI_O_EXCL, 0666);
+    const SysRes opened =
+        call_in_folder(__NR_openat, draft_name, VKI_O_WRONLY | VKI_O_CREAT | VKI_O_EXCL, 0666);
     if (sr_isError(opened)) return sr_Err(opened);
     draft.descriptor = (Int)sr_Res(opened);
     draft.error = 0;
     put_all();
     VG_(close)(draft.descriptor);
-    if (draft.error == 0) draft.error = sr_Err(call_in_folder(__NR_renameat, draft_name, folder, (UWord)name));
+    if (draft.error == 0)
+        draft.error = sr_Err(call_in_folder(__NR_renameat, draft_name, folder, (UWord)name));
     if (draft.error != 0) call_in_folder(__NR_unlinkat, draft_name, 0, 0);
     return draft.error;
 }

@@ -41,7 +41,8 @@ static Bool sleeps(UInt system_call) {
 #ifdef __NR_pause
     if (system_call == __NR_pause) return True;
 #endif
-    return system_call == __NR_nanosleep || system_call == __NR_clock_nanosleep || system_call == __NR_rt_sigsuspend;
+    return system_call == __NR_nanosleep || system_call == __NR_clock_nanosleep ||
+           system_call == __NR_rt_sigsuspend;
 }
 
 void save_hot_counts_before(UInt system_call) {
@@ -52,6 +53,8 @@ void save_hot_counts_before(UInt system_call) {
 void save_hot_counts_at_end(void) {
     const UWord error = save();
     if (error == 0) return;
-    VG_(printf)("perfregion: process %d cannot write its counts for --hot: %s; make room, or choose another folder with -o\n",
-                VG_(getpid)(), VG_(strerror)(error));
+    VG_(printf)
+    ("perfregion: process %d cannot write its counts for --hot: %s; make room, or choose another folder with "
+     "-o\n",
+     VG_(getpid)(), VG_(strerror)(error));
 }

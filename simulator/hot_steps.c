@@ -25,7 +25,8 @@ void begin_steps(IRSB* block, Addr address) {
     IRExpr* call_of_block = loaded(out, field_of(own, offsetof(Block, call)));
     IRExpr* call_of_thread = loaded(out, word((HWord)&core.hot.call));
     IRExpr* differ = assigned(out, Ity_I1, IRExpr_Binop(Iop_CmpNE64, call_of_block, call_of_thread));
-    IRDirty* choice = unsafeIRDirty_0_N(0, "choose_row", VG_(fnptr_to_fnentry)(choose_row), mkIRExprVec_1(own));
+    IRDirty* choice =
+        unsafeIRDirty_0_N(0, "choose_row", VG_(fnptr_to_fnentry)(choose_row), mkIRExprVec_1(own));
     choice->guard = differ;
     choice->mFx = Ifx_Modify;
     choice->mAddr = own;

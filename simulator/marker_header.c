@@ -58,7 +58,8 @@ static void leave_out_call(const MarkerHeader* header, const IRSB* block) {
 }
 
 void leave_out_marker_header(const MarkerHeader* header, const IRSB* block) {
-    if (calling_blocks == NULL) calling_blocks = VG_(OSetWord_Create)(VG_(malloc), "perfregion.markers", VG_(free));
+    if (calling_blocks == NULL)
+        calling_blocks = VG_(OSetWord_Create)(VG_(malloc), "perfregion.markers", VG_(free));
     const Addr start = first_of(block, Ist_IMark)->Ist.IMark.addr;
     if (header->load != NO_STEP) leave_out_test(header, block);
     if (VG_(OSetWord_Contains)(calling_blocks, start)) leave_out_call(header, block);

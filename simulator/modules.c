@@ -64,10 +64,12 @@ static void read_headers(File* file, Int descriptor, const HChar* path) {
     if (!read_at(descriptor, 0, &header, sizeof header)) return;
     if (VG_(memcmp)(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_ident[EI_CLASS] != ELFCLASS64) return;
     file->segment_count = VG_MIN(header.e_phnum, MOST_SEGMENTS);
-    if (!read_at(descriptor, header.e_phoff, file->segments, file->segment_count * sizeof(Elf64_Phdr))) return;
+    if (!read_at(descriptor, header.e_phoff, file->segments, file->segment_count * sizeof(Elf64_Phdr)))
+        return;
     Module module = {0};
     for (UInt i = 0; i < file->segment_count; ++i) {
-        if (file->segments[i].p_type == PT_NOTE) find_build_id(descriptor, &file->segments[i], module.build_id);
+        if (file->segments[i].p_type == PT_NOTE)
+            find_build_id(descriptor, &file->segments[i], module.build_id);
     }
     file->number = number_for(path, module);
 }
@@ -117,7 +119,8 @@ Place place_of(Addr code) {
     if (file == NULL) file = load_file(mapping);
     if (file->number == NO_MODULE) return nowhere;
     const ULong offset = code - mapping->start + mapping->offset;
-    for (const Elf64_Phdr* segment = file->segments; segment != file->segments + file->segment_count; ++segment) {
+    for (const Elf64_Phdr* segment = file->segments; segment != file->segments + file->segment_count;
+         ++segment) {
         if (segment->p_type == PT_LOAD && offset - segment->p_offset < segment->p_filesz)
             return (Place){offset - segment->p_offset + segment->p_vaddr, file->number};
     }

@@ -22,7 +22,15 @@
 #include "instrument.h"
 #include "mappings.h"
 
-enum { HELLO = VG_USERREQ_TOOL_BASE('P', 'R'), NAME_MUTE_FLAG, READ, NAME_HOOK_CODE, NAME_ORIGINAL, NAME_REGIONS, NAME_PROCESS_FILE };
+enum {
+    HELLO = VG_USERREQ_TOOL_BASE('P', 'R'),
+    NAME_MUTE_FLAG,
+    READ,
+    NAME_HOOK_CODE,
+    NAME_ORIGINAL,
+    NAME_REGIONS,
+    NAME_PROCESS_FILE
+};
 enum { PROTOCOL = 2, PAGE_BITS = 12 };
 
 static Core* resting;  // by thread; the running thread's entry is stale
@@ -137,7 +145,8 @@ static Bool on_option(const HChar* option) {
            VG_BINT_CLO(option, "--line-bits", machine.l1d.line_bits, 3, PAGE_BITS) ||
            is_geometry(option, "--l1d=", &machine.l1d) || is_geometry(option, "--l1i=", &machine.l1i) ||
            is_geometry(option, "--l2=", &machine.l2) || is_geometry(option, "--llc=", &machine.llc) ||
-           is_geometry(option, "--dtlb=", &machine.dtlb) || VG_STR_CLO(option, "--hot-folder", hot_folder) || is_hot_event(option);
+           is_geometry(option, "--dtlb=", &machine.dtlb) || VG_STR_CLO(option, "--hot-folder", hot_folder) ||
+           is_hot_event(option);
 }
 
 static void print_usage(void) {
@@ -181,8 +190,8 @@ static IRSB* on_block(VgCallbackClosure* closure, IRSB* block, const VexGuestLay
 
 // A fatal signal comes here too.
 static void on_exit(Int status) {
-(void)status;
-if (machine.is_hot) save_hot_counts_at_end();
+    (void)status;
+    if (machine.is_hot) save_hot_counts_at_end();
 }
 
 static void before_options(void) {

@@ -61,7 +61,7 @@ ScreenRows screen_rows(const Report& report, size_t most) {
     std::ranges::sort(ranked);
     // One deep path must not hide what else the program did.
     size_t outermost = 0;
-    std::ranges::stable_partition(ranked, [&](const auto& entry) {
+    std::stable_partition(ranked.begin(), ranked.end(), [&](const auto& entry) {
         const RowSubject& row = all[entry.second];
         const bool is_outermost = row.kind == Kind::region && report.regions[row.region].depth == 0;
         return report.sort_key.kind == SortKey::Kind::total && is_outermost && ++outermost <= kOutermostKept;
