@@ -40,6 +40,8 @@ inline constexpr uint64_t kIsInverted = 1 << 9;
 inline constexpr uint64_t kIsFirst = 1 << 10;
 inline constexpr uint64_t kIsThunk = 1 << 11;
 inline constexpr uint64_t kLacksJumps = 1 << 12;
+inline constexpr uint64_t kIsAdded = 1 << 13;
+inline constexpr unsigned kAddedJumpsShift = 14;
 
 // Where the simulator finds the innermost region. All but `settled` are offsets.
 struct RegionLayout {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <tuple>
 
-#include "binary/code/native.hpp"
 #include "binary/names/quoted.hpp"
 #include "binary/source/signatures.hpp"
 #include "common/recording/origins.hpp"
+#include "planner/functions.hpp"
 #include "planner/warnings.hpp"
 
 namespace perfregion::planner {
@@ -81,42 +81,24 @@ void find_ops_type(const Object& object, OpsSource ops, Target& target) {
     }
 }
 
-plan::Function write_function(const Object& object, std::span<const Target> targets, PlanWriter& writer) {
+plan::List<plan::Hook> write_hooks(std::span<const Target> targets, PlanWriter& writer) {
     std::vector<plan::Hook> hooks;
     for (const Target& target : targets) {
         const std::string name = std::string(layout::traits_of(target.origin).prefix) + target.match->region;
         hooks.push_back({writer.add(name), target.origin, target.ops_type});
     }
-    const binary::Candidate& verdict = targets[0].verdict;
-    plan::Function planned{};
-    planned.start.address = verdict.function.address;
-    planned.hooks = writer.add(hooks);
-    if (verdict.method == binary::Method::got) {
-        planned.method = verdict.function.is_ifunc ? plan::Method::resolver : plan::Method::symbol;
-        return planned;
-    }
-    const binary::Bytes first_bytes = object.bytes(verdict.function.address, verdict.displaced);
-    const binary::Code patch = binary::native::entry_patch();
-    const binary::Code displaced = binary::native::displaced_code(first_bytes, verdict.function.address);
-    planned.method = plan::Method::entry;
-    planned.start.bytes = writer.add(first_bytes);
-    planned.patch = writer.add(patch.bytes);
-    planned.patch_fixup = patch.fixups[0];
-    planned.displaced = writer.add(displaced.bytes);
-    planned.displaced_fixups = writer.add(displaced.fixups);
-    planned.stand_ins = writer.add(displaced.stand_ins);
-    return planned;
+    return writer.add(hooks);
 }
 
-void write_functions(const Object& object, std::span<const Target> targets, PlanWriter& writer) {
-    std::vector<plan::Function> functions;
+std::vector<HookedFunction> hooked_functions(std::span<const Target> targets, PlanWriter& writer) {
+    std::vector<HookedFunction> functions;
     while (!targets.empty()) {
         size_t count = 1;
         while (count < targets.size() && function_key(targets[count]) == function_key(targets[0])) ++count;
-        functions.push_back(write_function(object, targets.first(count), writer));
+        functions.push_back({targets[0].verdict, write_hooks(targets.first(count), writer)});
         targets = targets.subspan(count);
     }
-    writer.head.functions = writer.add(functions);
+    return functions;
 }
 
 }  // namespace
@@ -139,13 +121,16 @@ void HookPlanner::plan_object(const Object& object, std::vector<plan::Match>& ou
     warn_of_targets(object, search_.patterns(), targets, writer);
     if (ops_.from != OpsSource::one && !targets.empty()) warn_of_unknown_types(object, writer);
     std::erase_if(targets, [](const Target& target) { return target.is_refused(); });
-    write_functions(object, targets, writer);
+    write_functions(object, hooked_functions(targets, writer), loops_,
+                    std::span(outcomes).last(loops_.size()), writer);
 }
 
 void HookPlanner::plan_file(const RequestedFile& file, PlanWriter& writer) {
-    std::vector<plan::Match> outcomes(origins_.size(), plan::Match::none);
+    std::vector<plan::Match> outcomes(origins_.size() + loops_.size(), plan::Match::none);
+    const auto admits_file = [&](const binary::LoopPattern& loop) { return loop.admits(file.name); };
     try {
-        if (search_.admits(file.name)) plan_object(Object(file.path, file.name), outcomes, writer);
+        if (search_.admits(file.name) || std::ranges::any_of(loops_, admits_file))
+            plan_object(Object(file.path, file.name), outcomes, writer);
     } catch (const binary::Unreadable& error) {
         writer.warn("refused",
                     fmt::format("nothing in {} is hooked: {}", binary::in_message(file.name), error.what()));

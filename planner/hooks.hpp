@@ -10,7 +10,10 @@ namespace perfregion::planner {
 class HookPlanner {
 public:
     HookPlanner(RequestedPatterns requested, OpsSource ops)
-        : search_(std::move(requested.patterns)), origins_(std::move(requested.origins)), ops_(ops) {}
+        : search_(std::move(requested.patterns)),
+          origins_(std::move(requested.origins)),
+          loops_(std::move(requested.loops)),
+          ops_(ops) {}
 
     // Give it the files in the order in which they were loaded.
     void plan_file(const RequestedFile& file, PlanWriter& writer);
@@ -20,6 +23,7 @@ private:
 
     binary::Search search_;
     std::vector<layout::Origin> origins_;
+    std::vector<binary::LoopPattern> loops_;
     OpsSource ops_;
 };
 

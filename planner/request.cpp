@@ -16,10 +16,15 @@ RequestedPatterns Request::patterns() {
     RequestedPatterns requested;
     for (std::string_view text = word(); !text.empty(); text = word()) {
         const char letter = lower_case(text.front());
-        if (letter != plan::kFunctionPattern && letter != plan::kLapPattern)
-            throw std::invalid_argument("a pattern is of no known kind");
-        requested.origins.push_back(letter == plan::kLapPattern ? layout::Origin::lap
-                                                                : layout::Origin::function);
+        const size_t index = plan::kPatternLetters.find(letter, 1);
+        if (index == std::string_view::npos) throw std::invalid_argument("a pattern is of no known kind");
+        const auto origin = static_cast<layout::Origin>(index);
+        if (origin == layout::Origin::loop) {
+            requested.loops.emplace_back(text.substr(1));
+            continue;
+        }
+        if (!requested.loops.empty()) throw std::invalid_argument("a function's pattern follows a loop's");
+        requested.origins.push_back(origin);
         requested.patterns.emplace_back(text.substr(1));
         if (letter != text.front()) requested.patterns.back().take_literally();
     }

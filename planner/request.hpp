@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "binary/loops/pattern.hpp"
 #include "binary/search/pattern.hpp"
 #include "common/recording/layout.hpp"
 
@@ -17,6 +18,7 @@ struct RequestedFile {
 struct RequestedPatterns {
     std::vector<binary::Pattern> patterns;
     std::vector<layout::Origin> origins;  // of each
+    std::vector<binary::LoopPattern> loops;
 };
 
 // Each method takes the next words, and throws std::invalid_argument if they are not there.

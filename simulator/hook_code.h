@@ -5,9 +5,9 @@
 
 // The bits of `traits` are the protocol; README.md explains them.
 enum { SIZE_MASK = 0xff, IS_BRANCH = 1 << 8, IS_INVERTED = 1 << 9, IS_FIRST = 1 << 10 };
-enum { IS_THUNK = 1 << 11, LACKS_JUMPS = 1 << 12 };
+enum { IS_THUNK = 1 << 11, LACKS_JUMPS = 1 << 12, IS_ADDED = 1 << 13, ADDED_JUMPS_SHIFT = 14 };
 
-// An instruction that was displaced from a function's entry, or the function that a thunk leads to.
+// An instruction that was displaced from a function, or the function that a thunk leads to.
 typedef struct {
     Addr address;
     UWord traits;

@@ -22,6 +22,7 @@ typedef struct {
     Addr following;                                      // where the next one really is
     BranchKind branch;
     Bool is_inverted;
+    Bool is_added;  // by a loop's probe
     UWord fetched_line;
     Bool in_marker;      // past a marker's load of the library's address
     Addr last_original;  // of displaced code
@@ -73,7 +74,8 @@ static Bool loads_library_address(const IRExpr* address, Int size) {
 }
 
 static void access(Translation* at, Counter kind, IRExpr* address, Int size, IRExpr* guard) {
-    if (is_literal_of_displaced_code(at, address)) return;
+    if (at->is_added) ++at->pending[kind];
+    if (at->is_added || is_literal_of_displaced_code(at, address)) return;
     if (guard != NULL && guard->tag == Iex_Const && guard->Iex.Const.con->Ico.U1) guard = NULL;
     if (guard == NULL) {
         count_for_program(at, kind);
@@ -117,8 +119,10 @@ static void fetch_instruction(Translation* at, UInt size) {
 static void begin_displaced(Translation* at, Addr address) {
     const Original* original = original_of(address);
     ++at->pending[INSTRUCTIONS];
-    begin_step(original != NULL ? original->address : address);
-    if (original == NULL) return;
+    at->is_added = original != NULL && (original->traits & IS_ADDED) != 0;
+    if (at->is_added && at->branch != NO_BRANCH) ++at->pending[BRANCHES];
+    begin_step(original != NULL && !at->is_added ? original->address : address);
+    if (original == NULL || at->is_added) return;
     // Where two stand for one, the second takes the place of the jump back.
     if (original->address != at->last_original) add_to_step(INSTRUCTIONS);
     at->last_original = original->address;
@@ -272,9 +276,26 @@ static void watch_for_leaving_library(Translation* at, IRExpr* next) {
     CALL(at->out, leaves, on_leaving_library, mkIRExprVec_0());
 }
 
+// How many jumps were added to the function on the way to this address of a probe's.
+static UWord added_jumps_before(Addr address) {
+    const Original* original = in_hook_code(address) ? original_of(address) : NULL;
+    return original != NULL ? original->traits >> ADDED_JUMPS_SHIFT : 0;
+}
+
+// Where a short jump cannot reach a probe, it leads to a long one.
+static Bool is_jump_of_patch(const Translation* at, Addr next) {
+    enum { LONG_JUMP = 0xe9, LONG_JUMP_SIZE = 5 };
+    if (at->branch != ALWAYS_PREDICTED) return False;
+    if (is_thunk(next) || added_jumps_before(next) != 0) return True;
+    if (!VG_(am_is_valid_for_client)(next, LONG_JUMP_SIZE, VKI_PROT_READ)) return False;
+    Int distance = 0;
+    __builtin_memcpy(&distance, (const UChar*)next + 1, sizeof distance);
+    return *(const UChar*)next == LONG_JUMP && added_jumps_before(next + LONG_JUMP_SIZE + distance) == 2;
+}
+
 static void end_hot_block(Translation* at, const IRSB* block) {
     if (at->in_library) return watch_for_leaving_library(at, block->next);
-    if (!at->is_displaced && is_thunk(constant_in(block->next))) leave_out_step(present_step());
+    if (!at->is_displaced && is_jump_of_patch(at, constant_in(block->next))) leave_out_step(present_step());
     leave_out_marker_header(&at->header, block);
     end_steps(block);
 }

@@ -128,6 +128,7 @@ Reference far_reference(Bytes code, uint64_t address) {
 Code entry_patch() {
     Code out;
     emit_b(out, 0);
+    out.fixups.back().base = plan::Base::thunk;
     return out;
 }
 

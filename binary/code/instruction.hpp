@@ -58,16 +58,17 @@ struct Code {
         (copy({reinterpret_cast<const uint8_t*>(&values), sizeof values}), ...);
     }
     // For the field that begins `ahead` bytes after the present end.
-    void fix_up(plan::Encoding encoding, uint64_t target, size_t ahead = 0) {
-        fixups.push_back({target, static_cast<uint32_t>(bytes.size() + ahead), encoding});
+    void fix_up(plan::Encoding encoding, uint64_t target, size_t ahead = 0,
+                plan::Base base = plan::Base::file) {
+        fixups.push_back({target, static_cast<uint32_t>(bytes.size() + ahead), encoding, base});
     }
     // For the instruction that is put next.
     void stand_in_for(uint64_t address, uint8_t size, bool counts_as_branch, bool is_inverted = false) {
-        stand_ins.push_back(
-            {address, static_cast<uint32_t>(bytes.size()), size, counts_as_branch, is_inverted});
+        stand_ins.push_back({address, static_cast<uint32_t>(bytes.size()), size, counts_as_branch,
+                             is_inverted, bytes.empty()});
     }
-    void put_address(uint64_t target) {
-        fix_up(plan::Encoding::absolute64, target);
+    void put_address(uint64_t target, plan::Base base = plan::Base::file) {
+        fix_up(plan::Encoding::absolute64, target, 0, base);
         put(uint64_t{0});
     }
 };

@@ -154,7 +154,7 @@ Instruction Decoder::next(Bytes code, uint64_t address) { return decode(code, ad
 Code entry_patch() {
     Code out;
     out.put(uint8_t{0xe9});
-    out.fix_up(plan::Encoding::relative32, -kFieldSize);
+    out.fix_up(plan::Encoding::relative32, -kFieldSize, 0, plan::Base::thunk);
     out.put(int32_t{0});
     return out;
 }

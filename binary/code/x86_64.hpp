@@ -44,7 +44,7 @@ inline Reference short_reference(Bytes code, uint64_t address) {
     return {address + 2 + load<int8_t>(code, 1), true};
 }
 
-// A jump to a thunk. Its one fixup counts from the thunk's address.
+// A jump to the function's thunk.
 Code entry_patch();
 // `code` is whole, movable instructions from `address`. Every way through runs one instruction more.
 Code displaced_code(Bytes code, uint64_t address);

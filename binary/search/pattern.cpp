@@ -33,6 +33,11 @@ Pattern::Pattern(std::string_view text) : text_(text) {
     is_glob_ = has_wildcard(canonical(name_));
 }
 
+std::optional<uint64_t> Pattern::address() const {
+    if (!name_.starts_with("0x") && !name_.starts_with("0X")) return std::nullopt;
+    return parse_unsigned(name().substr(2), 16);
+}
+
 bool Pattern::admits(std::string_view path) const {
     if (library_.empty()) return true;
     // The loader may have reached the file by another path than the user's, so only file names count.

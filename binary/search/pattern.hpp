@@ -1,5 +1,7 @@
 // What a user writes to name functions.
 #pragma once
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,6 +15,8 @@ public:
     std::string_view text() const { return text_; }
     std::string_view name() const { return name_; }
     std::string_view library() const { return library_; }  // empty: any
+    // If its name is one, as objdump numbers the file: 0x1a40.
+    std::optional<uint64_t> address() const;
 
     // Whether to look in this file at all. Ask before opening it.
     bool admits(std::string_view path) const;

@@ -132,7 +132,7 @@ Finished launch(const LaunchOptions& options, std::shared_ptr<PlanLock>* kept_lo
     make_plans(settings, *plan, *samples);
     const std::string library = preloadable_library();
     const Program program = find_program(options.command.front());
-    if (options.interval && asks_for_hooks(settings) && !program.obstacle) {
+    if (options.interval && settings.has_patterns() && !program.obstacle) {
         throw LaunchError(kLauncherFailed,
                           "--interval counts the whole process in place of regions, so it cannot go with "
                           "--function or --lap; leave one out");
@@ -192,7 +192,7 @@ Finished launch(const LaunchOptions& options, std::shared_ptr<PlanLock>* kept_lo
     for (const ManifestLine& line : counts) recorder.note(line.key, line.value);
     if (const auto warning = simulation ? Simulation::explain(wait_status) : std::nullopt)
         recorder.warn(*warning);
-    if (asks_for_hooks(settings) && recorder.has_first_manifest()) {
+    if (settings.has_patterns() && recorder.has_first_manifest()) {
         for (const LaunchWarning& warning : unmatched_patterns(settings, program, recording))
             recorder.warn(warning);
     }

@@ -19,13 +19,14 @@ std::string long_name(const SettingFlag& flag) {
 
 void check_pattern_count(const Settings& settings) {
     size_t count = 0;
-    for (std::string_view rest : {settings.functions, settings.laps}) {
+    for (auto [origin, rest] : settings.pattern_lists()) {
         while (!rest.empty()) count += trimmed(take_field(rest, ';')).empty() ? 0 : 1;
     }
     if (count <= plan::kMaxPatterns) return;
-    throw LaunchError(kLauncherFailed,
-                      fmt::format("--function and --lap have {} patterns, and the limit is {}; use globs",
-                                  count, plan::kMaxPatterns));
+    throw LaunchError(
+        kLauncherFailed,
+        fmt::format("--function, --lap and --loop have {} patterns, and the limit is {}; use globs", count,
+                    plan::kMaxPatterns));
 }
 
 // Or execve would fail with E2BIG.
@@ -61,7 +62,7 @@ Settings adopt_settings(const FlagValues& flags) {
         if (message.starts_with(given->first + ':')) message.replace(0, given->first.size(), long_name(flag));
     }
     if (!message.empty()) throw LaunchError(kLauncherFailed, message);
-    if (settings.ops.from != OpsSource::one && !asks_for_hooks(settings)) {
+    if (settings.ops.from != OpsSource::one && settings.functions.empty() && settings.laps.empty()) {
         throw LaunchError(
             kLauncherFailed,
             "--ops (PERFREGION_OPS) applies to hooked calls, and nothing is hooked; add --function "

@@ -29,6 +29,9 @@ inline constexpr SettingFlag kSettingFlags[] = {
      "A name, a C++ or Rust name, or a glob; PATTERN@LIB looks in one library"},
     {"--lap", "FUNCTION", variable::kLap, ';',
      "Make a region from one call of a function to the next; repeatable"},
+    {"--loop", "FILE:LINE", variable::kLoop, ';',
+     "Make each run of a loop a region, in a program built with -g; repeatable\n"
+     "ADDRESS@FILE names one without debug information"},
     {"--openmp", nullptr, variable::kOpenMp, 0, "Make each OpenMP parallel region and task a region"},
     {"--adapters", "LIST", variable::kAdapters, ',',
      "Other tools' markers to take: likwid,papi,nvtx (default), or none"},
@@ -49,9 +52,5 @@ using FlagValues = std::map<std::string, std::string>;
 // Puts the flags into our own environment, over their variables, and reads it as the library will.
 // Throws a LaunchError for a bad value.
 Settings adopt_settings(const FlagValues& flags);
-
-inline bool asks_for_hooks(const Settings& settings) {
-    return !settings.functions.empty() || !settings.laps.empty();
-}
 
 }  // namespace perfregion

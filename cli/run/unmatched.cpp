@@ -111,7 +111,7 @@ std::vector<std::string> explanations(const std::vector<Pattern>& patterns, cons
 // Why nothing of the user's could be searched at all, or empty.
 std::string common_cause(const SearchRecord& record, const ProgramsSeen& seen, const Program& program) {
     if (seen.count == 0 && program.obstacle)
-        return fmt::format("--function and --lap need the library, which cannot be used in '{}'",
+        return fmt::format("--function, --lap and --loop need the library, which cannot be used in '{}'",
                            program.binary);
     if (seen.count == 0 || !seen.meant.empty()) return {};
     const std::vector<Program> others = programs_not_among(record.command, record.searched);

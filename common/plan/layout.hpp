@@ -1,5 +1,6 @@
-// A plan: all that the library needs to hook the functions of one file. The planner makes it outside the
-// program. It is one block of bytes: a FilePlan, and what that refers to. Addresses are the file's own.
+// A plan: all that the library needs to hook the functions and loops of one file. The planner makes it
+// outside the program. It is one block of bytes: a FilePlan, and what that refers to. Addresses are the
+// file's own.
 #pragma once
 #include <cstdint>
 #include <span>
@@ -10,7 +11,7 @@
 namespace perfregion::plan {
 
 // Changes with this file and with request.hpp, so that a library refuses another release's planner.
-inline constexpr uint64_t kMagic = 0x32304e414c505250;  // "PRPLAN02"
+inline constexpr uint64_t kMagic = 0x33304e414c505250;  // "PRPLAN03"
 
 // Items that lie `offset` bytes into the block, aligned.
 template <class Item>
@@ -22,10 +23,20 @@ using Bytes = List<uint8_t>;
 using Chars = List<char>;
 
 // How an address is written into code. Relative ones count from the address of the bytes that they change.
-enum class Encoding : uint32_t {
+enum class Encoding : uint16_t {
     absolute64,
     relative32,  // x86-64. The target allows for the rest of the instruction
     branch26,    // arm64's b
+};
+
+// What a fixup's target is added to.
+enum class Base : uint16_t {
+    file,        // the load bias
+    code,        // the function's new code
+    thunk,       // that of the function's last hook
+    loop_begin,  // what a probe calls
+    loop_end,
+    loop,  // nothing: the target numbers one of the function's loops, and stands for its Hook
 };
 
 // Code is planned before it has a place, so each address in it is filled in later.
@@ -33,17 +44,19 @@ struct Fixup {
     uint64_t target;
     uint32_t at;  // in the code
     Encoding encoding;
+    Base base;
 };
 
-// An instruction of displaced code that stands for one of the function's, so that the simulator can model it
-// there. The rest of that code only jumps on.
+// An instruction of new code that stands for one of the function's, so that the simulator can model it there.
+// A hook's other instructions only jump on. Those of loops' probes are listed too, with no original.
 struct StandIn {
     uint64_t original;
     uint32_t at;  // in the code
     uint8_t original_size;
-    bool counts_as_branch;
-    bool is_inverted;  // it is taken when the original is not
-    uint8_t unused = 0;
+    bool counts_as_branch = false;
+    bool is_inverted = false;         // it is taken when the original is not
+    bool counts_jump_back = false;    // once for a hook, wherever its code goes on
+    uint64_t added_jumps_before = 0;  // in the function itself, on the way here
 };
 
 // What must be in memory, or else this is not the file that was planned for.
@@ -66,20 +79,26 @@ struct Hook {
 };
 
 enum class Method : uint32_t {
-    entry,     // `patch` is written over its first bytes
+    patches,   // they are written over its code
     symbol,    // its dynamic symbols, and the slots that are bound to it, get another address
-    resolver,  // likewise, but `start` is an IFUNC's resolver, which tells what they were bound to
+    resolver,  // likewise, but `address` is an IFUNC's resolver, which tells what they were bound to
+};
+
+struct Patch {
+    Expected original;
+    Bytes bytes;  // as many, or fewer
+    List<Fixup> fixups;
 };
 
 struct Function {
-    Expected start;  // no bytes but for Method::entry
+    uint64_t address;
     Method method;
     List<Hook> hooks;  // innermost first: a call reaches the last one first
-    // Method::entry only.
-    Bytes patch;
-    Fixup patch_fixup;  // its target is added to the address of the last hook's thunk
-    Bytes displaced;    // runs the function as it was
-    List<Fixup> displaced_fixups;
+    List<Hook> loops;
+    List<Patch> patches;
+    Bytes
+        code;  // what the patches displace, and the probes. With hooks, its start runs the function as it was
+    List<Fixup> fixups;
     List<StandIn> stand_ins;
 };
 

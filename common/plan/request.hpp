@@ -9,8 +9,8 @@
 // - list-events ONLY: one whose `data` is their names, each ended by NUL.
 //
 // OPS is as --ops takes it, or `one`. ADDRESS is hexadecimal. MODES has `u`, `k` or both. A PATTERN is one of
-// the letters below, then its text. A FILE is two words: a path that opens it, and the path that it is known
-// by.
+// the letters below, then its text; those of loops come last. A FILE is two words: a path that opens it, and
+// the path that it is known by.
 #pragma once
 #include <cstddef>
 #include <string_view>
@@ -26,11 +26,10 @@ inline constexpr std::string_view kExplain = "explain";
 inline constexpr std::string_view kEncodeEvent = "encode-event";
 inline constexpr std::string_view kListEvents = "list-events";
 
-// Upper case: the pattern is taken literally. See Match::literally.
-inline constexpr char kFunctionPattern = 'f';
-inline constexpr char kLapPattern = 'l';
+// For each layout::Origin. Upper case: the pattern is taken literally. See Match::literally.
+inline constexpr std::string_view kPatternLetters = "-flo";
 
-// Of --function and --lap together.
+// Of --function, --lap and --loop together.
 inline constexpr size_t kMaxPatterns = 4096;
 
 }  // namespace perfregion::plan

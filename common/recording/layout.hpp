@@ -234,7 +234,7 @@ struct ThreadRecord : Record {
 };
 
 // See origins.hpp.
-enum class Origin : uint8_t { marker, function, lap };
+enum class Origin : uint8_t { marker, function, lap, loop };
 
 // Followed by `length` bytes.
 struct NameRecord : Record {

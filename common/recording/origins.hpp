@@ -32,6 +32,11 @@ inline constexpr std::array kOriginTraits{
                  .ends_at_next_begin = true,
                  .name = "lap",
                  .prefix = "lap:"},
+    OriginTraits{.origin = Origin::loop,
+                 .is_hooked = true,
+                 .ends_with_frame = true,
+                 .name = "loop",
+                 .prefix = "loop:"},
 };
 inline constexpr uint32_t kOrigins = kOriginTraits.size();
 

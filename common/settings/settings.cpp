@@ -40,6 +40,7 @@ Settings settings_from_environment(Problem& problem) {
     if (const auto output = environment_value(variable::kOutput); !output.empty()) settings.output = output;
     settings.functions = environment_value(variable::kFunction);
     settings.laps = environment_value(variable::kLap);
+    settings.loops = environment_value(variable::kLoop);
 
     const auto read = [&](const char* name, auto& setting, auto parse) {
         const std::string_view text = trimmed(environment_value(name));

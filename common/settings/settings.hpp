@@ -1,5 +1,6 @@
 // What the user asked for, as it reaches the library: through the environment.
 #pragma once
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -19,6 +20,7 @@ inline constexpr const char* kMode = "PERFREGION_MODE";
 inline constexpr const char* kOutput = "PERFREGION_OUTPUT";
 inline constexpr const char* kFunction = "PERFREGION_FUNCTION";
 inline constexpr const char* kLap = "PERFREGION_LAP";
+inline constexpr const char* kLoop = "PERFREGION_LOOP";
 inline constexpr const char* kOpenMp = "PERFREGION_OPENMP";
 inline constexpr const char* kAdapters = "PERFREGION_ADAPTERS";
 inline constexpr const char* kOps = "PERFREGION_OPS";
@@ -77,6 +79,12 @@ struct Adapters {
     bool nvtx = true;
 };
 
+// What --function, --lap or --loop names.
+struct PatternList {
+    layout::Origin origin;
+    std::string_view patterns;  // separated by ;
+};
+
 struct Settings {
     std::string_view events;  // empty: the defaults
     bool events_are_papis = false;
@@ -84,6 +92,7 @@ struct Settings {
     std::string_view output = kDefaultOutput;
     std::string_view functions;  // patterns, separated by ;
     std::string_view laps;       // likewise
+    std::string_view loops;      // likewise
     bool openmp = false;
     Adapters adapters;
     OpsSource ops;
@@ -94,6 +103,12 @@ struct Settings {
     bool hot = false;              // either of the next two implies it
     std::string_view hot_event;    // empty: the default
     uint64_t hot_rate = 0;         // samples a second; 0: the default
+
+    std::array<PatternList, 3> pattern_lists() const {
+        using layout::Origin;
+        return {{{Origin::function, functions}, {Origin::lap, laps}, {Origin::loop, loops}}};
+    }
+    bool has_patterns() const { return !functions.empty() || !laps.empty() || !loops.empty(); }
 };
 
 // Reads `environ` itself, since a program may bring its own getenv; then variable::kPacked. Empty if unset.

@@ -123,9 +123,7 @@ void take_over(Takeover& library) {
     library.fail(nullptr);
 }
 
-bool is_wanted(const Settings& settings) {
-    return !settings.functions.empty() || !settings.laps.empty() || settings.openmp;
-}
+bool is_wanted(const Settings& settings) { return settings.has_patterns() || settings.openmp; }
 
 }  // namespace
 }  // namespace unwinding

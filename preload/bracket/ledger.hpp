@@ -31,6 +31,7 @@ constexpr uint64_t tag_of(Detour detour) { return 1UL << (8 * static_cast<uint32
 struct Costs {
     Cost of[kOrigins][layout::kMaxColumns];
     uint64_t detours[kDetours][layout::kMaxColumns];
+    uint64_t idle_probe[layout::kMaxColumns];  // one that finds its loop closed
 };
 
 // What a column grew by in a pause, during which it was counted for so long.

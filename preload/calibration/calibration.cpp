@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/arch/hooks/frames.hpp"
 #include "preload/calibration/hook_trial.hpp"
 #include "preload/calibration/marker_trial.hpp"
 
@@ -50,6 +51,7 @@ bool is_asked_for(Origin origin, const Settings& settings) {
     case Origin::marker: return true;
     case Origin::function: return !settings.functions.empty() || settings.openmp;
     case Origin::lap: return !settings.laps.empty();
+    case Origin::loop: return arch::kHasProbes && !settings.loops.empty();
     }
     return false;
 }
@@ -72,6 +74,7 @@ void forget_column(Calibration& result, uint32_t column) {
         result.spreads[origin][column] = {};
     }
     for (auto& detour : result.costs.detours) detour[column] = 0;
+    result.costs.idle_probe[column] = 0;
 }
 
 }  // namespace

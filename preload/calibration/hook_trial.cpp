@@ -8,6 +8,11 @@ void perfregion_trial_hooked();
 void perfregion_trial_empty();
 void perfregion_trial_resume_empty();
 void perfregion_trial_resume_settling();
+// Only where there are probes.
+[[gnu::weak]] void perfregion_trial_loop();
+[[gnu::weak]] void perfregion_trial_settling_loop();
+[[gnu::weak]] void perfregion_trial_settling_caller();
+[[gnu::weak]] void perfregion_trial_idle_probe();
 
 const perfregion::Hook* perfregion_trial_hook;
 
@@ -36,10 +41,32 @@ using Function = void (*)();
 }
 
 // A lap ends with the next call.
-[[gnu::noinline]] void call_twice() {
-    perfregion_trial_hooked();
-    perfregion_trial_hooked();
+[[gnu::noinline]] void call_twice(Function function) {
+    asm("" : "+r"(function));
+    function();
+    function();
     asm volatile("");
+}
+
+// The functions that one origin's scenarios call.
+struct TrialFunctions {
+    Function hooked;
+    // A call that ends on the slow path: the first lap in a region does, and so does one that settles.
+    Function slow_hooked;
+    Function slow_plain;
+    Function slow_original;
+};
+
+TrialFunctions functions_for(Origin origin) {
+    if (origin == Origin::loop)
+        return {perfregion_trial_loop, perfregion_trial_settling_loop, perfregion_trial_settling_caller,
+                nullptr};
+    if (traits_of(origin).ends_at_next_begin) {
+        return {perfregion_trial_hooked, perfregion_trial_hooked, perfregion_trial_empty,
+                perfregion_trial_resume_empty};
+    }
+    return {perfregion_trial_hooked, perfregion_trial_hooked, perfregion_trial_settling,
+            perfregion_trial_resume_settling};
 }
 
 // One that the cache does not hold. Keys must differ in the bits that no address has: otherwise a call finds
@@ -63,7 +90,7 @@ HookTrial::HookTrial(const ScratchTree& scratch, Origin origin, bool with_skippi
     perfregion_trial_hook = &hook_;
     run_round(1);
     empty_.watch(scratch.slot(as_name(hook_), "o"));
-    for (Readings* readings : {&plain_once_, &once_, &plain_fast_, &fast_, &uncached_, &skipped_}) {
+    for (Readings* readings : {&plain_once_, &once_, &plain_fast_, &fast_, &uncached_, &skipped_, &idle_}) {
         readings->watch(scratch.slot("w"));
     }
     if (with_skipping) to_skip_ = scratch.slot(as_name(hook_), "w");
@@ -74,42 +101,43 @@ template <class Work>
 void HookTrial::with_empty_function(Work work) {
     hook_.original = address_of(perfregion_trial_empty);
     perfregion_begin("o");
-    call_twice();
-    work();
+    const auto twice = [hooked = functions_for(origin_).hooked] { call_twice(hooked); };
+    twice();
+    work(twice);
     perfregion_end("o");
 }
 
 bool HookTrial::insist() {
     if (!empty_.has_undisturbed())
-        with_empty_function([&] { insist_on(scratch_, in_bracket(), call_twice, empty_); });
+        with_empty_function([&](auto twice) { insist_on(scratch_, in_bracket(), twice, empty_); });
     return empty_.has_undisturbed() || !scratch_.thread().counters.by_page();
 }
 
 void HookTrial::run_round(uint32_t empties) {
-    with_empty_function([&] {
-        for (uint32_t i = 0; i < empties; ++i) observe(scratch_, in_bracket(), call_twice, empty_);
+    with_empty_function([&](auto twice) {
+        for (uint32_t i = 0; i < empties; ++i) observe(scratch_, in_bracket(), twice, empty_);
     });
 
     const auto run = [&](Function function, int calls, Readings& readings) {
         observe(
             scratch_, {}, [=] { around(function, calls); }, readings);
     };
-    // A call that ends on the slow path: the first lap in a region does, and so does a function that settles.
-    const bool is_lap = traits_of(origin_).ends_at_next_begin;
-    hook_.original = address_of(is_lap ? perfregion_trial_resume_empty : perfregion_trial_resume_settling);
-    run(is_lap ? perfregion_trial_empty : perfregion_trial_settling, 1, plain_once_);
+    const TrialFunctions functions = functions_for(origin_);
+    hook_.original = address_of(functions.slow_original);
+    run(functions.slow_plain, 1, plain_once_);
     hook_.key = unused_key();
-    run(perfregion_trial_hooked, 1, uncached_);
-    run(perfregion_trial_hooked, 1, once_);
+    run(functions.slow_hooked, 1, uncached_);
+    run(functions.slow_hooked, 1, once_);
 
-    // One that ends on the fast path: a lap needs another before it.
+    // A call that ends on the fast path: a lap needs another before it.
     hook_.original = address_of(perfregion_trial_resume_empty);
-    const int calls = is_lap ? 2 : 1;
+    const int calls = traits_of(origin_).ends_at_next_begin ? 2 : 1;
     run(perfregion_trial_empty, calls, plain_fast_);
-    run(perfregion_trial_hooked, calls, fast_);
+    run(functions.hooked, calls, fast_);
+    if (origin_ == Origin::loop) run(perfregion_trial_idle_probe, 1, idle_);
     if (to_skip_ == nullptr) return;
     to_skip_->to_skip = 1;
-    run(perfregion_trial_hooked, calls, skipped_);
+    run(functions.hooked, calls, skipped_);
 }
 
 bool HookTrial::conclude(uint32_t column, Calibration& result) const {
@@ -126,6 +154,7 @@ bool HookTrial::conclude(uint32_t column, Calibration& result) const {
     cost.fast_begin = std::min(cost.pair / 3, fast_begin_and_slow_end);
     cost.slow_end = fast_begin_and_slow_end - cost.fast_begin;
     cost.slow_begin = in.typical(uncached_) - plain - cost.slow_end;
+    if (origin_ == Origin::loop) result.costs.idle_probe[column] = in.beyond(idle_, base);
     result.spreads[index_of(origin_)][column] = {in.spread(empty_), in.spread_or_doubt(fast_)};
     return in.all_known();
 }

@@ -1,4 +1,4 @@
-// Calls a function that is hooked as the program's are, and the same function plain.
+// Calls a function that is hooked as the program's are, or has a probed loop, and the same function plain.
 #pragma once
 #include "preload/calibration/calibration.hpp"
 #include "preload/calibration/readings.hpp"
@@ -25,7 +25,7 @@ private:
     Slot* to_skip_ = nullptr;
     Readings empty_;
     // Of a marker's region around the calls.
-    Readings plain_once_, once_, plain_fast_, fast_, uncached_, skipped_;
+    Readings plain_once_, once_, plain_fast_, fast_, uncached_, skipped_, idle_;
 };
 
 }  // namespace perfregion

@@ -47,14 +47,15 @@ uint64_t record_places(Store& store, std::span<const uintptr_t> addresses) {
 
 Problem prepare_callers() { return load_unwinder(); }
 
-std::span<const uintptr_t> capture_callers(uintptr_t first, std::span<uintptr_t> addresses) {
+std::span<const uintptr_t> capture_callers(uintptr_t first, std::span<uintptr_t> addresses,
+                                           size_t skipped_frames) {
     first = past_stubs(first);
     size_t count = 0;
     // If an adapter made the call, the marker's place is further out.
     if (addresses.size() > 1 || is_in_library(first)) {
         arch::FrameRegisters here;  // NOLINT(cppcoreguidelines-pro-type-member-init): capture() fills it
         here.capture();
-        on_callers_stack([&] { count = unwind(here, addresses); });
+        on_callers_stack([&] { count = unwind(here, addresses, skipped_frames); });
     }
     if (is_in_library(first) || (count != 0 && addresses[0] == first)) return addresses.first(count);
     addresses[0] = first;

@@ -12,7 +12,9 @@ namespace perfregion {
 Problem prepare_callers();
 
 // Fills the start of `addresses` with return addresses, from `first` outwards, and returns that part.
-std::span<const uintptr_t> capture_callers(uintptr_t first, std::span<uintptr_t> addresses);
+// `skipped_frames` of the program's lie within `first`.
+std::span<const uintptr_t> capture_callers(uintptr_t first, std::span<uintptr_t> addresses,
+                                           size_t skipped_frames);
 
 // Returns the offset of a record from which another process can name these places, or 0 out of space.
 uint64_t record_callers(Store& store, std::span<const uintptr_t> addresses);

@@ -10,7 +10,7 @@ Problem load_unwinder() {
     return Problem("--callers gives only one address: install libunwind-dev, and build perfregion again");
 }
 
-size_t unwind(const arch::FrameRegisters&, std::span<uintptr_t>) { return 0; }
+size_t unwind(const arch::FrameRegisters&, std::span<uintptr_t>, size_t) { return 0; }
 
 }  // namespace perfregion
 
@@ -142,7 +142,7 @@ bool bind_all(void* handle) {
     return true;
 }
 
-size_t walk_outwards(std::span<uintptr_t> addresses) {
+size_t walk_outwards(std::span<uintptr_t> addresses, size_t skipped_frames) {
     size_t count = 0;
     size_t own_frames = 0;
     while (count < addresses.size() && own_frames < kMaxOwnFrames &&
@@ -151,6 +151,8 @@ size_t walk_outwards(std::span<uintptr_t> addresses) {
         if (address == 0 || site_of_stub(address) != nullptr) break;
         if (is_in_library(address)) {
             ++own_frames;
+        } else if (skipped_frames != 0) {
+            --skipped_frames;
         } else {
             addresses[count++] = address;
         }
@@ -172,14 +174,15 @@ Problem load_unwinder() {
                    "): install libunwind8");
 }
 
-size_t unwind(const arch::FrameRegisters& from, std::span<uintptr_t> addresses) {
+size_t unwind(const arch::FrameRegisters& from, std::span<uintptr_t> addresses, size_t skipped_frames) {
     if (library.space == nullptr) return 0;
     const uint64_t version = objects_version();
     const bool objects_changed = std::exchange(walk.objects_version, version) != version;
     if (std::exchange(walk.is_under_way, true) || objects_changed) library.flush_cache(library.space, 0, 0);
     walk.readable_page = from.stack / kSmallestPage;
     from.copy_to(walk.context.uc_mcontext);
-    const size_t count = library.init_local(&walk.cursor, &walk.context) == 0 ? walk_outwards(addresses) : 0;
+    const size_t count =
+        library.init_local(&walk.cursor, &walk.context) == 0 ? walk_outwards(addresses, skipped_frames) : 0;
     walk.is_under_way = false;
     return count;
 }

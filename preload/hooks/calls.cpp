@@ -19,6 +19,16 @@ using arch::EntryFrame;
 
 OpsSource ops_source;
 
+// The top of the frame of a function that a loop is in. A run of the loop is like a call that the function
+// replaced itself with: while it lasts, the return address is a stub's. So whatever leaves the frame ends it,
+// and the frame itself tells which loops are open in it.
+struct LoopFrame {
+    uintptr_t return_address;
+
+    void go_through(uintptr_t, uintptr_t) {}
+    void return_through(uintptr_t stub, uintptr_t) { return_address = stub + arch::kReturnInStub; }
+};
+
 // The caller's stack pointer, which is the same at both ends of a call.
 template <class Frame>
 uintptr_t stack_of(const Frame& frame) {
@@ -57,15 +67,19 @@ uintptr_t stack_of(const Frame& frame) {
     return as_ops(value_of(argument, hook.ops_type), hook);
 }
 
+[[gnu::always_inline]] inline uint64_t ops_at_entry(const Hook&, const LoopFrame&) { return 1; }
+
 bool return_matters(const Hook& hook) {
     return traits_of(hook.origin).ends_with_frame || ops_source.from == OpsSource::result;
 }
 
-const char* cache_key(const Hook& hook, const EntryFrame& frame) {
+template <class Frame>
+const char* cache_key(const Hook& hook, const Frame& frame) {
     return reinterpret_cast<const char*>(frame.return_address ^ hook.key);
 }
 
-[[gnu::always_inline]] inline void pass(EntryFrame& frame, const Hook& hook) {
+template <class Frame>
+[[gnu::always_inline]] inline void pass(Frame& frame, const Hook& hook) {
     frame.go_through(reinterpret_cast<uintptr_t>(perfregion_hook_pass), hook.original);
 }
 
@@ -74,7 +88,8 @@ const char* cache_key(const Hook& hook, const EntryFrame& frame) {
     pass(frame, hook);
 }
 
-[[gnu::always_inline]] inline void route(EntryFrame& frame, const Hook& hook, const Site* site) {
+template <class Frame>
+[[gnu::always_inline]] inline void route(Frame& frame, const Hook& hook, const Site* site) {
     site != nullptr ? frame.return_through(site->stub, hook.original) : pass(frame, hook);
 }
 
@@ -84,7 +99,8 @@ template <class Frame>
 }
 
 // Returns the call to start.
-Call& open_hooked(Thread& thread, const Hook& hook, EntryFrame& frame) {
+template <class Frame>
+Call& open_hooked(Thread& thread, const Hook& hook, Frame& frame) {
     Tree& tree = thread.tree;
     const uintptr_t return_address = frame.return_address;
     Start start{as_name(hook),
@@ -121,7 +137,8 @@ Call& open_hooked(Thread& thread, const Hook& hook, EntryFrame& frame) {
     return true;
 }
 
-[[gnu::noinline]] Call* open_slowly(Thread& thread, const Hook& hook, EntryFrame& frame) {
+template <class Frame>
+[[gnu::noinline]] Call* open_slowly(Thread& thread, const Hook& hook, Frame& frame) {
     if (!is_on_own_stack(thread, stack_of(frame))) {
         pass(frame, hook);
         thread.open_gate();
@@ -134,7 +151,8 @@ Call& open_hooked(Thread& thread, const Hook& hook, EntryFrame& frame) {
     return &call;
 }
 
-[[gnu::always_inline]] inline Call* open_call(Thread& thread, const Hook& hook, EntryFrame& frame) {
+template <class Frame>
+[[gnu::always_inline]] inline Call* open_call(Thread& thread, const Hook& hook, Frame& frame) {
     const Slot* parent = thread.tree.top;
     const uint64_t key = thread.key_of(cache_key(hook, frame));
     const Child& entry = parent->children.probe(key);
@@ -169,6 +187,15 @@ Call& open_hooked(Thread& thread, const Hook& hook, EntryFrame& frame) {
     return admit(true);
 }
 
+[[gnu::noinline]] void charge_idle_probe() {
+    Thread* thread = admit_if_set_up();
+    if (thread == nullptr) return;
+    Ledger& ledger = thread->ledger;
+    const uint32_t columns = thread->shape->columns;
+    for (uint32_t c = 0; c < columns; ++c) ledger.spent[c] += ledger.costs.idle_probe[c];
+    thread->open_gate();
+}
+
 }  // namespace
 
 void take_hooked_ops_from(OpsSource source) { ops_source = source; }
@@ -196,6 +223,25 @@ extern "C" void perfregion_hook_leave(const arch::ExitFrame& frame) {
         return thread->open_gate();
     }
     end_call(*thread, hook, ops, stack_of(frame, &site));
+}
+
+extern "C" void perfregion_loop_begin(const Hook& hook, LoopFrame* frame_end) {
+    Thread* thread = thread_muting <= hook.heard_up_to ? admit(true) : nullptr;
+    if (thread == nullptr) [[unlikely]]
+        return;
+    if (Call* call = open_call(*thread, hook, frame_end[-1])) return thread->reader->start(*call, *thread);
+}
+
+// Other ways than the loop's may lead here. For them it does nothing, at one cost whatever the frame holds.
+extern "C" void perfregion_loop_end(const Hook* hook, LoopFrame* frame_end) {
+    LoopFrame& frame = frame_end[-1];
+    const uint64_t index = stub_number(frame.return_address);
+    const uint64_t is_stub = totals::opaque(index < kStubs ? 1 : 0);
+    const Site& site = perfregion_sites[index * is_stub];
+    if (totals::opaque(is_stub & (site.hook == hook ? 1 : 0)) == 0) return charge_idle_probe();
+    frame.return_address = site.return_address;
+    if (Thread* thread = admit(false)) [[likely]]
+        end_call(*thread, *hook, kOpsOfBegin, stack_of(frame, &site));
 }
 
 void end_left_call(Thread& thread, const Hook& hook, uintptr_t stack) {

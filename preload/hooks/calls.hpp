@@ -1,4 +1,5 @@
-// The begin and the end of a hooked call. The trampolines in common/arch/hooks/ call them.
+// The begin and the end of a hooked call, and of a run of a loop. The trampolines in common/arch/hooks/ call
+// them.
 #pragma once
 #include "common/settings/settings.hpp"
 #include "preload/bracket/thread.hpp"

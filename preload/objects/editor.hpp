@@ -13,6 +13,8 @@ public:
     Editor& operator=(const Editor&) = delete;
     ~Editor();
 
+    // Makes the segment there writable, as write() would.
+    bool open(uintptr_t address);
     // In one store where the bytes lie in one word. Fails if the system forbids it.
     bool write(uintptr_t address, std::span<const uint8_t> bytes);
     template <class T>
@@ -27,7 +29,6 @@ private:
         size_t size;
         int protection;
     };
-    bool open(uintptr_t address);
 
     const LoadedObject& object_;
     Opened opened_[8];

@@ -20,19 +20,20 @@ namespace {
 
 using plan::Method;
 
-constexpr size_t kCodeAlignment = 16;
+constexpr size_t kThunkAlignment = 16;
+// A copy of a loop keeps its place in a cache line.
+constexpr size_t kLoopAlignment = 64;
 constexpr size_t kMostWarnings = 20;
 constexpr const char* kForbidden =
     "the system does not let this process change its code (mprotect is refused)";
 constexpr const char* kOutOfReach = "there is no free memory within a jump of it";
-constexpr const char* kTooMany = "there are too many hooks: the limits are 32 laps and 65532 in all";
-static_assert(kMaxLaps == 32 && kMaxHooks == 65534);
+constexpr const char* kTooMany = "there are too many hooks: the limits are 32 laps and 65530 in all";
+static_assert(kMaxLaps == 32 && kMaxHooks - kOrigins == 65530);
 
 constexpr bool fits_in_bits(int64_t value, unsigned bits) { return value >> (bits - 1) == value >> 63; }
 
 // `code` is to run at `address`. False if the target is out of reach.
-bool fill_in(uint8_t* code, uintptr_t address, const plan::Fixup& fixup, uintptr_t base) {
-    const uintptr_t target = base + fixup.target;
+bool fill_in(uint8_t* code, uintptr_t address, const plan::Fixup& fixup, uintptr_t target) {
     const auto distance = static_cast<int64_t>(target - (address + fixup.at));
     auto word = static_cast<uint32_t>(distance);
     switch (fixup.encoding) {
@@ -55,7 +56,11 @@ bool is_in_memory(const plan::FilePlan& plan, const plan::Expected& expected, co
 }
 
 size_t code_size_of(const plan::Function& function) {
-    return round_up(function.displaced.size, kCodeAlignment) + function.hooks.size * sizeof(arch::Thunk);
+    return round_up(function.code.size, kThunkAlignment) + function.hooks.size * sizeof(arch::Thunk);
+}
+
+size_t code_alignment_of(const plan::Function& function) {
+    return function.loops.size != 0 ? kLoopAlignment : kThunkAlignment;
 }
 
 class Patcher {
@@ -71,7 +76,7 @@ public:
         if (routes_.data() == nullptr) return refuse_all("there is no memory left");
         if (const char* obstacle = obstacle_to_hooks()) return refuse_all(obstacle);
         if (const char* failure = write_code()) return refuse_all(failure);
-        patch_entries();
+        write_patches();
         redirect_symbols();
         if (refusals_ <= kMostWarnings) return;
         note_warning("refused", Problem(refusals_ - kMostWarnings, " more functions in ", file_name(),
@@ -82,7 +87,9 @@ private:
     // Where a function's calls went before, and where they are to go. All zeros for one that is refused.
     struct Route {
         uintptr_t bound_to;
-        uintptr_t thunk;
+        uintptr_t thunk;  // 0 if it has only loops
+        uintptr_t code;
+        Hook** loops;
     };
 
     const plan::Function& function_of(const Route& route) const {
@@ -103,6 +110,7 @@ private:
 
     void refuse(const plan::Function& function, const char* reason) {
         for (const plan::Hook& hook : plan_[function.hooks]) refuse(hook, reason);
+        for (const plan::Hook& loop : plan_[function.loops]) refuse(loop, reason);
     }
 
     void refuse_all(const char* reason) {
@@ -114,28 +122,55 @@ private:
     }
 
     const char* why_not(const plan::Function& function) const {
-        const Elf64_Phdr* segment = object_.segment_at(object_.bias + function.start.address);
+        const Elf64_Phdr* segment = object_.segment_at(object_.bias + function.address);
         if (segment == nullptr || (segment->p_flags & PF_X) == 0) return "it is not in executable memory";
-        return is_in_memory(plan_, function.start, object_)
-                   ? nullptr
-                   : "it begins with a breakpoint or another tool's patch";
+        for (const plan::Patch& patch : plan_[function.patches]) {
+            if (is_in_memory(plan_, patch.original, object_)) continue;
+            return function.loops.size == 0 ? "it begins with a breakpoint or another tool's patch"
+                                            : "its function has a breakpoint or another tool's patch";
+        }
+        return nullptr;
     }
 
-    // The displaced code, then a thunk for each hook that leads to what came before it.
-    const char* write_function(const plan::Function& function, uint8_t* code, Route& route) {
-        if (const char* reason = why_not(function)) return reason;
-        const uintptr_t address = object_.bias + function.start.address;
-        const uintptr_t bound_to =
-            function.method == Method::resolver ? arch::resolve_ifunc(address) : address;
-        if (bound_to == 0) return "its resolver chooses no function";
-        std::ranges::copy(plan_[function.displaced], code);
-        for (const plan::Fixup& fixup : plan_[function.displaced_fixups]) {
-            if (!fill_in(code, reinterpret_cast<uintptr_t>(code), fixup, object_.bias)) return kOutOfReach;
+    uintptr_t target_of(const plan::Fixup& fixup, const Route& route) const {
+        switch (fixup.base) {
+        case plan::Base::file: return object_.bias + fixup.target;
+        case plan::Base::code: return route.code + fixup.target;
+        case plan::Base::thunk: return (route.thunk != 0 ? route.thunk : route.code) + fixup.target;
+        case plan::Base::loop_begin: return reinterpret_cast<uintptr_t>(perfregion_probe_begin);
+        case plan::Base::loop_end: return reinterpret_cast<uintptr_t>(perfregion_probe_end);
+        case plan::Base::loop: return reinterpret_cast<uintptr_t>(route.loops[fixup.target]);
         }
-        name_displaced_code(reinterpret_cast<uintptr_t>(code), plan_[function.stand_ins], object_.bias);
-        uintptr_t next = function.method == Method::entry ? reinterpret_cast<uintptr_t>(code) : bound_to;
-        auto* thunk =
-            reinterpret_cast<arch::Thunk*>(code + round_up(function.displaced.size, kCodeAlignment));
+        return 0;
+    }
+
+    // Copies planned bytes to `copy`, as they are to run at `address`. False if a target is out of reach.
+    bool place(plan::Bytes bytes, plan::List<plan::Fixup> fixups, const Route& route, uint8_t* copy,
+               uintptr_t address) const {
+        std::ranges::copy(plan_[bytes], copy);
+        return std::ranges::all_of(plan_[fixups], [&](const plan::Fixup& fixup) {
+            return fill_in(copy, address, fixup, target_of(fixup, route));
+        });
+    }
+
+    // Null if there are too many.
+    Hook** hooks_of_loops(const plan::Function& function) {
+        Hook** const loops = arena_.make_array<Hook*>(function.loops.size);
+        Hook** next = loops;
+        for (const plan::Hook& planned : plan_[function.loops]) {
+            Hook* hook =
+                loops != nullptr ? hook_for(object_, planned.origin, plan_.text(planned.name)) : nullptr;
+            if (hook == nullptr) return nullptr;
+            hook->counts_one = true;
+            *next++ = hook;
+        }
+        return loops;
+    }
+
+    // A thunk for each hook, which leads to what came before it.
+    void write_thunks(const plan::Function& function, arch::Thunk* thunk, Route& route) {
+        const bool is_patched = function.method == Method::patches;
+        uintptr_t next = is_patched ? route.code : route.bound_to;
         for (const plan::Hook& planned : plan_[function.hooks]) {
             Hook* hook = hook_for(object_, planned.origin, plan_.text(planned.name));
             if (hook == nullptr) {
@@ -148,59 +183,96 @@ private:
                                     reinterpret_cast<uintptr_t>(hook));
             next = reinterpret_cast<uintptr_t>(thunk++);
             // A function has the two jumps once at most, however many hooks it has.
-            const bool lacks_jumps = function.method != Method::entry || route.thunk != 0;
-            name_thunk(next, bound_to, lacks_jumps);
-            route = {bound_to, next};
+            const bool lacks_jumps = !is_patched || route.thunk != 0;
+            name_thunk(next, route.bound_to, lacks_jumps);
+            route.thunk = next;
         }
+    }
+
+    const char* write_function(const plan::Function& function, uint8_t* code, Route& route) {
+        if (const char* reason = why_not(function)) return reason;
+        const uintptr_t address = object_.bias + function.address;
+        route.bound_to = function.method == Method::resolver ? arch::resolve_ifunc(address) : address;
+        if (route.bound_to == 0) return "its resolver chooses no function";
+        route.code = reinterpret_cast<uintptr_t>(code);
+        if (function.loops.size != 0) {
+            route.loops = hooks_of_loops(function);
+            if (route.loops == nullptr) return kTooMany;
+        }
+        if (!place(function.code, function.fixups, route, code, route.code)) return kOutOfReach;
+        name_displaced_code(route.code, plan_[function.stand_ins], object_.bias);
+        write_thunks(function,
+                     reinterpret_cast<arch::Thunk*>(code + round_up(function.code.size, kThunkAlignment)),
+                     route);
         return nullptr;
     }
 
     // Returns why there is none.
     const char* write_code() {
         size_t size = 0;
-        for (const plan::Function& function : plan_[plan_.functions]) size += code_size_of(function);
+        for (const plan::Function& function : plan_[plan_.functions])
+            size = round_up(size, code_alignment_of(function)) + code_size_of(function);
         const std::span<uint8_t> code = map_code_near(object_, size);
         if (code.empty()) return kOutOfReach;
         if (!begin_patching(object_, code)) {
             unmap_code(code);
             return kForbidden;
         }
-        uint8_t* next = code.data();
+        size_t offset = 0;
         for (Route& route : routes_) {
             const plan::Function& function = function_of(route);
-            if (const char* reason = write_function(function, next, route)) refuse(function, reason);
-            next += code_size_of(function);
+            offset = round_up(offset, code_alignment_of(function));
+            if (const char* reason = write_function(function, &code[offset], route)) {
+                refuse(function, reason);
+                route = {};
+            }
+            offset += code_size_of(function);
         }
         return seal(code) ? nullptr : kForbidden;
     }
 
-    void patch_entries() {
+    // All of a function's patches or none, since one may lead through another.
+    const char* patch(const plan::Function& function, const Route& route, Editor& editor) {
+        const std::span patches = plan_[function.patches];
+        size_t size = 0;
+        for (const plan::Patch& patch : patches) size += patch.bytes.size;
+        uint8_t* const bytes = arena_.make_array<uint8_t>(size);
+        if (bytes == nullptr) return "there is no memory left";
+        uint8_t* next = bytes;
+        for (const plan::Patch& patch : patches) {
+            const uintptr_t address = object_.bias + patch.original.address;
+            if (!place(patch.bytes, patch.fixups, route, next, address)) return kOutOfReach;
+            if (!editor.open(address)) return kForbidden;
+            next += patch.bytes.size;
+        }
+        next = bytes;
+        for (const plan::Patch& patch : patches) {
+            if (!editor.write(object_.bias + patch.original.address, {next, patch.bytes.size}))
+                return kForbidden;
+            next += patch.bytes.size;
+        }
+        return nullptr;
+    }
+
+    void write_patches() {
         Editor editor(object_);
         for (const Route& route : routes_) {
             const plan::Function& function = function_of(route);
-            uint8_t patch[16];
-            if (route.thunk == 0 || function.method != Method::entry || function.patch.size > sizeof patch)
-                continue;
-            std::ranges::copy(plan_[function.patch], patch);
-            if (!fill_in(patch, route.bound_to, function.patch_fixup, route.thunk)) {
-                refuse(function, kOutOfReach);
-            } else if (!editor.write(route.bound_to, {patch, function.patch.size})) {
-                refuse(function, kForbidden);
-            }
+            if (function.patches.size == 0 || (route.thunk == 0 && route.loops == nullptr)) continue;
+            if (const char* reason = patch(function, route, editor)) refuse(function, reason);
         }
     }
 
     void redirect_symbols() {
         const auto is_redirected = [&](const Route& route) {
-            return route.thunk != 0 && function_of(route).method != Method::entry;
+            return route.thunk != 0 && function_of(route).method != Method::patches;
         };
         const size_t count = std::ranges::count_if(routes_, is_redirected);
         const std::span redirections(arena_.make_array<Redirection>(count), count);
         if (redirections.data() != nullptr) {
             auto next = redirections.begin();
             for (const Route& route : routes_) {
-                if (is_redirected(route))
-                    *next++ = {function_of(route).start.address, route.bound_to, route.thunk};
+                if (is_redirected(route)) *next++ = {function_of(route).address, route.bound_to, route.thunk};
             }
             std::ranges::sort(redirections, {}, &Redirection::symbol_value);
             if (redirect(object_, redirections)) return;

@@ -165,10 +165,10 @@ void prepare() {
 
 bool hooks_are_wanted() {
     static enum : uint8_t { unknown, no, yes } wanted = unknown;
-    if (wanted == unknown && environ != nullptr)
-        wanted = environment_value(variable::kFunction).empty() && environment_value(variable::kLap).empty()
-                     ? no
-                     : yes;
+    if (wanted == unknown && environ != nullptr) {
+        const auto is_set = [](const char* name) { return !environment_value(name).empty(); };
+        wanted = is_set(variable::kFunction) || is_set(variable::kLap) || is_set(variable::kLoop) ? yes : no;
+    }
     return wanted == yes;
 }
 

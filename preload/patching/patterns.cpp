@@ -5,6 +5,7 @@
 
 #include "common/base/strings.hpp"
 #include "common/plan/request.hpp"
+#include "common/recording/origins.hpp"
 #include "preload/process/notes.hpp"
 #include "preload/support/lasting.hpp"
 
@@ -15,13 +16,13 @@ constinit Pattern kept_patterns[plan::kMaxPatterns]{};
 size_t pattern_count;
 
 // False past the limit.
-bool keep(std::string_view list, bool are_laps) {
-    const char* copy = keep_text(list);
+bool keep(const PatternList& list) {
+    const char* copy = keep_text(list.patterns);
     for (std::string_view rest = copy != nullptr ? copy : ""; !rest.empty();) {
         const std::string_view text = trimmed(take_field(rest, ';'));
         if (text.empty()) continue;
         if (pattern_count == plan::kMaxPatterns) return false;
-        kept_patterns[pattern_count++] = {text, are_laps, false, false};
+        kept_patterns[pattern_count++] = {text, list.origin, false, false};
     }
     return true;
 }
@@ -29,13 +30,13 @@ bool keep(std::string_view list, bool are_laps) {
 }  // namespace
 
 void Pattern::add_to(Request& request) const {
-    const char kind = is_lap ? plan::kLapPattern : plan::kFunctionPattern;
+    const char kind = plan::kPatternLetters[index_of(origin)];
     const char letter = is_literal ? static_cast<char>(kind - 'a' + 'A') : kind;
     request.add({&letter, 1}, text);
 }
 
 void keep_patterns(const Settings& settings) {
-    if (keep(settings.functions, false) && keep(settings.laps, true)) return;
+    if (std::ranges::all_of(settings.pattern_lists(), keep)) return;
     note_warning("refused", Problem("only the first ", plan::kMaxPatterns, " patterns are used: use a glob"));
 }
 

@@ -1,4 +1,4 @@
-// The patterns of --function and --lap, and what has become of each in this process.
+// The patterns of --function, --lap and --loop, and what has become of each in this process.
 #pragma once
 #include <span>
 #include <string_view>
@@ -11,7 +11,7 @@ namespace perfregion {
 
 struct Pattern {
     std::string_view text;
-    bool is_lap;
+    layout::Origin origin;
     bool is_literal;  // see plan::Match
     bool has_matched;
 

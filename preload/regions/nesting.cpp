@@ -159,8 +159,10 @@ bool leave_reentry(Tree& tree, Slot& open, const Stop& stop, const Spelling& spe
 Slot* with_callers(Tree& tree, Slot& slot, const Start& start) {
     // A marker's own place comes before its callers.
     const uint32_t wanted = tree.settings().callers + (slot.name->traits().is_hooked ? 0 : 1);
-    Callers* callers = tree.callers(
-        capture_callers(reinterpret_cast<uintptr_t>(start.place.code), {tree.caller_addresses, wanted}));
+    // A loop has the callers of its function.
+    const size_t skipped = slot.name->origin == Origin::loop ? 1 : 0;
+    Callers* callers = tree.callers(capture_callers(reinterpret_cast<uintptr_t>(start.place.code),
+                                                    {tree.caller_addresses, wanted}, skipped));
     return callers != nullptr ? tree.child(*slot.parent, *slot.name, callers) : nullptr;
 }
 

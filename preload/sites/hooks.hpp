@@ -21,4 +21,8 @@ bool has_hooks();
 //   original  displaced code; jmp [rest]         displaced instruction; b rest
 extern "C" void perfregion_hook_entry();
 
+// What a loop's probes call: see common/arch/hooks/x86_64.S. Other architectures have none.
+extern "C" [[gnu::weak]] void perfregion_probe_begin();
+extern "C" [[gnu::weak]] void perfregion_probe_end();
+
 }  // namespace perfregion

@@ -6,7 +6,7 @@
 
 namespace perfregion {
 
-Site perfregion_sites[PERFREGION_FUNCTION_STUBS + PERFREGION_LAP_STUBS];
+Site perfregion_sites[kStubs];
 
 namespace {
 

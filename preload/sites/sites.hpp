@@ -24,7 +24,8 @@ struct Site {
 };
 static_assert(sizeof(Site) == PERFREGION_SITE_SIZE);
 
-extern "C" Site perfregion_sites[PERFREGION_FUNCTION_STUBS + PERFREGION_LAP_STUBS];
+inline constexpr uintptr_t kStubs = PERFREGION_FUNCTION_STUBS + PERFREGION_LAP_STUBS;
+extern "C" Site perfregion_sites[kStubs];
 extern "C" const char perfregion_stubs[];
 // Where each stub goes once its function has returned.
 extern "C" void perfregion_hook_exit();
@@ -39,10 +40,15 @@ inline bool is_in_library(uintptr_t address) {
            address < reinterpret_cast<uintptr_t>(_end);
 }
 
+// kStubs or more, if the address is in none.
+inline uintptr_t stub_number(uintptr_t address) {
+    return (address - reinterpret_cast<uintptr_t>(perfregion_stubs)) / PERFREGION_STUB_SIZE;
+}
+
 // The site whose stub has this address in it, or null.
 inline const Site* site_of_stub(uintptr_t address) {
-    const uintptr_t index = (address - reinterpret_cast<uintptr_t>(perfregion_stubs)) / PERFREGION_STUB_SIZE;
-    return index < PERFREGION_FUNCTION_STUBS + PERFREGION_LAP_STUBS ? &perfregion_sites[index] : nullptr;
+    const uintptr_t index = stub_number(address);
+    return index < kStubs ? &perfregion_sites[index] : nullptr;
 }
 
 // Where a call really returns to. After tail calls, one stub leads to another.

@@ -52,7 +52,9 @@ void name_displaced_code(uintptr_t code, std::span<const plan::StandIn> stand_in
         uint64_t traits = stand_in.original_size;
         if (stand_in.counts_as_branch) traits |= simulator::kIsBranch;
         if (stand_in.is_inverted) traits |= simulator::kIsInverted;
-        if (stand_in.at == 0) traits |= simulator::kIsFirst;
+        if (stand_in.counts_jump_back) traits |= simulator::kIsFirst;
+        if (stand_in.original_size == 0) traits |= simulator::kIsAdded;
+        traits |= stand_in.added_jumps_before << simulator::kAddedJumpsShift;
         tell(simulator::kNameOriginal, code + stand_in.at, bias + stand_in.original, traits);
     }
 }

@@ -72,6 +72,7 @@ void copy_costs(const Calibration& calibration, uint64_t unknown, Ledger& ledger
             ledger.costs.of[origin][c] = calibration.costs.of[origin][c];
         for (uint32_t detour = 0; detour < kDetours; ++detour)
             ledger.costs.detours[detour][c] = calibration.costs.detours[detour][c];
+        ledger.costs.idle_probe[c] = calibration.costs.idle_probe[c];
         ledger.last_pause[c] = calibration.last_pause[c];
     }
 }

@@ -6,6 +6,8 @@ namespace perfregion::arch {
 inline constexpr uint32_t kRegisterArguments = 8;
 inline constexpr uint32_t kLibgccContextRegisters = 98;
 inline constexpr bool kCallPushesReturnAddress = false;
+inline constexpr bool kHasProbes = false;  // of loops
+inline constexpr uintptr_t kReturnInStub = 0;
 
 struct Registers {
     uint64_t arguments[kRegisterArguments];

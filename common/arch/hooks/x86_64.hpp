@@ -13,6 +13,7 @@ inline constexpr uint32_t kRegisterArguments = 6;
 // libgcc's _Unwind_Context starts with these, then has a CFA and an address.
 inline constexpr uint32_t kLibgccContextRegisters = 18;
 inline constexpr bool kCallPushesReturnAddress = true;
+inline constexpr bool kHasProbes = true;  // of loops
 
 struct Registers {
     uint64_t arguments[kRegisterArguments];  // rdi, rsi, rdx, rcx, r8, r9
@@ -45,6 +46,9 @@ struct ExitFrame {
         return sites[(in_stub - stubs) / stub_size];
     }
 };
+
+// Where in a stub its function returns to.
+inline constexpr uintptr_t kReturnInStub = 4;
 
 // Whether a stub, at this address in it, has put the real return address on the stack.
 inline bool stub_has_pushed(uintptr_t address) { return address % PERFREGION_STUB_SIZE >= 10; }
