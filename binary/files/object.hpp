@@ -71,6 +71,7 @@ public:
     bool is_stripped() const { return is_stripped_; }
     bool has_fortran() const { return has_fortran_; }
     bool is_loader() const;
+    bool is_program() const { return dynamic_.soname().empty() && !file_.interpreter().empty(); }
 
     // By address, with aliases together. `.cold` parts are not among them.
     std::span<const Symbol> symbols() const { return symbols_; }

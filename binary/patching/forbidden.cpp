@@ -50,7 +50,7 @@ const char* forbidden_object(const Object& object) {
 }
 
 const char* forbidden_name(std::string_view name, bool hooks_return) {
-    if (name == "_start") return "it is the entry point, which is not called";
+    if (name == "_start") return kEntryPoint;
     name = after_chars(name, name.find_first_not_of('_'));
     for (const Rule& rule : kNames) {
         if ((hooks_return || !rule.only_if_return_is_hooked) && lists(rule.names, name)) return rule.reason;

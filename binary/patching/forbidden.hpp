@@ -6,6 +6,8 @@
 
 namespace perfregion::binary {
 
+inline constexpr const char* kEntryPoint = "it is the entry point, which is not called";
+
 const char* forbidden_object(const Object& object);
 const char* forbidden_name(std::string_view name, bool hooks_return);
 

@@ -4,6 +4,7 @@
 
 #include "binary/files/walk.hpp"
 #include "binary/patching/forbidden.hpp"
+#include "binary/patching/nameless.hpp"
 #include "binary/patching/references.hpp"
 #include "binary/patching/return_address.hpp"
 #include "binary/patching/runtimes.hpp"
@@ -14,7 +15,8 @@ namespace {
 constexpr const char* kJumpedInto = "there is a jump into its first bytes";
 constexpr const char* kUndecodable = "some of its bytes are not instructions";
 
-const char* why_never(const Object& object, const ReturnAddressCheck& check, const Candidate& candidate) {
+const char* why_never(const Object& object, const ReturnAddressCheck& check, const NamelessCheck& nameless,
+                      const Candidate& candidate) {
     const Function& function = candidate.function;
     for (const Symbol& symbol : function.symbols) {
         if (const char* reason = forbidden_name(symbol.name(), candidate.hooks_return)) return reason;
@@ -22,6 +24,7 @@ const char* why_never(const Object& object, const ReturnAddressCheck& check, con
     if (function.is_ifunc) return nullptr;
     if (const char* problem = native::decoder_problem()) return problem;
     if (function.size == 0) return "its size is unknown";
+    if (const char* reason = nameless.objection(function)) return reason;
     const auto rule = object.cfa_at(function.address);
     if (rule && (rule->dwarf_register != native::kStackPointer || rule->offset != native::kEntryFrameOffset))
         return "it is not entered by an ordinary call";
@@ -84,12 +87,11 @@ const char* check_own_jumps(const Object& object, const Function& function, uint
 // Through the GOT, a function's address becomes its thunk's. That must hold for everyone who asks.
 bool may_use_got(const Object& object) {
     const auto& dynamic = object.dynamic();
-    const bool is_program = dynamic.soname().empty() && !object.file().interpreter().empty();
     bool asks_for_addresses = false;
     dynamic.for_each_relocation([&](const Elf64_Rela& relocation) {
         asks_for_addresses |= dynamic.name_of(relocation).starts_with("dladdr");
     });
-    return !is_program && !asks_for_addresses;
+    return !object.is_program() && !asks_for_addresses;
 }
 
 }  // namespace
@@ -99,6 +101,7 @@ void judge(const Object& object, std::span<Candidate> candidates) {
     const char* forbidden = forbidden_object(object);
     const ReturnAddressCheck check(object);
     const RuntimeCheck runtimes(object);
+    const NamelessCheck nameless(object);
 
     std::vector<Entry> entries;
     for (Candidate& candidate : candidates) {
@@ -110,7 +113,8 @@ void judge(const Object& object, std::span<Candidate> candidates) {
                 "{} may look up its return address, which a hook replaces; --lap leaves that alone", runtime);
             continue;
         }
-        if (const char* reason = forbidden != nullptr ? forbidden : why_never(object, check, candidate)) {
+        if (const char* reason =
+                forbidden != nullptr ? forbidden : why_never(object, check, nameless, candidate)) {
             candidate.reason = reason;
             continue;
         }

@@ -41,6 +41,7 @@ std::string coroutine_clause(const Object& object, const Match& match) {
 
 std::vector<Caveat> Caveats::of(const Match& match, const Pattern& pattern) {
     std::vector<Caveat> caveats;
+    if (match.symbol == nullptr) return caveats;
     if (match.function.symbols.size() > 1) {
         const Folded folded = folding_.folded_with(match.function, *match.symbol);
         if (!folded.surely.empty()) {

@@ -1,5 +1,7 @@
 #include "binary/search/pattern.hpp"
 
+#include <filesystem>
+
 #include "binary/names/spelling.hpp"
 #include "binary/search/glob.hpp"
 #include "common/base/strings.hpp"
@@ -39,10 +41,15 @@ std::optional<uint64_t> Pattern::address() const {
 }
 
 bool Pattern::admits(std::string_view path) const {
-    if (library_.empty()) return true;
     // The loader may have reached the file by another path than the user's, so only file names count.
+    if (library_.empty() || names_file(file_name_of(path))) return true;
+    // --hot gives an address with the file's own name, where the loader has followed a link.
+    std::error_code ignored;
+    return address() && names_file(std::filesystem::canonical(path, ignored).filename().native());
+}
+
+bool Pattern::names_file(std::string_view file) const {
     const std::string_view wanted = file_name_of(library_);
-    const std::string_view file = file_name_of(path);
     if (file == wanted || glob_matches(wanted, file)) return true;
     if (wanted.empty() || !file.starts_with(wanted)) return false;
     // Only a version or an extension may follow: libc is not libcrypto.

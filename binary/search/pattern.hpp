@@ -7,7 +7,7 @@
 
 namespace perfregion::binary {
 
-// NAME, NAME@LIBRARY or LIBRARY:NAME.
+// NAME, NAME@LIBRARY or LIBRARY:NAME. The name may be an address.
 class Pattern {
 public:
     explicit Pattern(std::string_view text);
@@ -27,6 +27,8 @@ public:
     void take_literally() { is_glob_ = false; }
 
 private:
+    bool names_file(std::string_view file) const;
+
     std::string text_;
     std::string name_;
     std::string library_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "binary/search/addresses.hpp"
 #include "binary/search/namesakes.hpp"
 #include "binary/source/signatures.hpp"
 
@@ -124,10 +125,42 @@ void Search::prepare() {
 }
 
 std::vector<Matches> Search::look_in(const Object& object) {
+    std::vector<Matches> found = look_for_names(object);
+    look_for_addresses(object, found);
+    return found;
+}
+
+// A function that has a symbol gets the region that its name would give it.
+void Search::look_for_addresses(const Object& object, std::vector<Matches>& found) const {
+    std::vector<Match*> named;
+    std::vector<Pattern> names;
+    for (size_t i = 0; i < patterns_.size(); ++i) {
+        if (!has_address_in(patterns_[i], object)) continue;
+        const auto function = function_starting_at(object, patterns_[i].address().value_or(0));
+        if (!function) continue;
+        const Symbol* symbol = function->symbols.empty() ? nullptr : function->symbols.data();
+        found[i] = {{*function, symbol, name_of_address(object, function->address), false}};
+        if (symbol == nullptr) continue;
+        named.push_back(found[i].data());
+        names.emplace_back(std::string(symbol->name()) + '@').take_literally();
+    }
+    if (names.empty()) return;
+    const std::vector<Matches> by_name = Search(std::move(names)).look_for_names(object);
+    for (size_t i = 0; i < named.size(); ++i) {
+        for (const Match& match : by_name[i]) {
+            if (match.function.address != named[i]->function.address) continue;
+            named[i]->region = match.region;
+            named[i]->is_clone = match.is_clone;
+        }
+    }
+}
+
+std::vector<Matches> Search::look_for_names(const Object& object) {
     prepare();
     std::vector<bool> admitted;
     admitted.reserve(patterns_.size());
-    for (const Pattern& pattern : patterns_) admitted.push_back(pattern.admits(object.path()));
+    for (const Pattern& pattern : patterns_)
+        admitted.push_back(!pattern.address() && pattern.admits(object.path()));
 
     std::vector<BestHits> best(patterns_.size());
     Namesakes namesakes;

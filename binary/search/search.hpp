@@ -11,7 +11,7 @@ namespace perfregion::binary {
 
 struct Match {
     Function function;
-    const Symbol* symbol;  // the alias that matched
+    const Symbol* symbol;  // the alias that matched; null if the function has none
     std::string region;
     bool is_clone;  // the compiler may have dropped or moved its arguments and result
     // The pattern names a coroutine, and this is its body. It has neither the coroutine's calls nor its
@@ -37,6 +37,8 @@ public:
 
 private:
     void prepare();
+    std::vector<Matches> look_for_names(const Object& object);
+    void look_for_addresses(const Object& object, std::vector<Matches>& found) const;
 
     std::vector<Pattern> patterns_;
     std::vector<Matcher> matchers_;

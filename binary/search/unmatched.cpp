@@ -4,6 +4,7 @@
 
 #include "binary/names/quoted.hpp"
 #include "binary/names/spelling.hpp"
+#include "binary/search/addresses.hpp"
 #include "binary/source/signatures.hpp"
 #include "common/base/nearest.hpp"
 
@@ -77,6 +78,7 @@ struct Findings {
     bool saw_library = false;  // one that the pattern admits
     std::string stripped_program;
     std::string debug_problem;
+    std::string of_address;  // why it is no function's
     bool program_lacks_dwarf = false;
 };
 
@@ -86,6 +88,7 @@ void look_again(const Object& object, std::vector<Findings>& all) {
     for (const Findings& findings : all) anywhere.emplace_back(fmt::format("{}@", findings.pattern->name()));
     const std::vector<Matches> found = Search(anywhere).look_in(object);
     for (size_t i = 0; i < found.size(); ++i) {
+        if (all[i].pattern->address()) continue;
         std::string& file = all[i].pattern->admits(object.path()) ? all[i].missed_in : all[i].found_in;
         if (!found[i].empty() && file.empty()) file = object.file_name();
     }
@@ -113,6 +116,18 @@ void find_nearest(const Object& object, std::vector<Findings>& all) {
     }
 }
 
+void examine_address(const Object& object, bool is_program, uint64_t address, Findings& findings) {
+    const bool is_meant = is_program || !findings.pattern->library().empty();
+    if (!is_meant || (!is_program && !findings.of_address.empty())) return;
+    if (!function_starting_at(object, address)) {
+        findings.of_address = advice_on_address(object, address);
+    } else if (has_address_in(*findings.pattern, object)) {
+        findings.missed_in = object.file_name();
+    } else {
+        findings.of_address = "an address alone is a program's; write " + name_of_address(object, address);
+    }
+}
+
 void examine(const Object& object, const std::string& title, std::vector<Findings>& all) {
     const bool is_program = !title.empty();
     std::vector<InlineQuery> queries;
@@ -120,6 +135,10 @@ void examine(const Object& object, const std::string& title, std::vector<Finding
         const Pattern& pattern = *findings.pattern;
         if (!pattern.admits(object.path())) continue;
         findings.saw_library = true;
+        if (const auto address = pattern.address()) {
+            examine_address(object, is_program, *address, findings);
+            continue;
+        }
         if (is_program) {
             if (object.is_stripped()) findings.stripped_program = title;
             findings.program_lacks_dwarf = object.debug_info().empty();
@@ -147,6 +166,8 @@ std::string explanation_of(const Findings& findings) {
             "program ran",
             in_message(pattern.text()), in_message(findings.missed_in));
     }
+    if (!findings.of_address.empty())
+        return fmt::format("no function starts at {}: {}", in_message(pattern.text()), findings.of_address);
     std::string text = "no function matches " + in_message(pattern.text());
     if (!findings.fate.hosts.empty())
         return fmt::format("{}: it was inlined into {}; hook there, or mark it noinline", text,
@@ -163,8 +184,10 @@ std::string explanation_of(const Findings& findings) {
     if (!findings.found_in.empty()) return text + "; it is in " + in_message(findings.found_in);
     if (findings.suggestions) text += findings.suggestions->clause();
     if (!findings.stripped_program.empty()) {
-        text += fmt::format("; {} is stripped: install its debug symbols, or name a library's function",
-                            findings.stripped_program);
+        text += fmt::format(
+            "; {} is stripped: install its debug symbols, or name a library's function, or an address that "
+            "--hot prints",
+            findings.stripped_program);
     } else if (!findings.debug_problem.empty()) {
         text += "; " + findings.debug_problem;
     } else if (pattern.library().empty() && findings.program_lacks_dwarf) {
@@ -180,7 +203,7 @@ std::vector<std::string> explain_unmatched(std::span<const Pattern> patterns,
     std::vector<Findings> all(patterns.size());
     for (size_t i = 0; i < all.size(); ++i) {
         all[i].pattern = &patterns[i];
-        if (i < kMostWithSuggestions) all[i].suggestions.emplace(patterns[i]);
+        if (i < kMostWithSuggestions && !patterns[i].address()) all[i].suggestions.emplace(patterns[i]);
     }
     for (const SearchedFile& file : files) {
         try {

@@ -5,6 +5,7 @@
 #include "binary/names/demangle.hpp"
 #include "binary/names/suffixes.hpp"
 #include "binary/patching/patchable.hpp"
+#include "binary/search/addresses.hpp"
 #include "cli/profile/saturating.hpp"
 #include "common/base/strings.hpp"
 
@@ -38,9 +39,10 @@ std::optional<Warning> no_lines_warning(const Hot& hot) {
 }
 
 HookAdvice advice_for(const binary::Object& object, const binary::Candidate& candidate) {
-    if (candidate.function.symbols.empty()) return {"", "no symbol"};
     if (candidate.method == binary::Method::refused || candidate.misses_inner_calls)
         return {"", candidate.reason};
+    if (candidate.function.symbols.empty())
+        return {binary::name_of_address(object, candidate.function.address), ""};
     const std::string name =
         binary::Demangled(binary::split_suffix(candidate.function.symbols[0].name()).text).name;
     const bool is_program =

@@ -26,7 +26,7 @@ inline constexpr SettingFlag kSettingFlags[] = {
     {"-o,--output", "DIR", variable::kOutput, 0, "Where to record; perfregion-out by default"},
     {"-f,--function", "PATTERN", variable::kFunction, ';',
      "Make each call of a function a region; repeatable\n"
-     "A name, a C++ or Rust name, or a glob; PATTERN@LIB looks in one library"},
+     "A name, a C++ or Rust name, a glob or an address; PATTERN@LIB looks in one library"},
     {"--lap", "FUNCTION", variable::kLap, ';',
      "Make a region from one call of a function to the next; repeatable"},
     {"--loop", "FILE:LINE", variable::kLoop, ';',

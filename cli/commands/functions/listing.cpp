@@ -28,10 +28,12 @@ std::string remarks_on(const binary::Match& match, const Candidate& candidate,
                        const std::vector<binary::Caveat>& caveats) {
     std::string text;
     const auto add = [&](std::string_view remark) { (text += text.empty() ? "  # " : "; ") += remark; };
-    const binary::Symbol& symbol = *match.symbol;
-    if (binary::split_suffix(symbol.name()).text != symbol.name())
-        add(fmt::format("clone {}", symbol.name()));
-    if (symbol.is_old_version && symbol.version != nullptr) add(fmt::format("version {}", symbol.version));
+    if (const binary::Symbol* symbol = match.symbol) {
+        if (binary::split_suffix(symbol->name()).text != symbol->name())
+            add(fmt::format("clone {}", symbol->name()));
+        if (symbol->is_old_version && symbol->version != nullptr)
+            add(fmt::format("version {}", symbol->version));
+    }
     if (match.function.is_ifunc) add("IFUNC");
     if (!candidate.reason.empty()) add(candidate.reason);
     if (candidate.misses_inner_calls) add("calls from its own file are not seen");
