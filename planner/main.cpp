@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <stdexcept>
 
+#include "binary/loops/unmatched.hpp"
 #include "binary/search/unmatched.hpp"
 #include "common/base/strings.hpp"
 #include "common/plan/request.hpp"
@@ -63,11 +64,14 @@ void answer_hooks(Request& request) {
 }
 
 void explain(Request& request, PlanWriter& writer) {
-    const std::vector<binary::Pattern> patterns = request.patterns().patterns;
+    const RequestedPatterns requested = request.patterns();
     std::vector<binary::SearchedFile> files;
     for (const RequestedFile& file : request.files())
         files.push_back({file.path, file.name, files.empty() ? "the program" : ""});
-    for (const std::string& line : binary::explain_unmatched(patterns, files)) writer.warn("no-match", line);
+    for (const std::string& line : binary::explain_unmatched(requested.patterns, files))
+        writer.warn("no-match", line);
+    for (const std::string& line : binary::explain_unmatched_loops(requested.loops, files))
+        writer.warn("no-match", line);
 }
 
 void answer(Request request) {

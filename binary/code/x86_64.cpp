@@ -102,11 +102,99 @@ Decoded decode(Bytes code, uint64_t address) {
     return result;
 }
 
+// DWARF's number of the general register that this one is a part of.
+uint8_t number_of(ZydisRegister part) {
+    constexpr uint8_t kByEncoding[] = {0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15};
+    const ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, part);
+    const bool is_general = ZydisRegisterGetClass(whole) == ZYDIS_REGCLASS_GPR64;
+    return is_general ? kByEncoding[ZydisRegisterGetId(whole)] : Effect::kNoRegister;
+}
+
+Effect::Operand operand_of(const ZydisDecodedOperand& operand, uint64_t end) {
+    Effect::Operand result;
+    result.bits = operand.size;
+    if (operand.type == ZYDIS_OPERAND_TYPE_REGISTER) {
+        result.kind = Effect::Operand::in_register;
+        result.base = number_of(operand.reg.value);
+    } else if (operand.type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
+        result.kind = Effect::Operand::constant;
+        result.number = operand.imm.value.s;
+    } else if (operand.type == ZYDIS_OPERAND_TYPE_MEMORY) {
+        result.kind = Effect::Operand::in_memory;
+        result.base = number_of(operand.mem.base);
+        result.index = number_of(operand.mem.index);
+        result.scale = operand.mem.scale;
+        result.number = operand.mem.disp.value;
+        if (operand.mem.base == ZYDIS_REGISTER_RIP) result.number += static_cast<int64_t>(end);
+    }
+    return result;
+}
+
+Effect::Operation operation_of(ZydisMnemonic mnemonic) {
+    switch (mnemonic) {
+    case ZYDIS_MNEMONIC_MOV: return Effect::move;
+    case ZYDIS_MNEMONIC_MOVSXD:
+    case ZYDIS_MNEMONIC_CDQE: return Effect::widen;
+    case ZYDIS_MNEMONIC_LEA: return Effect::address_of;
+    case ZYDIS_MNEMONIC_ADD: return Effect::add;
+    case ZYDIS_MNEMONIC_SUB: return Effect::subtract;
+    case ZYDIS_MNEMONIC_XOR:
+    case ZYDIS_MNEMONIC_PXOR:
+    case ZYDIS_MNEMONIC_XORPS:
+    case ZYDIS_MNEMONIC_XORPD: return Effect::exclusive_or;
+    case ZYDIS_MNEMONIC_PUSH:
+    case ZYDIS_MNEMONIC_PUSHFQ: return Effect::push;
+    case ZYDIS_MNEMONIC_POP:
+    case ZYDIS_MNEMONIC_POPFQ: return Effect::pop;
+    case ZYDIS_MNEMONIC_NOP: return Effect::nothing;
+    case ZYDIS_MNEMONIC_INT3: return Effect::breakpoint;
+    case ZYDIS_MNEMONIC_UD1:
+    case ZYDIS_MNEMONIC_UD2:
+    case ZYDIS_MNEMONIC_HLT: return Effect::trap;
+    case ZYDIS_MNEMONIC_STD: return Effect::set_direction;
+    default: return Effect::other;
+    }
+}
+
+}  // namespace
+
+Effect effect_of(Bytes code, uint64_t address) {
+    ZydisDecodedInstruction raw;
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+    Effect effect;
+    if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(zydis(), code.data(), code.size(), &raw, operands)))
+        return effect;
+    effect.operation = operation_of(raw.mnemonic);
+    if (effect.operation == Effect::nothing) return effect;
+    if (raw.operand_count > 0) effect.first = operand_of(operands[0], address + raw.length);
+    if (raw.operand_count > 1) effect.second = operand_of(operands[1], address + raw.length);
+    if (raw.raw.imm[0].is_relative != 0) effect.target_bytes = raw.raw.imm[0].size / 8;
+    for (const ZydisDecodedOperand& operand : std::span(operands, raw.operand_count)) {
+        effect.widest_bits = std::max(effect.widest_bits, operand.size);
+        effect.accesses_memory |=
+            operand.type == ZYDIS_OPERAND_TYPE_MEMORY && operand.mem.type != ZYDIS_MEMOP_TYPE_AGEN;
+        if (operand.type != ZYDIS_OPERAND_TYPE_REGISTER ||
+            (operand.actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) == 0)
+            continue;
+        if (const uint8_t number = number_of(operand.reg.value); number != Effect::kNoRegister)
+            effect.written |= 1U << number;
+    }
+    return effect;
+}
+
+namespace {
+
 #else
 
 constexpr const char* kDecoderProblem =
     "perfregion was built without Zydis 4: install libzydis-dev and build it again";
 Decoded decode(Bytes, uint64_t) { return {}; }
+
+}  // namespace
+
+Effect effect_of(Bytes, uint64_t) { return {}; }
+
+namespace {
 
 #endif
 
@@ -115,11 +203,7 @@ constexpr uint16_t kJumpIndirect = 0x25ff;
 constexpr uint8_t kAbsoluteJumpSize = 14;
 
 constexpr uint64_t kFieldSize = sizeof(int32_t);
-
-void emit_absolute_jump(Code& out, uint64_t target) {
-    out.put(kJumpIndirect, int32_t{0});
-    out.put_address(target);
-}
+constexpr uint8_t kCallToJump = (0x2 ^ 0x4) << 3;
 
 // `modrm_change` turns an indirect call into a jump.
 void emit_moved(Code& out, Bytes code, const Decoded& decoded, uint8_t modrm_change = 0) {
@@ -140,7 +224,7 @@ void emit_call(Code& out, Bytes code, const Decoded& call, uint64_t return_addre
         emit_absolute_jump(out, call.target);
     } else {
         out.stand_in_for(return_address - call.size, call.size, false);
-        emit_moved(out, code, call, (0x2 ^ 0x4) << 3);
+        emit_moved(out, code, call, kCallToJump);
     }
     out.put_address(return_address);
 }
@@ -151,11 +235,36 @@ const char* decoder_problem() { return kDecoderProblem; }
 
 Instruction Decoder::next(Bytes code, uint64_t address) { return decode(code, address); }
 
+void emit_absolute_jump(Code& out, uint64_t target, plan::Base base) {
+    out.put(kJumpIndirect, int32_t{0});
+    out.put_address(target, base);
+}
+
+void emit_relative_field(Code& out, uint64_t target, plan::Base base) {
+    out.fix_up(plan::Encoding::relative32, target - kFieldSize, 0, base);
+    out.put(int32_t{0});
+}
+
+void emit_jump(Code& out, uint64_t target, plan::Base base) {
+    out.put(uint8_t{0xe9});
+    emit_relative_field(out, target, base);
+}
+
+void emit_instruction(Code& out, Bytes code, uint64_t address, uint64_t target, plan::Base base) {
+    const Decoded decoded = decode(code, address);
+    if (decoded.flow == Flow::branch) {
+        out.put(uint8_t{0x0f}, static_cast<uint8_t>(0x80 | decoded.condition));
+        emit_relative_field(out, target, base);
+    } else if (decoded.has_target()) {
+        emit_jump(out, target, base);
+    } else {
+        emit_moved(out, code, decoded, decoded.is_call() ? kCallToJump : 0);
+    }
+}
+
 Code entry_patch() {
     Code out;
-    out.put(uint8_t{0xe9});
-    out.fix_up(plan::Encoding::relative32, -kFieldSize, 0, plan::Base::thunk);
-    out.put(int32_t{0});
+    emit_jump(out, 0, plan::Base::thunk);
     return out;
 }
 

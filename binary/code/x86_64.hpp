@@ -2,6 +2,7 @@
 #pragma once
 #include <elf.h>
 
+#include "binary/code/effect.hpp"
 #include "binary/code/instruction.hpp"
 
 namespace perfregion::binary::x86_64 {
@@ -28,6 +29,8 @@ public:
     static Instruction next(Bytes code, uint64_t address);
 };
 
+Effect effect_of(Bytes code, uint64_t address);
+
 // call, jmp, jcc and lea with 32-bit displacements.
 inline Reference far_reference(Bytes code, uint64_t address) {
     if (code.size() < 6) return {};
@@ -43,6 +46,13 @@ inline Reference short_reference(Bytes code, uint64_t address) {
         return {};
     return {address + 2 + load<int8_t>(code, 1), true};
 }
+
+void emit_jump(Code& out, uint64_t target, plan::Base base);
+void emit_absolute_jump(Code& out, uint64_t target, plan::Base base = plan::Base::file);
+// The last four bytes of an instruction.
+void emit_relative_field(Code& out, uint64_t target, plan::Base base);
+// The movable instruction at the start of `code`. One with a target gets this one, and a call becomes a jump.
+void emit_instruction(Code& out, Bytes code, uint64_t address, uint64_t target, plan::Base base);
 
 // A jump to the function's thunk.
 Code entry_patch();

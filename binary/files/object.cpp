@@ -76,6 +76,17 @@ std::optional<Function> Object::function_at(uint64_t address) const {
     return Function{range->address, range->size, {}, false, {}};
 }
 
+std::optional<Function> Object::function_owning(uint64_t address) const {
+    const std::optional<Function> function = function_at(address);
+    const Symbol* part = function && !function->symbols.empty() ? nullptr : symbol_around(address);
+    if (part == nullptr) return function;
+    for (const Symbol& symbol : symbols_) {
+        if (part->name().starts_with(symbol.name()) && function_of(symbol).cold.contains(address))
+            return function_of(symbol);
+    }
+    return function;
+}
+
 const Symbol* Object::symbol_around(uint64_t address) const {
     if (const auto function = function_at(address); function && !function->symbols.empty())
         return function->symbols.data();

@@ -1,6 +1,7 @@
 // binary/ reads files of code, outside the program that runs them: names/ has the spelling of symbols, files/
-// ELF and DWARF, source/ lines and types, search/ the user's patterns, code/ instructions, and patching/ what
-// may be hooked. Addresses are the file's own: add the load bias. Nothing is thread-safe.
+// ELF and DWARF, source/ lines and types, search/ the user's patterns, code/ instructions, patching/ what may
+// be hooked, loops/ the loops of a function, and probes/ the code that measures them. Addresses are the
+// file's own: add the load bias. Nothing is thread-safe.
 //
 // An Object is the functions and code of one ELF file.
 #pragma once
@@ -51,6 +52,16 @@ struct Function {
 struct CfaRule {
     uint32_t dwarf_register;
     int64_t offset;
+    bool is_indirect = false;  // that is where it is stored, as in a frame that GCC has aligned
+
+    bool operator==(const CfaRule&) const = default;
+};
+
+// Where an exception from some instructions goes on, in their own function.
+struct LandingPad {
+    Range thrown_in;
+    uint64_t address;
+    bool only_cleans_up;  // it catches nothing
 };
 
 class Object {
@@ -79,6 +90,8 @@ public:
     Function function_of(const Symbol& symbol) const;
     // The function around an address, such as an IFUNC's choice; from the unwind table if it has no symbol.
     std::optional<Function> function_at(uint64_t address) const;
+    // The same, but a cold part gives its function.
+    std::optional<Function> function_owning(uint64_t address) const;
     // The best name of the function, or of the cold part, that holds an address. Null if it has none.
     const Symbol* symbol_around(uint64_t address) const;
 
@@ -91,6 +104,8 @@ public:
 
     // The rule is the one that holds before the instruction at `address` runs.
     std::optional<CfaRule> cfa_at(uint64_t address) const;
+    // Of the function, or the cold part, that holds an address. None if its table cannot be understood.
+    std::optional<std::vector<LandingPad>> landing_pads(uint64_t address) const;
     // Read when first asked for.
     const DebugInfo& debug_info() const;
 
@@ -100,6 +115,12 @@ private:
     void read_table(const ElfFile& file, uint32_t type);
     Range cold_part_of(std::span<const Symbol> names) const;
     std::optional<Range> unwind_range_at(uint64_t address) const;
+    struct UnwindEntry {
+        uint64_t start;
+        uint64_t description;  // the FDE's address
+    };
+    // The last that starts at or before the address.
+    std::optional<UnwindEntry> unwind_entry_at(uint64_t address) const;
 
     std::string path_;
     ElfFile file_;

@@ -45,8 +45,7 @@ std::optional<Range> range_if_encoded_as(const Object& object, uint64_t descript
 
 }  // namespace
 
-// libdw gives the range of one rule, and not that of the function.
-std::optional<Range> Object::unwind_range_at(uint64_t address) const {
+std::optional<Object::UnwindEntry> Object::unwind_entry_at(uint64_t address) const {
     const uint64_t base = unwind_index_.address;
     const auto header = unwind_index_.size == 0 ? std::nullopt : read<IndexHeader>(*this, base);
     if (!header || header->version != 1 || header->count_encoding != DW_EH_PE_udata4 ||
@@ -65,9 +64,15 @@ std::optional<Range> Object::unwind_range_at(uint64_t address) const {
         }
     }
     if (!found) return std::nullopt;
-    auto range = range_if_encoded_as<int32_t>(*this, base + found->description, base + found->function);
-    if (!range)
-        range = range_if_encoded_as<int64_t>(*this, base + found->description, base + found->function);
+    return UnwindEntry{base + found->function, base + found->description};
+}
+
+// libdw gives the range of one rule, and not that of the function.
+std::optional<Range> Object::unwind_range_at(uint64_t address) const {
+    const std::optional<UnwindEntry> entry = unwind_entry_at(address);
+    if (!entry) return std::nullopt;
+    auto range = range_if_encoded_as<int32_t>(*this, entry->description, entry->start);
+    if (!range) range = range_if_encoded_as<int64_t>(*this, entry->description, entry->start);
     return range && range->contains(address) ? range : std::nullopt;
 }
 
@@ -79,8 +84,12 @@ std::optional<CfaRule> Object::cfa_at(uint64_t address) const {
     std::optional<CfaRule> rule;
     Dwarf_Op* steps = nullptr;
     size_t count = 0;
-    if (dwarf_frame_cfa(frame, &steps, &count) == 0 && count == 1 && steps->atom == DW_OP_bregx) {
+    if (dwarf_frame_cfa(frame, &steps, &count) != 0) count = 0;
+    if (count == 1 && steps->atom == DW_OP_bregx) {
         rule = {static_cast<uint32_t>(steps->number), static_cast<int64_t>(steps->number2)};
+    } else if (count == 2 && steps->atom >= DW_OP_breg0 && steps->atom <= DW_OP_breg31 &&
+               steps[1].atom == DW_OP_deref) {
+        rule = {static_cast<uint32_t>(steps->atom - DW_OP_breg0), static_cast<int64_t>(steps->number), true};
     }
     std::free(frame);
     return rule;

@@ -19,6 +19,18 @@ bool walk(const Object& object, Range range, Visit visit) {
     return true;
 }
 
+// 0 if the code there does more than jump through memory.
+inline uint64_t slot_of_plt_entry(const Object& object, uint64_t address) {
+    uint64_t slot = 0;
+    Flow last = Flow::next;
+    walk(object, {address, 24}, [&](const Instruction& instruction, uint64_t) {
+        if (instruction.refers_to != 0) slot = instruction.refers_to;
+        last = instruction.flow;
+        return last == Flow::next;
+    });
+    return last == Flow::indirect_jump ? slot : 0;
+}
+
 inline Range body_of(const Function& function) { return {function.address, function.size}; }
 
 inline bool is_inside(const Function& function, uint64_t address) {

@@ -23,6 +23,7 @@ public:
     const std::string& file() const { return file_; }
     uint32_t line() const { return line_; }
 
+    bool has_library() const { return !place_.library().empty(); }
     bool admits(std::string_view object_path) const { return problem_.empty() && place_.admits(object_path); }
     // Whether the path of a source file is the one given, or ends in it.
     bool names_file(std::string_view path) const;

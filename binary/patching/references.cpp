@@ -50,20 +50,59 @@ void note(const Object& object, std::span<Entry> entries, uint64_t source, Refer
     }
 }
 
+template <Reference (*Guess)(Bytes, uint64_t), class Visit>
+void for_each_guess(const Object& object, Range range, Visit visit) {
+    // The last instruction is looked at with what follows it.
+    const Bytes code = object.bytes(range.address, range.size + 8);
+    const size_t size = std::min<size_t>(range.size, code.size());
+    for (size_t at = 0; at < size; at += native::kInstructionAlignment)
+        visit(range.address + at, Guess(code.subspan(at), range.address + at));
+}
+
 template <Reference (*Guess)(Bytes, uint64_t)>
 void scan(const Object& object, Range range, std::span<Entry> entries) {
     const uint64_t first = address_of(entries.front());
     const Range wanted{first, address_of(entries.back()) + kMostDisplaced - first};
-    // The last instruction is looked at with what follows it.
-    const Bytes code = object.bytes(range.address, range.size + 8);
-    const size_t size = std::min<size_t>(range.size, code.size());
-    for (size_t at = 0; at < size; at += native::kInstructionAlignment) {
-        const Reference reference = Guess(code.subspan(at), range.address + at);
-        if (wanted.contains(reference.address)) note(object, entries, range.address + at, reference);
-    }
+    for_each_guess<Guess>(object, range, [&](uint64_t source, Reference reference) {
+        if (wanted.contains(reference.address)) note(object, entries, source, reference);
+    });
 }
 
 }  // namespace
+
+JumpIndex::JumpIndex(const Object& object) : object_(object) {
+    for (const Range& range : object.executable_ranges()) {
+        for_each_guess<native::far_reference>(object, range, [&](uint64_t source, Reference reference) {
+            // Few bytes that only look like a branch lead into code.
+            if (reference.is_branch && is_code(reference.address))
+                far_.push_back({source, reference.address});
+        });
+    }
+    std::ranges::sort(far_, {}, &Jump::target);
+}
+
+bool JumpIndex::is_code(uint64_t address) const {
+    return std::ranges::any_of(object_.executable_ranges(),
+                               [&](Range range) { return range.contains(address); });
+}
+
+std::vector<Jump> JumpIndex::into(Range code) const {
+    std::vector<Jump> jumps;
+    const auto offer = [&](uint64_t source, uint64_t target) {
+        if (code.contains(target) && !code.contains(source) && is_code(source) && target != code.address &&
+            is_real_branch(object_, source, target))
+            jumps.push_back({source, target});
+    };
+    const auto last = std::ranges::lower_bound(far_, code.end(), {}, &Jump::target);
+    for (auto jump = std::ranges::lower_bound(far_, code.address, {}, &Jump::target); jump != last; ++jump)
+        offer(jump->source, jump->target);
+    for (const uint64_t from : {code.address - native::kShortReach, code.end()}) {
+        for_each_guess<native::short_reference>(
+            object_, {from, native::kShortReach},
+            [&](uint64_t source, Reference guess) { offer(source, guess.address); });
+    }
+    return jumps;
+}
 
 void find_references(const Object& object, std::span<Entry> entries) {
     if (entries.empty()) return;

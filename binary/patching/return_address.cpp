@@ -26,7 +26,7 @@ bool reads_return_address(const Object& object, const Instruction& instruction, 
     if (!instruction.reads_stack || instruction.offset < 0 || (by_frame_pointer && instruction.offset != 8))
         return false;
     const auto rule = object.cfa_at(address);
-    if (!rule) return by_frame_pointer || (instruction.offset == 0 && !stack_has_moved);
+    if (!rule || rule->is_indirect) return by_frame_pointer || (instruction.offset == 0 && !stack_has_moved);
     return rule->dwarf_register == instruction.base_register && instruction.offset == rule->offset - 8;
 }
 
@@ -46,18 +46,6 @@ bool ReturnAddressCheck::is_watched_slot(uint64_t address) const {
     return address != 0 && std::ranges::find(watched_slots_, address) != watched_slots_.end();
 }
 
-// 0 if the code there does more than jump through memory.
-uint64_t ReturnAddressCheck::slot_of_plt_entry(uint64_t address) const {
-    uint64_t slot = 0;
-    Flow last = Flow::next;
-    walk(object_, {address, 24}, [&](const Instruction& instruction, uint64_t) {
-        if (instruction.refers_to != 0) slot = instruction.refers_to;
-        last = instruction.flow;
-        return last == Flow::next;
-    });
-    return last == Flow::indirect_jump ? slot : 0;
-}
-
 const char* ReturnAddressCheck::inspect(const Function& function, Chain& chain) const {
     bool reads = false;
     bool stack_has_moved = false;
@@ -70,7 +58,7 @@ const char* ReturnAddressCheck::inspect(const Function& function, Chain& chain) 
         loads_watched |= !instruction.is_call() && is_watched_slot(instruction.refers_to);
         jumps_indirectly |= instruction.flow == Flow::indirect_jump;
         if (instruction.has_target() && !instruction.is_call() && !is_inside(function, instruction.target)) {
-            const uint64_t slot = slot_of_plt_entry(instruction.target);
+            const uint64_t slot = slot_of_plt_entry(object_, instruction.target);
             jumps_to_watched |= is_watched_slot(slot);
             if (slot == 0) extend(chain, instruction.target);
         }

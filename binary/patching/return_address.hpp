@@ -19,7 +19,6 @@ private:
 
     const char* inspect(const Function& function, Chain& chain) const;
     bool is_watched_slot(uint64_t address) const;
-    uint64_t slot_of_plt_entry(uint64_t address) const;
 
     const Object& object_;
     std::vector<uint64_t> watched_slots_;  // in the GOT, of dlsym, setjmp and the like

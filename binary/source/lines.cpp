@@ -11,9 +11,7 @@ namespace {
 
 SourceLine place_in(Unit& unit, const char* file, uint64_t line) {
     if (file == nullptr) return {};
-    const char* folder = text_of(unit.lines, DW_AT_comp_dir);
-    const auto path = std::filesystem::path(folder != nullptr ? folder : "") / file;
-    return {path.lexically_normal(), static_cast<uint32_t>(line)};
+    return {source_path(unit, file), static_cast<uint32_t>(line)};
 }
 
 SourceLine place_of(Unit& unit, Dwarf_Line* row) {
@@ -23,11 +21,7 @@ SourceLine place_of(Unit& unit, Dwarf_Line* row) {
 }
 
 SourceLine call_place_of(Unit& unit, Dwarf_Die& inlined) {
-    Dwarf_Files* files = nullptr;
-    if (dwarf_hasattr(&inlined, DW_AT_call_file) == 0 || dwarf_getsrcfiles(&unit.lines, &files, nullptr) != 0)
-        return {};
-    return place_in(unit, dwarf_filesrc(files, number_of(inlined, DW_AT_call_file), nullptr, nullptr),
-                    number_of(inlined, DW_AT_call_line));
+    return place_in(unit, call_file_of(unit, inlined), number_of(inlined, DW_AT_call_line));
 }
 
 uint64_t address_of(Dwarf_Line* row) {
@@ -125,6 +119,18 @@ std::vector<SourceFrame> frames_in(const Object& object, Unit& unit, uint64_t ad
 }
 
 }  // namespace
+
+std::string source_path(Unit& unit, const char* file) {
+    const char* folder = text_of(unit.lines, DW_AT_comp_dir);
+    return (std::filesystem::path(folder != nullptr ? folder : "") / file).lexically_normal();
+}
+
+const char* call_file_of(Unit& unit, Dwarf_Die& inlined) {
+    Dwarf_Files* files = nullptr;
+    if (dwarf_hasattr(&inlined, DW_AT_call_file) == 0 || dwarf_getsrcfiles(&unit.lines, &files, nullptr) != 0)
+        return nullptr;
+    return dwarf_filesrc(files, number_of(inlined, DW_AT_call_file), nullptr, nullptr);
+}
 
 std::vector<SourceFrame> frames_at(const Object& object, uint64_t address) {
     auto unit = object.debug_info().unit_at(address);

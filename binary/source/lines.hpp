@@ -19,6 +19,11 @@ struct SourceFrame {
     bool is_inlined = false;  // into the next frame
 };
 
+// From a name in the unit's line table.
+std::string source_path(Unit& unit, const char* file);
+// That name, of the file with the call that was inlined. Null if unknown.
+const char* call_file_of(Unit& unit, Dwarf_Die& inlined);
+
 // At least one frame, innermost first.
 std::vector<SourceFrame> frames_at(const Object& object, uint64_t address);
 

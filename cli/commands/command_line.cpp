@@ -53,6 +53,7 @@ constexpr const char* kFunctionsExamples = R"(PATTERN is as for `run --function`
 Examples:
   perfregion functions ./app
   perfregion functions ./app 'db::Index::*'
+  perfregion functions --loops ./app main
   perfregion functions xz 'lzma_*@liblzma')";
 
 constexpr const char* kReportExamples =
@@ -186,12 +187,12 @@ void add_calibrate(CLI::App& app, CalibrateOptions& options) {
                 });
 }
 
-FunctionsOptions functions_options(const std::vector<std::string>& operands) {
+FunctionsOptions functions_options(const std::vector<std::string>& operands, bool lists_loops) {
     if (operands.empty())
         throw CLI::ValidationError("no program to look at: try `perfregion functions ./app`");
     if (operands.size() > 2)
         throw CLI::ValidationError("functions takes a program and one pattern; put a glob in quotes");
-    return {operands[0], operands.size() == 2 ? std::optional(operands[1]) : std::nullopt};
+    return {operands[0], operands.size() == 2 ? std::optional(operands[1]) : std::nullopt, lists_loops};
 }
 
 const char* operands_of(const std::string& command) {
@@ -230,6 +231,7 @@ struct Definitions {
     RunOptions run;
     ReportOptions report;
     std::optional<DiffFlags> diff;
+    bool lists_loops = false;
     ListOptions list;
     CalibrateOptions calibrate;
 
@@ -238,7 +240,8 @@ struct Definitions {
         add_report(app, report);
         diff.emplace(app);
         app.add_subcommand("functions", "List the functions that can be hooked, and why the rest cannot")
-            ->footer(kFunctionsExamples);
+            ->footer(kFunctionsExamples)
+            ->add_flag("--loops", lists_loops, "List their loops, and whether `run --loop` can probe each");
         add_list(app, list);
         app.add_subcommand("doctor", "Check what this machine lets you count, and how to fix it")
             ->footer(kDoctorExamples);
@@ -322,7 +325,7 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
         return Reply{complete(command_line_grammar(), std::span(arguments).subspan(1))};
 
     Definitions definitions;
-    auto& [app, run, report, diff, list, calibrate] = definitions;
+    auto& [app, run, report, diff, lists_loops, list, calibrate] = definitions;
     CLI::App* command = &app;
     try {
         const std::vector<std::string> words = parse_options(app, arguments, true);
@@ -356,7 +359,7 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
             return calibrate;
         }
         if (words[0] == "diff") return diff->with(std::move(operands));
-        if (words[0] == "functions") return functions_options(operands);
+        if (words[0] == "functions") return functions_options(operands, lists_loops);
         if (report.watches && report.style.format.name != "table" && report.style.format.name != "json" &&
             report.style.format.name != "csv")
             throw CLI::ValidationError(

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "binary/loops/unmatched.hpp"
 #include "binary/names/quoted.hpp"
 #include "binary/search/unmatched.hpp"
 #include "cli/recording/folders.hpp"
@@ -41,12 +42,24 @@ SearchRecord search_record_of(const std::filesystem::path& recording) {
     return record;
 }
 
-std::vector<Pattern> patterns_not_in(std::set<std::string> settled, const Settings& settings) {
-    std::vector<Pattern> patterns;
-    for (std::string_view rest : {settings.functions, settings.laps}) {
+struct Unmatched {
+    std::vector<Pattern> functions;
+    std::vector<binary::LoopPattern> loops;
+
+    bool empty() const { return functions.empty() && loops.empty(); }
+};
+
+Unmatched patterns_not_in(std::set<std::string> settled, const Settings& settings) {
+    Unmatched patterns;
+    for (auto [origin, rest] : settings.pattern_lists()) {
         while (!rest.empty()) {
             const std::string_view text = trimmed(take_field(rest, ';'));
-            if (!text.empty() && settled.emplace(text).second) patterns.emplace_back(text);
+            if (text.empty() || !settled.emplace(text).second) continue;
+            if (origin == layout::Origin::loop) {
+                patterns.loops.emplace_back(text);
+            } else {
+                patterns.functions.emplace_back(text);
+            }
         }
     }
     return patterns;
@@ -60,8 +73,8 @@ std::string never_loaded(const Program& program) {
         in_message(program.path));
 }
 
-std::string not_hooked(const Pattern& pattern, std::string_view cause) {
-    return fmt::format("{} was not hooked: {}", in_message(pattern.text()), cause);
+std::string not_hooked(std::string_view pattern, std::string_view cause) {
+    return fmt::format("{} was not hooked: {}", in_message(pattern), cause);
 }
 
 // For the patterns that it has a function for.
@@ -70,7 +83,7 @@ void blame(const Program& program, const std::vector<Pattern>& patterns,
     const binary::Object object(program.binary);
     const std::vector<binary::Matches> found = binary::Search(patterns).look_in(object);
     for (size_t i = 0; i < found.size(); ++i) {
-        if (!found[i].empty()) lines[i] = not_hooked(patterns[i], never_loaded(program));
+        if (!found[i].empty()) lines[i] = not_hooked(patterns[i].text(), never_loaded(program));
     }
 } catch (const binary::Unreadable&) {  // NOLINT(bugprone-empty-catch): then it has none to show
 }
@@ -89,12 +102,13 @@ std::vector<binary::SearchedFile> files_to_explain_by(const SearchRecord& record
     return files;
 }
 
-std::vector<std::string> explanations(const std::vector<Pattern>& patterns, const SearchRecord& record,
+std::vector<std::string> explanations(const Unmatched& patterns, const SearchRecord& record,
                                       ProgramsSeen seen, const Program& program) {
     // Such as the shell of a script, which says nothing about the program that was meant.
     if (!seen.last_wrapper.empty()) seen.meant.clear();
-    std::vector<std::string> lines =
-        binary::explain_unmatched(patterns, files_to_explain_by(record, seen, program));
+    const std::vector<binary::SearchedFile> files = files_to_explain_by(record, seen, program);
+    std::vector<std::string> lines = binary::explain_unmatched(patterns.functions, files);
+    std::ranges::move(binary::explain_unmatched_loops(patterns.loops, files), std::back_inserter(lines));
     for (std::string& line : lines) {
         if (seen.last_wrapper.empty()) break;
         line += fmt::format(
@@ -104,7 +118,7 @@ std::vector<std::string> explanations(const std::vector<Pattern>& patterns, cons
     }
     if (record.searched.empty()) return lines;
     for (const Program& other : programs_not_among(record.command, record.searched))
-        blame(other, patterns, lines);
+        blame(other, patterns.functions, lines);
     return lines;
 }
 
@@ -123,11 +137,15 @@ std::string common_cause(const SearchRecord& record, const ProgramsSeen& seen, c
 std::vector<LaunchWarning> unmatched_patterns(const Settings& settings, const Program& program,
                                               const std::filesystem::path& recording) {
     const SearchRecord record = search_record_of(recording);
-    const std::vector<Pattern> patterns = patterns_not_in(record.matched, settings);
+    const Unmatched patterns = patterns_not_in(record.matched, settings);
     const ProgramsSeen seen = programs_among(record.searched);
     std::vector<LaunchWarning> warnings;
     if (const std::string cause = common_cause(record, seen, program); !cause.empty()) {
-        for (const Pattern& pattern : patterns) warnings.push_back({"no-match", not_hooked(pattern, cause)});
+        const auto warn_of = [&](const auto& pattern) {
+            warnings.push_back({"no-match", not_hooked(pattern.text(), cause)});
+        };
+        std::ranges::for_each(patterns.functions, warn_of);
+        std::ranges::for_each(patterns.loops, warn_of);
         if (patterns.empty() && seen.count != 0)
             warnings.push_back(
                 {"partly-hooked", fmt::format("only the calls in {} were seen: {}",

@@ -5,10 +5,12 @@
 
 #include <array>
 #include <cstdio>
+#include <functional>
 #include <stdexcept>
 
 #include "binary/search/unmatched.hpp"
 #include "cli/commands/functions/listing.hpp"
+#include "cli/commands/functions/loop_listing.hpp"
 #include "cli/formats/text.hpp"
 #include "cli/run/needed.hpp"
 #include "cli/run/program.hpp"
@@ -35,10 +37,12 @@ Program find_file(const std::string& name) {
     return library;
 }
 
-int list_all(const Object& object, bool can_preload) {
+// Prints what there is to say of a pattern's matches in one file.
+using Printer = std::function<void(const Object&, const binary::Pattern&, const binary::Matches&)>;
+
+int list_all(const Object& object, const Printer& print) {
     const binary::Pattern everything("*");
-    fmt::print("{}",
-               listing_of(object, everything, binary::Search({everything}).look_in(object)[0], can_preload));
+    print(object, everything, binary::Search({everything}).look_in(object)[0]);
     if (object.is_stripped()) {
         remark(
             fmt::format("'{}' is stripped, so only the functions that it exports have names; install its "
@@ -48,12 +52,12 @@ int list_all(const Object& object, bool can_preload) {
     return 0;
 }
 
-int list_matching(const Object& program, const std::string& text, bool can_preload) {
+int list_matching(const Object& program, const std::string& text, const Printer& print) {
     binary::Search search({binary::Pattern(text)});
     const binary::Pattern& pattern = search.patterns()[0];
     const auto list = [&](const Object& object) {
         const binary::Matches matches = search.look_in(object)[0];
-        if (!matches.empty()) fmt::print("{}", listing_of(object, pattern, matches, can_preload));
+        if (!matches.empty()) print(object, pattern, matches);
         return !matches.empty();
     };
 
@@ -94,8 +98,13 @@ int list_functions(const FunctionsOptions& options) {
         remark(fmt::format("nothing can be hooked: {}; {}", program.obstacle->cause, program.obstacle->fix));
     }
     const bool can_preload = !program.obstacle;
-    const int status = options.pattern ? list_matching(object, *options.pattern, can_preload)
-                                       : list_all(object, can_preload);
+    const Printer print = [&](const Object& file, const binary::Pattern& pattern,
+                              const binary::Matches& matches) {
+        fmt::print("{}", options.lists_loops ? loop_listing_of(file, matches, can_preload)
+                                             : listing_of(file, pattern, matches, can_preload));
+    };
+    const int status =
+        options.pattern ? list_matching(object, *options.pattern, print) : list_all(object, print);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
         throw std::runtime_error("cannot write the list");
     return status;

@@ -8,6 +8,7 @@ namespace perfregion {
 struct FunctionsOptions {
     std::string program;
     std::optional<std::string> pattern;
+    bool lists_loops = false;
 };
 
 // Prints on standard output, and returns the exit code. Throws if the program cannot be found or read.
