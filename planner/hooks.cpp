@@ -6,9 +6,9 @@
 #include <tuple>
 
 #include "binary/names/quoted.hpp"
-#include "binary/source/signatures.hpp"
-#include "common/recording/origins.hpp"
 #include "planner/functions.hpp"
+#include "planner/operands.hpp"
+#include "planner/rules.hpp"
 #include "planner/warnings.hpp"
 
 namespace perfregion::planner {
@@ -22,22 +22,33 @@ auto function_key(const Target& target) {
 }
 auto hook_key(const Target& target) { return std::pair(function_key(target), target.origin == Origin::lap); }
 
-// By address, and a function's lap after its calls.
 std::vector<Target> targets_of(const std::vector<binary::Matches>& found,
                                std::span<const binary::Pattern> patterns, std::span<const Origin> origins,
-                               OpsSource ops) {
+                               const Rules& rules) {
+    // If one lap returns through a stub, all do, so that they cost the same.
+    const bool laps_return = rules.reads(Option::ops, OperandSource::result);
     std::vector<Target> targets;
     for (size_t i = 0; i < found.size(); ++i) {
-        const bool hooks_return = origins[i] == Origin::function || ops.from == OpsSource::result;
-        // A lap and a number of operations belong to the coroutine's own calls.
-        const bool takes_bodies = origins[i] == Origin::function && ops.from == OpsSource::one;
+        const bool hooks_return = origins[i] == Origin::function || laps_return;
         const bool has_only_bodies = std::ranges::all_of(found[i], &binary::Match::is_body);
         for (const binary::Match& match : found[i]) {
-            if (match.is_body && !takes_bodies && !has_only_bodies) continue;
-            targets.push_back(
-                {&match, i, !patterns[i].is_glob(), origins[i], {match.function, hooks_return}});
+            targets.push_back({&match,
+                               i,
+                               !patterns[i].is_glob(),
+                               origins[i],
+                               {match.function, hooks_return},
+                               match.is_body && !has_only_bodies});
         }
     }
+    return targets;
+}
+
+// Leaves each hook once: by address, and a function's lap after its calls.
+void put_in_order(std::vector<Target>& targets) {
+    // A lap and an argument belong to the coroutine's own calls.
+    std::erase_if(targets, [](const Target& target) {
+        return target.may_be_left_out && (target.origin != Origin::function || target.reads_operand());
+    });
     std::ranges::stable_sort(targets, {}, hook_key);
     const auto same = [](const Target& a, const Target& b) { return hook_key(a) == hook_key(b); };
     for (size_t i = targets.size(); i-- > 1;) {
@@ -45,7 +56,6 @@ std::vector<Target> targets_of(const std::vector<binary::Matches>& found,
             targets[i - 1].is_named_exactly = true;
     }
     targets.erase(std::unique(targets.begin(), targets.end(), same), targets.end());
-    return targets;
 }
 
 void judge_targets(const Object& object, std::vector<Target>& targets) {
@@ -56,37 +66,10 @@ void judge_targets(const Object& object, std::vector<Target>& targets) {
     for (size_t i = 0; i < targets.size(); ++i) targets[i].verdict = candidates[i];
 }
 
-void find_ops_type(const Object& object, OpsSource ops, Target& target) {
-    const binary::Function& function = target.match->function;
-    if (target.is_refused() || ops.from == OpsSource::one || function.is_ifunc) return;
-    if (target.match->is_clone)
-        return target.refuse(
-            "the compiler may have moved this clone's arguments and result, which --ops reads");
-    if (target.match->is_body)
-        return target.refuse(
-            "it is the body of a coroutine that was inlined, and lacks the arguments and result that --ops "
-            "reads");
-    if (ops.from == OpsSource::result) {
-        target.ops_type = binary::result_type(object, function.address);
-        return;
-    }
-    target.ops_type = binary::argument_type(object, function.address, ops.argument_index);
-    // An address would pass for the number.
-    if (target.ops_type.bits == 0 && binary::is_fortran(object, function)) {
-        target.refuse(object.debug_info().unit_at(function.address)
-                          ? "it is Fortran, and its debug information does not show the argument that --ops "
-                            "names to be an integer"
-                          : "it is Fortran, so --ops needs debug information to tell how its argument is "
-                            "passed: build it with -g");
-    }
-}
-
 plan::List<plan::Hook> write_hooks(std::span<const Target> targets, PlanWriter& writer) {
     std::vector<plan::Hook> hooks;
-    for (const Target& target : targets) {
-        const std::string name = std::string(layout::traits_of(target.origin).prefix) + target.match->region;
-        hooks.push_back({writer.add(name), target.origin, target.ops_type});
-    }
+    for (const Target& target : targets)
+        hooks.push_back({writer.add(target.region()), target.origin, target.ops, target.rules});
     return writer.add(hooks);
 }
 
@@ -115,11 +98,13 @@ void HookPlanner::plan_object(const Object& object, std::vector<plan::Match>& ou
             were_globs[i] && !search_.patterns()[i].is_glob() ? plan::Match::literally : plan::Match::found;
     }
 
-    std::vector<Target> targets = targets_of(found, search_.patterns(), origins_, ops_);
+    std::vector<Target> targets = targets_of(found, search_.patterns(), origins_, rules_);
+    apply_rules(object, rules_, targets);
+    put_in_order(targets);
     judge_targets(object, targets);
-    for (Target& target : targets) find_ops_type(object, ops_, target);
+    for (Target& target : targets) find_operand_types(object, target);
     warn_of_targets(object, search_.patterns(), targets, writer);
-    if (ops_.from != OpsSource::one && !targets.empty()) warn_of_unknown_types(object, writer);
+    if (std::ranges::any_of(targets, &Target::reads_operand)) warn_of_unknown_types(object, writer);
     std::erase_if(targets, [](const Target& target) { return target.is_refused(); });
     write_functions(object, hooked_functions(targets, writer), loops_,
                     std::span(outcomes).last(loops_.size()), writer);

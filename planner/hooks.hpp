@@ -1,7 +1,7 @@
 // From the user's patterns to the hooks of each file.
 #pragma once
 #include "binary/search/search.hpp"
-#include "common/settings/settings.hpp"
+#include "common/settings/rules.hpp"
 #include "planner/plan_writer.hpp"
 #include "planner/request.hpp"
 
@@ -9,11 +9,11 @@ namespace perfregion::planner {
 
 class HookPlanner {
 public:
-    HookPlanner(RequestedPatterns requested, OpsSource ops)
+    HookPlanner(RequestedPatterns requested, const Rules& rules)
         : search_(std::move(requested.patterns)),
           origins_(std::move(requested.origins)),
           loops_(std::move(requested.loops)),
-          ops_(ops) {}
+          rules_(rules) {}
 
     // Give it the files in the order in which they were loaded.
     void plan_file(const RequestedFile& file, PlanWriter& writer);
@@ -24,7 +24,7 @@ private:
     binary::Search search_;
     std::vector<layout::Origin> origins_;
     std::vector<binary::LoopPattern> loops_;
-    OpsSource ops_;
+    Rules rules_;
 };
 
 }  // namespace perfregion::planner

@@ -45,17 +45,9 @@ void reply(PlanWriter& writer) {
         throw std::runtime_error("cannot write the plan");
 }
 
-OpsSource ops_from(std::string_view word) {
-    if (word == "one") return {};
-    Problem problem;
-    const auto ops = parse_ops(word, problem);
-    if (!ops) throw std::invalid_argument(problem.c_str());
-    return *ops;
-}
-
 void answer_hooks(Request& request) {
-    const OpsSource ops = ops_from(request.word());
-    HookPlanner planner(request.patterns(), ops);
+    const Rules rules = request.rules();
+    HookPlanner planner(request.patterns(), rules);
     for (const RequestedFile& file : request.files()) {
         PlanWriter writer;
         planner.plan_file(file, writer);

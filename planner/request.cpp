@@ -12,6 +12,14 @@ std::string_view Request::word() {
     return take_field(rest_, '\0');
 }
 
+// The library has warned of bad items, and leaves out the same.
+Rules Request::rules() {
+    Rules rules;
+    Problem ignored;
+    for (const Option option : layout::kOptions) rules.read(option, word(), ignored);
+    return rules;
+}
+
 RequestedPatterns Request::patterns() {
     RequestedPatterns requested;
     for (std::string_view text = word(); !text.empty(); text = word()) {

@@ -7,6 +7,7 @@
 #include "binary/loops/pattern.hpp"
 #include "binary/search/pattern.hpp"
 #include "common/recording/layout.hpp"
+#include "common/settings/rules.hpp"
 
 namespace perfregion::planner {
 
@@ -27,6 +28,7 @@ public:
     explicit Request(std::string_view words) : rest_(words) {}
 
     std::string_view word();
+    Rules rules();  // they refer to the words
     RequestedPatterns patterns();
     RequestedFile file();
     std::vector<RequestedFile> files();

@@ -2,6 +2,7 @@
 #include "binary/patching/patchable.hpp"
 #include "binary/search/search.hpp"
 #include "common/plan/layout.hpp"
+#include "common/recording/origins.hpp"
 
 namespace perfregion::planner {
 
@@ -12,12 +13,16 @@ struct Target {
     bool is_named_exactly;  // by any pattern
     layout::Origin origin;
     binary::Candidate verdict;
-    plan::IntegerType ops_type{};
+    bool may_be_left_out;  // it is a coroutine's body, and the pattern has found the coroutine too
+    plan::Operand ops{};
+    RuleNumbers rules{};
 
+    std::string region() const { return std::string(layout::traits_of(origin).prefix) + match->region; }
+    bool reads_operand() const { return ops.source.from != OperandSource::nothing; }
     bool is_refused() const { return verdict.method == binary::Method::refused; }
-    void refuse(const char* reason) {
+    void refuse(std::string reason) {
         verdict.method = binary::Method::refused;
-        verdict.reason = reason;
+        verdict.reason = std::move(reason);
     }
 };
 

@@ -3,8 +3,8 @@
 #include <unordered_map>
 
 #include "binary/names/spelling.hpp"
-#include "binary/search/glob.hpp"
 #include "binary/search/matcher.hpp"
+#include "common/base/glob.hpp"
 
 namespace perfregion::binary {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "binary/names/fortran.hpp"
 #include "binary/names/spelling.hpp"
-#include "binary/search/glob.hpp"
+#include "common/base/glob.hpp"
 #include "common/base/strings.hpp"
 
 namespace perfregion::binary {

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "binary/names/spelling.hpp"
-#include "binary/search/glob.hpp"
+#include "common/base/glob.hpp"
 #include "common/base/strings.hpp"
 
 namespace perfregion::binary {

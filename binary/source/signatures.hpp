@@ -5,7 +5,7 @@
 
 namespace perfregion::binary {
 
-// `index` counts integer and pointer registers from 0, as OpsSource does.
+// `index` counts integer and pointer registers from 0, as OperandSource does.
 plan::IntegerType argument_type(const Object& object, uint64_t function_address, uint32_t index);
 plan::IntegerType result_type(const Object& object, uint64_t function_address);
 

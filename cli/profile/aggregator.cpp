@@ -33,8 +33,7 @@ void Aggregator::add(const recorded::Process& process) {
     warnings_.add(process);
     series_source_ = series_.add(process, sources);
     profile_.running = profile_.running || process.running;
-    profile_.skip = std::max(profile_.skip, process.header.skip);
-    profile_.every = std::max(profile_.every, process.header.every);
+    rules_.add(process, profile_);
     if (process.threads.empty()) return add_hot(process.hot);
 
     add_process({process.header.pid, process.name, process.running, process.place});
@@ -196,6 +195,7 @@ Profile Aggregator::finish(Manifest run, const std::vector<Warning>& file_warnin
     warnings.insert(warnings.end(), file_warnings.begin(), file_warnings.end());
     const bool is_unexplained = profile_.regions.empty() && warnings.empty() && profile_.hot.empty();
     for (Warning& warning : warnings_.finish(profile_)) warnings.push_back(std::move(warning));
+    for (Warning& warning : rules_.warnings(profile_)) warnings.push_back(std::move(warning));
     restate_cost_warnings(profile_);
     if (auto warning = series_.warning()) warnings.push_back(std::move(*warning));
     hot_.finish(profile_);

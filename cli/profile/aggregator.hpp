@@ -5,6 +5,7 @@
 #include "cli/profile/hot_catalog.hpp"
 #include "cli/profile/marker_cost.hpp"
 #include "cli/profile/profile.hpp"
+#include "cli/profile/rules.hpp"
 #include "cli/profile/symbolizer.hpp"
 #include "cli/profile/warnings.hpp"
 
@@ -52,6 +53,7 @@ private:
     HotCatalog hot_;
     SeriesCatalog series_;
     WarningCollector warnings_;
+    RuleCollector rules_;
     MarkerCostCollector marker_cost_;
     std::map<std::pair<size_t, uint32_t>, size_t> rank_index_;  // by recording and number
     // These are of the process being added.

@@ -35,11 +35,22 @@ std::string slowdown_for(double share) {
                       : fmt::format("{:.1f} times slower", factor);
 }
 
-std::string remedy_for(const MarkerCost::Culprit& culprit, uint64_t every) {
-    const char* thinning = culprit.mostly_skipped ? ""
-                           : every > 1            ? "raise --every, or "
-                                                  : "add --every 100, or ";
-    return fmt::format("{}{}{}", thinning,
+// Whether the name can stand for itself between quotes, on a command line.
+bool can_be_pattern(std::string_view name) {
+    const auto is_awkward = [](unsigned char byte) { return byte < ' ' || byte == ';' || byte == '\''; };
+    return !name.empty() && trimmed(name) == name && std::ranges::none_of(name, is_awkward);
+}
+
+std::string thinning_for(const MarkerCost::Culprit& culprit) {
+    constexpr uint64_t kFirstEvery = 100;
+    if (culprit.mostly_skipped) return "";
+    if (!can_be_pattern(culprit.name))
+        return culprit.every > 1 ? "raise --every, or " : fmt::format("add --every {}, or ", kFirstEvery);
+    return fmt::format("add --every '{}={}', or ", culprit.name, std::max(kFirstEvery, 10 * culprit.every));
+}
+
+std::string remedy_for(const MarkerCost::Culprit& culprit) {
+    return fmt::format("{}{}{}", thinning_for(culprit),
                        culprit.is_hooked ? "use a narrower pattern" : "mark fewer or larger regions",
                        culprit.name.empty() ? "" : fmt::format(" (\"{}\" costs most)", culprit.name));
 }
@@ -72,6 +83,7 @@ void MarkerCostCollector::add(const recorded::Process& process) {
         Spent& spent = by_name_[{traits_of(name.origin).is_hooked, name.text}];
         spent.measured += measured;
         spent.skipped += skipped;
+        spent.every = process.thinning_of(name).every;
     }
     for (size_t thread = 0; thread < calibrated.size(); ++thread) {
         const layout::ThreadTimes& times = process.threads[thread].times;
@@ -99,6 +111,7 @@ std::optional<MarkerCost> MarkerCostCollector::finish() const {
         if (key.first != cost.culprit.is_hooked || spent.measured + spent.skipped <= most) continue;
         most = spent.measured + spent.skipped;
         cost.culprit.name = key.second;
+        cost.culprit.every = spent.every;
         cost.culprit.mostly_skipped = spent.skipped > spent.measured;
     }
     return cost;
@@ -113,10 +126,10 @@ std::optional<Warning> slowed_warning(const RunFacts& profile) {
     const double share = cost->cpu_nanoseconds_in_markers / cost->cpu_nanoseconds;
     if (share <= kNotableShare) return std::nullopt;
     // A saved report has no CPU time to take off.
-    return Warning{"slowed", fmt::format("{} made the measured threads {}{}: {}",
-                                         cost->culprit.is_hooked ? "hooks" : "markers", slowdown_for(share),
-                                         profile.since ? " over the whole run" : "",
-                                         remedy_for(cost->culprit, profile.every))};
+    return Warning{"slowed",
+                   fmt::format("{} made the measured threads {}{}: {}",
+                               cost->culprit.is_hooked ? "hooks" : "markers", slowdown_for(share),
+                               profile.since ? " over the whole run" : "", remedy_for(cost->culprit))};
 }
 
 }  // namespace perfregion

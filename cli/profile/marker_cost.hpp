@@ -19,6 +19,7 @@ private:
     struct Spent {
         double measured = 0;  // nanoseconds
         double skipped = 0;
+        uint64_t every = 1;
     };
 
     MarkerCost cost_;

@@ -57,6 +57,7 @@ void RunMerger::add(const Profile& run, size_t repeat, size_t pass) {
     if (!run.program) merged_.program.reset();
     if (merged_.program) add_tally(*merged_.program, *run.program, place);
     if (pass == 0) add_marker_cost(run.marker_cost);
+    merged_.ruled_thinnings.insert(run.ruled_thinnings.begin(), run.ruled_thinnings.end());
     merged_.running = merged_.running || run.running;
     merged_.passes = std::max(merged_.passes, pass + 1);
     for (const Warning& warning : run.warnings) add_warning(warning);

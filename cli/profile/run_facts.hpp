@@ -50,6 +50,7 @@ struct MarkerCost : CallsAndTime {
         bool is_hooked = false;
         bool mostly_skipped = false;  // its time went on skipped calls
         std::string name;
+        uint64_t every = 1;
     };
     // Of the threads whose CPU time is known, when they last noted both. Only their ratio counts.
     double cpu_nanoseconds = 0;
@@ -71,6 +72,13 @@ struct HookAdvice {
     std::string obstacle;  // and then why, as a clause
 };
 
+using RegionName = std::pair<std::string, layout::Origin>;
+
+// Where processes differ, the largest stands for all.
+inline void widen(Thinning& widest, Thinning other) {
+    widest = {std::max(widest.skip, other.skip), std::max(widest.every, other.every)};
+}
+
 struct RunFacts {
     Manifest run;
     std::optional<layout::Mode> mode;
@@ -83,9 +91,9 @@ struct RunFacts {
     std::vector<std::string> recordings;  // only where several were merged
     bool has_series = false;
     std::optional<std::string> since;  // the saved report that was subtracted
-    uint64_t skip = 0;
-    uint64_t every = 1;
-    size_t repeat = 1;  // the runs that were averaged
+    Thinning thinning{0, 1};
+    std::map<RegionName, Thinning> ruled_thinnings;  // where a pattern has set another
+    size_t repeat = 1;                               // the runs that were averaged
     size_t passes = 1;
     uint64_t threads_from_start = 0;  // the program's total has the others from their first marker
     std::optional<MarkerCost> marker_cost;
@@ -95,6 +103,10 @@ struct RunFacts {
     bool running = false;
     std::vector<Warning> warnings;
 
+    Thinning thinning_of(const RegionName& region) const {
+        const auto ruled = ruled_thinnings.find(region);
+        return ruled != ruled_thinnings.end() ? ruled->second : thinning;
+    }
     bool is_simulated() const { return mode == layout::Mode::simulate; }
     bool compares_ranks() const { return ranks.size() > 1 && !since; }
 };

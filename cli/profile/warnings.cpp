@@ -88,17 +88,6 @@ Unbalanced sum_of(const ByThread& threads) {
     return sum;
 }
 
-Warning thinned_warning(const Profile& profile, uint64_t skipped_calls) {
-    std::string how;
-    if (profile.skip != 0)
-        how = fmt::format("the first {} left out",
-                          profile.skip == 1 ? "call was" : fmt::format("{} calls were", profile.skip));
-    if (profile.every > 1)
-        how += fmt::format("{}one call in {} was measured", how.empty() ? "" : ", and then ", profile.every);
-    return {"sampled",
-            fmt::format("{}, on each path and thread: no total has the {} skipped", how, skipped_calls)};
-}
-
 std::optional<Warning> thread_warning(ThreadProblem problem, WarningCollector::Occurrences seen) {
     const auto warning = [&](const char* kind, const std::string& what) {
         return Warning{kind, counted_noun(seen.count, "thread") + " " + what};
@@ -199,7 +188,6 @@ void WarningCollector::add(const recorded::Process& process) {
         ++occurrences.count;
         if (thread.problem_error != 0) occurrences.error = thread.problem_error;
     }
-    for (const recorded::Node& node : process.nodes) add_to(skipped_calls_, node.skipped_calls);
     add_unbalanced(process);
     events_.add(process);
     other_threads_.add(process);
@@ -233,7 +221,6 @@ void WarningCollector::add_unbalanced(const recorded::Process& process) {
 std::vector<Warning> WarningCollector::finish(const Profile& profile) const {
     std::vector<Warning> warnings = events_.finish(profile.events);
     if (auto warning = other_threads_.warning()) warnings.push_back(std::move(*warning));
-    if (skipped_calls_ != 0) warnings.push_back(thinned_warning(profile, skipped_calls_));
     for (const auto& [problem, seen] : thread_problems_) {
         if (auto warning = thread_warning(problem, seen)) warnings.push_back(std::move(*warning));
     }

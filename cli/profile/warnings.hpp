@@ -29,8 +29,6 @@ public:
     };
 
 private:
-    using RegionName = std::pair<std::string, layout::Origin>;
-
     void add_unbalanced(const recorded::Process& process);
 
     EventWarningCollector events_;
@@ -40,7 +38,6 @@ private:
     uint64_t null_names_ = 0;
     uint64_t past_limits_ = 0;
     uint64_t past_call_sites_ = 0;
-    uint64_t skipped_calls_ = 0;
     uint64_t too_reentrant_ = 0;
     Occurrences out_of_space_;
 };

@@ -13,7 +13,12 @@ void Agreement::reconcile(RunFolder& folder, recorded::Process& process) {
     tell_events_apart(folder, process);
     measuring_.insert(&folder);
     for (const recorded::Event& event : process.events) askers_[event.name].insert(&folder);
-    if (!process.threads.empty()) thinnings_.emplace(process.header.skip, process.header.every);
+    if (process.threads.empty()) return;
+    std::vector<std::string> rules;
+    for (const recorded::Rule& rule : process.rules) {
+        if (thins(rule.option)) rules.push_back(flag_of(rule.option) + rule.text);
+    }
+    thinnings_.emplace(process.default_thinning(), std::move(rules));
 }
 
 void Agreement::require_same_model(const RunFolder& folder, const recorded::Process& process) {

@@ -9,6 +9,7 @@
 
 #include "cli/recording/call_log.hpp"
 #include "common/recording/origins.hpp"
+#include "common/settings/rules.hpp"
 
 namespace perfregion::recorded {
 
@@ -81,6 +82,14 @@ struct CallValue {
 struct Name {
     std::string text;
     layout::Origin origin = layout::Origin::marker;
+    layout::RuleNumbers rules = {};
+};
+
+// PATTERN=VALUE
+struct Rule {
+    layout::Option option;
+    std::string text;
+    uint64_t count;
 };
 
 struct Module {
@@ -163,11 +172,17 @@ struct Process {
     std::vector<Event> events;
     std::vector<Calibration> calibrations;
     std::vector<ThreadPart> threads;
+    std::vector<Rule> rules;
     std::vector<Name> names;
     std::vector<Module> modules;
     std::vector<Callers> callers;
     std::vector<Node> nodes;  // in the order of their offsets
     std::vector<HotCounts> hot;
+
+    Thinning default_thinning() const { return {header.skip, header.every}; }
+    Thinning thinning_of(const Name& region) const {
+        return thinning_by(region.rules, rules, default_thinning());
+    }
 };
 
 }  // namespace perfregion::recorded

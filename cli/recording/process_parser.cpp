@@ -114,6 +114,7 @@ private:
         switch (kind) {
         case Kind::event: return add_event(extent);
         case Kind::calibration: return add_calibration(extent);
+        case Kind::rule: return add_rule(extent);
         case Kind::name: return add_name(extent);
         case Kind::histogram: return add_histogram(extent);
         case Kind::module: return add_module(extent);
@@ -235,6 +236,15 @@ private:
         }
     }
 
+    bool add_rule(Extent extent) {
+        if (extent.size < sizeof(layout::RuleRecord)) return false;
+        const auto record = part_of<layout::RuleRecord>(extent, 0);
+        if (record.length > extent.size - sizeof record) return false;
+        const std::string_view text = bytes_.substr(extent.offset + sizeof record, record.length);
+        process_.rules.push_back({record.option, std::string(text), record.count});
+        return true;
+    }
+
     bool add_name(Extent extent) {
         if (extent.size < sizeof(layout::NameRecord)) return false;
         const auto& record = at<layout::NameRecord>(extent.offset);
@@ -242,7 +252,9 @@ private:
         if (length > extent.size - sizeof record || length > layout::kMaxNameBytes) return false;
         const layout::Origin origin = load(record.origin);
         if (index_of(origin) >= layout::kOrigins) return false;
-        process_.names.push_back({{layout::tail_of<const char>(&record), length}, origin});
+        process_.names.push_back({{layout::tail_of<const char>(&record), length},
+                                  origin,
+                                  part_of<layout::RuleNumbers>(extent, sizeof record + length + 1)});
         names_.add(extent.offset);
         return true;
     }

@@ -62,7 +62,7 @@ Settings adopt_settings(const FlagValues& flags) {
         if (message.starts_with(given->first + ':')) message.replace(0, given->first.size(), long_name(flag));
     }
     if (!message.empty()) throw LaunchError(kLauncherFailed, message);
-    if (settings.ops.from != OpsSource::one && settings.functions.empty() && settings.laps.empty()) {
+    if (settings.rules.reads_anything(Option::ops) && settings.functions.empty() && settings.laps.empty()) {
         throw LaunchError(
             kLauncherFailed,
             "--ops (PERFREGION_OPS) applies to hooked calls, and nothing is hooked; add --function "

@@ -7,11 +7,12 @@
 #include <string_view>
 
 #include "common/recording/layout.hpp"
+#include "common/settings/rules.hpp"
 
 namespace perfregion::plan {
 
 // Changes with this file and with request.hpp, so that a library refuses another release's planner.
-inline constexpr uint64_t kMagic = 0x33304e414c505250;  // "PRPLAN03"
+inline constexpr uint64_t kMagic = 0x34304e414c505250;  // "PRPLAN04"
 
 // Items that lie `offset` bytes into the block, aligned.
 template <class Item>
@@ -72,10 +73,18 @@ struct IntegerType {
     bool by_reference;  // the register holds its address, as in Fortran. `bits` is then known
 };
 
+// An argument or the result.
+struct Operand {
+    OperandSource source;
+    IntegerType type;
+};
+
 struct Hook {
     Chars name;  // of its region
     layout::Origin origin;
-    IntegerType ops_type;
+    // Not of a loop.
+    Operand ops = {};
+    RuleNumbers rules = {};
 };
 
 enum class Method : uint32_t {

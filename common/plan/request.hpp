@@ -1,16 +1,16 @@
 // What the library asks of the planner. A request is words, each ended by NUL, on the planner's standard
 // input. The reply on its standard output is FilePlans, one after the other.
 //
-// - hooks OPS PATTERN... "" FILE...: a plan for each FILE.
+// - hooks RULES PATTERN... "" FILE...: a plan for each FILE.
 // - places ADDRESS FILE: one with `places`, of ADDRESS and of all that looks like an OpenMP body.
 // - explain PATTERN... "" FILE...: one with a `no-match` warning for each PATTERN. The first FILE is the
 //   program.
 // - encode-event MODES NAME: one whose `data` is a NativeEvent, of events/native.hpp.
 // - list-events ONLY: one whose `data` is their names, each ended by NUL.
 //
-// OPS is as --ops takes it, or `one`. ADDRESS is hexadecimal. MODES has `u`, `k` or both. A PATTERN is one of
-// the letters below, then its text; those of loops come last. A FILE is two words: a path that opens it, and
-// the path that it is known by.
+// RULES is a word for each layout::Option, as its variable has it. ADDRESS is hexadecimal. MODES has `u`, `k`
+// or both. A PATTERN is one of the letters below, then its text; those of loops come last. A FILE is two
+// words: a path that opens it, and the path that it is known by.
 #pragma once
 #include <cstddef>
 #include <string_view>

@@ -3,6 +3,8 @@
 // Little-endian; a reference to a record is its offset in the file, and 0 is none.
 // A record may grow at its end. What an older record is too short to hold reads as zeros.
 #pragma once
+#include <array>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 
@@ -87,7 +89,7 @@ struct alignas(kAlignment) ProcessHeader {
     int32_t space_error;    // the errno behind out_of_space
     uint32_t reserved;
     uint64_t past_call_sites;  // hooked calls not measured, for want of a stub to return through
-    uint64_t skip;             // the settings behind NodeRecord::skipped_calls
+    uint64_t skip;             // of the regions that no RuleRecord applies to
     uint64_t every;
     uint64_t series_limit;   // in bytes; 0 without --series
     uint64_t series_full;    // 1 once calls are left out of the series, at that limit or out of space
@@ -114,7 +116,8 @@ enum class Kind : uint32_t {
     series,
     rank,
     sampling,
-    samples
+    samples,
+    rule
 };
 
 // `size` is set first and `kind` last. A record only refers to earlier ones, but for
@@ -236,7 +239,34 @@ struct ThreadRecord : Record {
 // See origins.hpp.
 enum class Origin : uint8_t { marker, function, lap, loop };
 
-// Followed by `length` bytes.
+// What may be set for some regions only, as PATTERN=VALUE.
+enum class Option : uint32_t { ops, skip, every };
+inline constexpr std::array kOptions{Option::ops, Option::skip, Option::every};
+
+// One for each PATTERN=VALUE. They are numbered from 1. Followed by `length` bytes, as the user wrote it.
+struct RuleRecord : Record {
+    Option option;
+    uint32_t length;
+    uint64_t count;  // of --skip or --every
+};
+
+// For each option, the rule that applies to a region; or 0.
+struct RuleNumbers {
+    uint8_t by_option[kOptions.size()];
+
+    uint8_t& operator[](Option option) { return by_option[static_cast<size_t>(option)]; }
+    uint8_t operator[](Option option) const { return by_option[static_cast<size_t>(option)]; }
+};
+
+// Which calls of a path, on each thread, are measured.
+struct Thinning {
+    uint64_t skip;
+    uint64_t every;
+
+    auto operator<=>(const Thinning&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
+};
+
+// Followed by `length` bytes, a NUL, and RuleNumbers.
 struct NameRecord : Record {
     uint32_t length;
     Origin origin;

@@ -27,6 +27,15 @@ std::string_view find_packed(std::string_view packed, std::string_view name) {
     }
 }
 
+const char* variable_of(Option option) {
+    switch (option) {
+    case Option::ops: return variable::kOps;
+    case Option::skip: return variable::kSkip;
+    case Option::every: return variable::kEvery;
+    }
+    return "";
+}
+
 }  // namespace
 
 std::string_view environment_value(std::string_view name) {
@@ -42,21 +51,25 @@ Settings settings_from_environment(Problem& problem) {
     settings.laps = environment_value(variable::kLap);
     settings.loops = environment_value(variable::kLoop);
 
+    const auto note = [&](const char* name, const Problem& bad) {
+        if (!bad.empty() && problem.empty()) problem.append(name, ": ", bad);
+    };
     const auto read = [&](const char* name, auto& setting, auto parse) {
         const std::string_view text = trimmed(environment_value(name));
         if (text.empty()) return;
         Problem bad;
         if (const auto value = parse(text, bad)) setting = *value;
-        if (!bad.empty() && problem.empty()) problem.append(name, ": ", bad);
+        note(name, bad);
     };
     const auto count = [](uint64_t least, uint64_t most) {
         return [=](std::string_view text, Problem& bad) { return parse_count(text, least, most, bad); };
     };
     read(variable::kMode, settings.mode, parse_mode);
-    read(variable::kOps, settings.ops, parse_ops);
-    read(variable::kSkip, settings.thinning.skip, count(0, INT64_MAX));
-    read(variable::kEvery, settings.thinning.every, count(1, INT64_MAX));
-    settings.thinning.varies = settings.thinning.every != 1;
+    for (const Option option : layout::kOptions) {
+        Problem bad;
+        settings.rules.read(option, environment_value(variable_of(option)), bad);
+        note(variable_of(option), bad);
+    }
     read(variable::kCallers, settings.callers, count(0, kMaxCallers));
     read(variable::kSeries, settings.series, count(0, 1));
     read(variable::kSeriesLimit, settings.series_limit, count(1, kMaxSeriesLimit));
@@ -91,27 +104,6 @@ std::optional<Adapters> parse_adapters(std::string_view text, Problem& problem) 
         }
     }
     return adapters;
-}
-
-std::optional<OpsSource> parse_ops(std::string_view text, Problem& problem) {
-    text = trimmed(text);
-    if (equal_ignoring_case(text, "return")) return OpsSource{OpsSource::result, 0};
-    const uint64_t number = equal_ignoring_case(first_chars(text, 3), "arg")
-                                ? parse_unsigned(after_chars(text, 3)).value_or(0)
-                                : 0;
-    if (number >= 1 && number <= kMaxOpsArgument)
-        return OpsSource{OpsSource::argument, static_cast<uint32_t>(number - 1)};
-    problem = Problem("cannot take operations from ", in_quotes(text), "; use 'return', or 'arg1' to 'arg",
-                      kMaxOpsArgument, "'");
-    return std::nullopt;
-}
-
-std::optional<uint64_t> parse_count(std::string_view text, uint64_t least, uint64_t most, Problem& problem) {
-    const auto number = parse_unsigned(trimmed(text));
-    if (number && *number >= least && *number <= most) return number;
-    problem = Problem(in_quotes(text), " is not a whole number from ", least);
-    if (most < INT64_MAX) problem.append(" to ", most);
-    return std::nullopt;
 }
 
 std::optional<Mode> parse_mode(std::string_view text, Problem& problem) {

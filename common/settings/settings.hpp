@@ -7,6 +7,7 @@
 
 #include "common/base/text.hpp"
 #include "common/recording/layout.hpp"
+#include "common/settings/rules.hpp"
 
 namespace perfregion {
 
@@ -55,22 +56,6 @@ inline constexpr const char* kDefaultOutput = "perfregion-out";
 
 inline constexpr uint64_t kMaxSeriesLimit = 65536;
 inline constexpr uint32_t kMaxCallers = 32;
-inline constexpr uint32_t kMaxOpsArgument = 16;
-
-// Where a hooked call's number of operations comes from.
-struct OpsSource {
-    enum { one, argument, result } from = one;
-    uint32_t argument_index = 0;  // among the integer and pointer arguments, from 0
-};
-
-// Which calls of a path, on each thread, are measured.
-struct Thinning {
-    uint64_t skip;
-    uint64_t every;
-    bool varies;  // which call of `every` is measured
-
-    bool leaves_some_out() const { return skip != 0 || every != 1; }
-};
 
 // The tools whose markers become regions.
 struct Adapters {
@@ -95,8 +80,7 @@ struct Settings {
     std::string_view loops;      // likewise
     bool openmp = false;
     Adapters adapters;
-    OpsSource ops;
-    Thinning thinning{0, 1, false};
+    Rules rules;
     uint32_t callers = 0;
     bool series = false;
     uint64_t series_limit = 1024;  // MiB for each process
@@ -119,8 +103,6 @@ Settings settings_from_environment(Problem& problem);
 
 std::optional<Mode> parse_mode(std::string_view text, Problem& problem);
 std::optional<Adapters> parse_adapters(std::string_view text, Problem& problem);
-std::optional<OpsSource> parse_ops(std::string_view text, Problem& problem);
-std::optional<uint64_t> parse_count(std::string_view text, uint64_t least, uint64_t most, Problem& problem);
 const char* name_of(Mode mode);
 
 }  // namespace perfregion

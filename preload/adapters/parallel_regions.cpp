@@ -49,7 +49,6 @@ uintptr_t thunk_of_body(uintptr_t address, const char* name) {
     Hook hook{};
     hook.original = address;
     hook.name = name;
-    hook.counts_one = true;
     if (const uintptr_t thunk = new_thunk(hook)) return thunk;
     note_warning("refused", Problem(name, " is not measured: ", kNoThunk));
     return address;

@@ -6,9 +6,6 @@
 
 namespace perfregion {
 
-// All ones or 0, in a way that the compiler cannot turn into a branch.
-[[gnu::always_inline]] inline uint64_t mask_if(bool condition) { return -totals::opaque(condition ? 1 : 0); }
-
 // Every change of the innermost region comes here, perhaps more than once, and possibly just before `top`
 // changes. The root stands for no region. Outside a pause this must cost a constant, so it has no branch.
 [[gnu::always_inline]] inline void publish_innermost(Thread& thread, const Slot& innermost) {

@@ -27,7 +27,7 @@ template <uint32_t N, class Step>
 [[gnu::always_inline]] inline uint64_t charge_pair(Ledger& ledger, const Cost* costs, size_t column,
                                                    const uint64_t& spent_before) {
     const uint64_t spent = arch::exchange_add(ledger.spent[column], costs[column].pair);
-    return totals::opaque(spent - spent_before);
+    return opaque(spent - spent_before);
 }
 
 using Stopped = View::Stopped;
@@ -343,7 +343,7 @@ void begin_thinned(const char* name) {
     const uint64_t key = thread->key_of(name);
     const Child& entry = thread->tree.top->children.probe(key);
     if (entry.key != key) return begin_slowly(name, *thread);
-    if (entry.slot->take_turn(thread->tree.settings().thinning))
+    if (entry.slot->take_turn(thread->tree.settings().varies_calls))
         return thread->reader->begin_on(name, *thread);
     push(*thread, *entry.slot, name, PERFREGION_CALLER_STACK);
     return thread->skip(*thread);

@@ -59,7 +59,7 @@ bool is_asked_for(Origin origin, const Settings& settings) {
 // A column is known if it is for every origin that the run has.
 Outcome conduct_all(uint64_t columns, const Settings& settings, const ScratchTree& scratch,
                     Calibration& result) {
-    const bool skips = settings.thinning.leaves_some_out();
+    const bool skips = settings.rules.leaves_calls_out();
     Outcome outcome = conduct<MarkerTrial>(columns, result, scratch, skips);
     for (const layout::OriginTraits& traits : layout::kOriginTraits) {
         if (outcome.known_columns != 0 && traits.is_hooked && is_asked_for(traits.origin, settings))
@@ -80,7 +80,7 @@ void forget_column(Calibration& result, uint32_t column) {
 }  // namespace
 
 bool calibrate(Thread& thread, const Settings& settings, uint32_t core_type, Calibration& result) {
-    const ScratchTree scratch(thread, core_type, settings.thinning.varies);
+    const ScratchTree scratch(thread, core_type, settings.rules.varies_calls());
     if (!scratch) return true;
     const Shape& shape = *thread.shape;
     // Under multiplexing, each turn has the hardware to itself while it is calibrated.

@@ -23,7 +23,10 @@ public:
                                                 nullptr,
                                                 0,
                                                 thread.ledger.costs.of,
-                                                {0, 1, varies},
+                                                {0, 1},
+                                                nullptr,
+                                                0,
+                                                varies,
                                                 0,
                                                 thread.reader->keeps_series});
         uint64_t* snapshots = planted ? thread.tree.new_words(Ledger::kSnapshots * words) : nullptr;

@@ -14,6 +14,7 @@
 #include "preload/objects/loaded.hpp"
 #include "preload/process/process.hpp"
 #include "preload/process/rank.hpp"
+#include "preload/process/rules.hpp"
 #include "preload/sampling/launcher_link.hpp"
 #include "preload/support/environment.hpp"
 #include "preload/support/libc.hpp"
@@ -83,7 +84,8 @@ void set_up() {
     refresh_objects();
     first_standard_error = StandardError::now();
     const Settings& settings = setup.settings = settings_from_environment(setup.problem);
-    take_hooked_ops_from(settings.ops);
+    keep_rules();
+    prepare_hooked_calls(settings.rules);
     if (settings.mode == Mode::simulate && !is_simulated()) {
         if (is_in_valgrinds_launcher()) return;
         setup.problem = Problem(variable::kMode, ": mode simulate works only under `perfregion run`");

@@ -7,7 +7,6 @@
 #include "preload/bracket/slow_path.hpp"
 #include "preload/bracket/steps.hpp"
 #include "preload/regions/nesting.hpp"
-#include "preload/regions/totals.hpp"
 #include "preload/sites/sites.hpp"
 
 extern "C" void perfregion_hook_pass();
@@ -17,7 +16,9 @@ namespace {
 
 using arch::EntryFrame;
 
-OpsSource ops_source;
+// By any hook. All then run the same instructions, so that one calibration serves them.
+bool arguments_are_read;
+bool results_are_read;
 
 // The top of the frame of a function that a loop is in. A run of the loop is like a call that the function
 // replaced itself with: while it lasts, the return address is a stub's. So whatever leaves the frame ends it,
@@ -35,43 +36,13 @@ uintptr_t stack_of(const Frame& frame) {
     return reinterpret_cast<uintptr_t>(&frame + 1);
 }
 
-// Negative is none, as for a failed read(). With no type known, what fits 32 bits is taken as an int.
-[[gnu::always_inline]] inline uint64_t as_ops(uint64_t word, const Hook& hook) {
-    const IntegerType type = hook.ops_type;
-    const unsigned guessed = 32U << (word >> 32 != 0 ? 1 : 0);
-    const unsigned unused = 64 - (type.bits != 0 ? type.bits : guessed);
-    const bool may_be_negative = type.is_signed || type.bits == 0 || type.bits == 64;
-    const uint64_t negative = (word << unused >> 63) & (may_be_negative ? 1 : 0);
-    return hook.counts_one ? 1 : (word << unused >> unused) & (negative - 1);
-}
-
-// An integer that is passed by reference may end where its page does, so only the aligned words that it lies
-// in are read. There is no branch: every hook must cost what calibration's does.
-[[gnu::always_inline]] inline uint64_t value_of(const uint64_t& argument, IntegerType type) {
-    using Word [[gnu::may_alias]] = uint64_t;
-    const uint64_t follows = totals::opaque(-static_cast<uint64_t>(type.by_reference & (argument != 0)));
-    const uintptr_t first = (argument & follows) | (reinterpret_cast<uintptr_t>(&argument) & ~follows);
-    const uintptr_t last = first + ((type.bits / 8U - 1) & 7 & follows);
-    const unsigned shift = first % 8 * 8;
-    const uint64_t low = *reinterpret_cast<const Word*>(first & ~7UL);
-    const uint64_t high = *reinterpret_cast<const Word*>(last & ~7UL);
-    return low >> shift | high << 1 << (63 - shift);
-}
-
 [[gnu::always_inline]] inline uint64_t ops_at_entry(const Hook& hook, const EntryFrame& frame) {
-    if (ops_source.from != OpsSource::argument) return ops_source.from == OpsSource::one ? 1 : 0;
-    const uint32_t index = ops_source.argument_index;
-    const auto* on_stack = reinterpret_cast<const uint64_t*>(stack_of(frame));
-    const uint64_t& argument = index < arch::kRegisterArguments ? frame.registers.arguments[index]
-                                                                : on_stack[index - arch::kRegisterArguments];
-    return as_ops(value_of(argument, hook.ops_type), hook);
+    return arguments_are_read ? hook.ops.at_entry(frame) : hook.ops.at_entry();
 }
 
 [[gnu::always_inline]] inline uint64_t ops_at_entry(const Hook&, const LoopFrame&) { return 1; }
 
-bool return_matters(const Hook& hook) {
-    return traits_of(hook.origin).ends_with_frame || ops_source.from == OpsSource::result;
-}
+bool return_matters(const Hook& hook) { return traits_of(hook.origin).ends_with_frame || results_are_read; }
 
 template <class Frame>
 const char* cache_key(const Hook& hook, const Frame& frame) {
@@ -165,7 +136,7 @@ template <class Frame>
     Slot& slot = *entry.slot;
     route(frame, hook, entry.site);
     push(thread, slot, as_name(hook), stack);
-    if (!slot.take_turn(thread.tree.settings().thinning)) {
+    if (!slot.take_turn(thread.tree.settings().varies_calls)) {
         thread.skip(thread);
         return nullptr;
     }
@@ -175,15 +146,31 @@ template <class Frame>
     return &slot.call;
 }
 
-[[gnu::always_inline]] inline void end_call(Thread& thread, const Hook& hook, uint64_t ops, uintptr_t stack) {
+// The slow path gets `told_ops`, which may be kOpsOfBegin, since its call need not be the top one.
+[[gnu::always_inline]] inline void end_call(Thread& thread, const Hook& hook, uintptr_t stack, uint64_t ops,
+                                            uint64_t told_ops) {
     thread.hook_stack = stack;
-    thread.hook_ops = ops;
-    end_unless_skipped(as_name(hook), ops == kOpsOfBegin ? thread.tree.top->call.ops : ops, thread);
+    thread.hook_ops = told_ops;
+    end_unless_skipped(as_name(hook), ops, thread);
+}
+
+[[gnu::always_inline]] inline void end_call(Thread& thread, const Hook& hook, uintptr_t stack) {
+    end_call(thread, hook, stack, thread.tree.top->call.ops, kOpsOfBegin);
+}
+
+// A call whose operations are its result began with none.
+[[gnu::always_inline]] inline void end_with_result(Thread& thread, const Hook& hook, uintptr_t stack,
+                                                   uint64_t result) {
+    const uint64_t ops = hook.ops.of_result(result);
+    if (traits_of(hook.origin).ends_with_frame)
+        return end_call(thread, hook, stack, ops + thread.tree.top->call.ops, ops | ~hook.ops.result_mask());
+    thread.lap_ops[hook.lap_number] += ops;
+    thread.open_gate();
 }
 
 [[gnu::noinline]] Thread* end_lap(Thread& thread, const Hook& hook, const EntryFrame& frame) {
-    end_call(thread, hook, std::exchange(thread.lap_ops[hook.lap_number], ops_at_entry(hook, frame)),
-             stack_of(frame));
+    const uint64_t ops = std::exchange(thread.lap_ops[hook.lap_number], ops_at_entry(hook, frame));
+    end_call(thread, hook, stack_of(frame), ops, ops);
     return admit(true);
 }
 
@@ -198,7 +185,10 @@ template <class Frame>
 
 }  // namespace
 
-void take_hooked_ops_from(OpsSource source) { ops_source = source; }
+void prepare_hooked_calls(const Rules& rules) {
+    arguments_are_read = rules.reads(Option::ops, OperandSource::argument);
+    results_are_read = rules.reads(Option::ops, OperandSource::result);
+}
 
 extern "C" void perfregion_hook_enter(EntryFrame& frame) {
     const Hook& hook = *reinterpret_cast<const Hook*>(frame.callee);
@@ -217,12 +207,9 @@ extern "C" void perfregion_hook_leave(const arch::ExitFrame& frame) {
     Thread* thread = admit(false);
     if (thread == nullptr) [[unlikely]]
         return;
-    const uint64_t ops = ops_source.from == OpsSource::result ? as_ops(frame.result(), hook) : kOpsOfBegin;
-    if (traits_of(hook.origin).ends_at_next_begin) {
-        thread->lap_ops[hook.lap_number] += ops;
-        return thread->open_gate();
-    }
-    end_call(*thread, hook, ops, stack_of(frame, &site));
+    // Otherwise no lap comes here.
+    if (results_are_read) return end_with_result(*thread, hook, stack_of(frame, &site), frame.result());
+    end_call(*thread, hook, stack_of(frame, &site));
 }
 
 extern "C" void perfregion_loop_begin(const Hook& hook, LoopFrame* frame_end) {
@@ -236,16 +223,16 @@ extern "C" void perfregion_loop_begin(const Hook& hook, LoopFrame* frame_end) {
 extern "C" void perfregion_loop_end(const Hook* hook, LoopFrame* frame_end) {
     LoopFrame& frame = frame_end[-1];
     const uint64_t index = stub_number(frame.return_address);
-    const uint64_t is_stub = totals::opaque(index < kStubs ? 1 : 0);
+    const uint64_t is_stub = opaque(index < kStubs ? 1 : 0);
     const Site& site = perfregion_sites[index * is_stub];
-    if (totals::opaque(is_stub & (site.hook == hook ? 1 : 0)) == 0) return charge_idle_probe();
+    if (opaque(is_stub & (site.hook == hook ? 1 : 0)) == 0) return charge_idle_probe();
     frame.return_address = site.return_address;
     if (Thread* thread = admit(false)) [[likely]]
-        end_call(*thread, *hook, kOpsOfBegin, stack_of(frame, &site));
+        end_call(*thread, *hook, stack_of(frame, &site));
 }
 
 void end_left_call(Thread& thread, const Hook& hook, uintptr_t stack) {
-    end_call(thread, hook, ops_source.from == OpsSource::result ? 0 : kOpsOfBegin, stack);
+    end_call(thread, hook, stack, thread.tree.top->call.ops, ~hook.ops.result_mask());
 }
 
 }  // namespace perfregion

@@ -161,7 +161,6 @@ private:
             Hook* hook =
                 loops != nullptr ? hook_for(object_, planned.origin, plan_.text(planned.name)) : nullptr;
             if (hook == nullptr) return nullptr;
-            hook->counts_one = true;
             *next++ = hook;
         }
         return loops;
@@ -178,7 +177,9 @@ private:
                 continue;
             }
             hook->original = next;
-            hook->ops_type = planned.ops_type;
+            hook->ops = Ops(planned.ops);
+            hook->rules = planned.rules;
+            hook->has_rules = true;
             *thunk = arch::thunk_to(reinterpret_cast<uintptr_t>(perfregion_hook_entry),
                                     reinterpret_cast<uintptr_t>(hook));
             next = reinterpret_cast<uintptr_t>(thunk++);

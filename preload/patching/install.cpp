@@ -34,12 +34,7 @@ struct Waiting {
 };
 
 void begin_request(Request& request) {
-    const OpsSource ops = setup.settings.ops;
-    if (ops.from == OpsSource::argument) {
-        request.add(Text<16>("arg", ops.argument_index + 1).view());
-    } else {
-        request.add(ops.from == OpsSource::result ? "return" : "one");
-    }
+    for (const Option option : layout::kOptions) request.add(setup.settings.rules.list(option));
     for (const Pattern& pattern : patterns()) pattern.add_to(request);
     request.add("");
 }

@@ -12,7 +12,6 @@ uintptr_t new_thunk(const Hook& wanted) {
     Hook* hook = new_hook(Origin::function, wanted.name);
     if (hook == nullptr) return 0;
     hook->original = wanted.original;
-    hook->counts_one = wanted.counts_one;
     hook->heard_up_to = wanted.heard_up_to;
     hook->edit = wanted.edit;
 

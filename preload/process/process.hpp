@@ -1,6 +1,7 @@
 // What the threads of a process share.
 #pragma once
 #include <optional>
+#include <span>
 
 #include "common/recording/run.hpp"
 #include "events/plan.hpp"
@@ -21,7 +22,10 @@ struct ProcessSampling;
 
 // Decided when the program starts. A forked child keeps it.
 struct Setup {
-    Settings settings;  // its text lasts only until the program changes its environment
+    Settings settings;  // its text, but for the rules', lasts only until the program changes its environment
+    std::span<const Rule> rules;  // those with a pattern
+    bool varies_calls;            // as the rules would say, more quickly
+    bool leaves_calls_out;
     CounterPlan plan;
     SamplingPlan sampling;
     Shape shape;

@@ -5,6 +5,7 @@
 #include "preload/process/notes.hpp"
 #include "preload/process/process.hpp"
 #include "preload/process/rank.hpp"
+#include "preload/process/rules.hpp"
 #include "preload/storage/first_root.hpp"
 #include "preload/support/descriptors.hpp"
 #include "preload/support/say.hpp"
@@ -23,8 +24,8 @@ layout::ProcessHeader new_header(layout::Mode mode) {
     header.mode = mode;
     header.unrecorded = process->unreported;
     header.series_limit = setup.settings.series ? setup.settings.series_limit << 20 : 0;
-    header.skip = setup.settings.thinning.skip;
-    header.every = setup.settings.thinning.every;
+    header.skip = setup.settings.rules.default_thinning().skip;
+    header.every = setup.settings.rules.default_thinning().every;
     header.pid = process->pid;
     header.parent_pid = static_cast<int32_t>(sys::call(SYS_getppid));
     header.began_run = setup.began_run == process->pid ? 1 : 0;
@@ -125,7 +126,7 @@ std::optional<Loss> begin_recording(layout::Mode mode) {
     write_kept_notes();
     warn("setting", setup.problem);
     if (setup.run.live.empty()) warn(kAdviceWarning, setup.plan.advice);
-    if (record_rank(store.is_live()) && record_events()) return std::nullopt;
+    if (record_rank(store.is_live()) && record_events() && record_rules()) return std::nullopt;
     return Loss{Cause::failure, store.header()->space_error};
 }
 

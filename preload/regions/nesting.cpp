@@ -270,7 +270,7 @@ Call& open_region(Tree& tree, const Start& start) {
     slot->open_as = kSettled;
     tree.top = slot;
     renew(slot->call, *slot, start);
-    if (slot->take_turn(tree.settings().thinning)) ++slot->node->begun;
+    if (slot->take_turn(tree.settings().varies_calls)) ++slot->node->begun;
     return slot->call;
 }
 

@@ -7,6 +7,7 @@
 #include "common/recording/histogram.hpp"
 #include "common/recording/layout.hpp"
 #include "preload/regions/cost.hpp"
+#include "preload/support/opaque.hpp"
 
 namespace perfregion::totals {
 
@@ -15,12 +16,6 @@ using layout::GroupTotals;
 using layout::NodeRecord;
 
 inline constexpr int64_t kNotCounted = INT64_MIN;
-
-// Keeps the compiler from working a value out again in a costlier way.
-[[gnu::always_inline]] inline uint64_t opaque(uint64_t value) {
-    asm("" : "+r"(value));
-    return value;
-}
 
 inline ColumnTotals* columns_of(NodeRecord& node) { return layout::tail_of<ColumnTotals>(&node); }
 

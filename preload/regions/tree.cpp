@@ -34,6 +34,17 @@ Name* find(const Table<Name>& names, const NameKey& key) {
                       [&](const Name& name) { return name.origin == key.origin && name.text == key.text; });
 }
 
+RuleNumbers rules_for(const NameKey& key, const Hook* hook, std::span<const Rule> rules) {
+    const bool is_planned = hook != nullptr && hook->has_rules;
+    RuleNumbers numbers = is_planned ? hook->rules : RuleNumbers{};
+    for (const Rule& rule : rules) {
+        if (!thins(rule.option)) continue;
+        if (rule.names(key.text, key.origin) || (!is_planned && rule.names_as_glob(key.text, key.origin)))
+            numbers[rule.option] = std::max(numbers[rule.option], rule.number);
+    }
+    return numbers;
+}
+
 // libc keeps a thread's variables at the top of its stack. The first thread's stack is above all else.
 uintptr_t top_of_own_stack() {
     const bool is_first = sys::call(SYS_gettid) == sys::call(SYS_getpid);
@@ -70,10 +81,13 @@ Name* Tree::name(const char* text_or_hook) {
 
     const size_t length = key.text.size();
     if (is_full() || length > layout::kMaxNameBytes) return past_limit();
-    const auto stored = new_record<layout::NameRecord>(length + 1);
+    const auto stored = new_record<layout::NameRecord>(length + 1 + sizeof(RuleNumbers));
     if (stored.record == nullptr) return nullptr;
     char* copy = layout::tail_of<char>(stored.record);
     std::memcpy(copy, key.text.data(), length);
+    const std::span all_rules(settings_.rules, settings_.rule_count);
+    const RuleNumbers rules = rules_for(key, hook, all_rules);
+    std::memcpy(copy + length + 1, &rules, sizeof rules);
     stored.record->length = static_cast<uint32_t>(length);
     stored.record->origin = key.origin;
     publish(*stored.record, layout::Kind::name);
@@ -86,6 +100,7 @@ Name* Tree::name(const char* text_or_hook) {
     name->offset = stored.offset;
     name->origin = key.origin;
     name->hook = hook;
+    name->thinning = thinning_by(rules, all_rules, settings_.thinning);
     return names_.insert(*name, arena_) ? name : nullptr;
 }
 
@@ -125,7 +140,8 @@ Slot* Tree::child(Slot& parent, Name& name, Callers* callers) {
     slot->name = &name;
     slot->callers = callers;
     slot->costs = settings_.costs[index_of(name.origin)];
-    slot->to_skip = settings_.thinning.skip;
+    slot->to_skip = name.thinning.skip;
+    slot->every = name.thinning.every;
     slot->outlives_frame = name.traits().ends_with_frame ? 0 : UINTPTR_MAX;
     slot->namesake = namesake == root_ ? nullptr : namesake;
     slot->depth = parent.depth + 1;

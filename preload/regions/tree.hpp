@@ -54,8 +54,9 @@ struct Name {
     std::string_view text;
     uint64_t offset;
     Origin origin;
-    const Hook* hook;      // any one of this name
-    Slot* slots;           // all that have this name
+    const Hook* hook;  // any one of this name
+    Slot* slots;       // all that have this name
+    Thinning thinning;
     bool outlives_frames;  // a call has ended after the function that began it returned
     // From the traits of a begin: see spelling.hpp.
     bool scoped;
@@ -89,8 +90,9 @@ struct Slot {
     uint32_t* buckets;  // null until it has a histogram
     const Cost* costs;  // of its origin, for each column
     uint64_t to_skip;   // calls before the next one that is measured
-    uint64_t rounds;    // of --every: each has one measured call
-    uint64_t place;     // of that call in the current round
+    uint64_t every;
+    uint64_t rounds;  // of --every: each has one measured call
+    uint64_t place;   // of that call in the current round
     // 0 for a hooked call, which has ended if the stack is back above its frame; else all ones.
     uintptr_t outlives_frame;
 
@@ -109,19 +111,19 @@ struct Slot {
     Call call;    // last: its snapshot follows
 
     // Whether the call that begins is one to measure.
-    [[gnu::always_inline]] bool take_turn(const Thinning& thinning) {
+    [[gnu::always_inline]] bool take_turn(const bool& varies) {
         call.skipped = to_skip != 0;
         if (call.skipped) {
             --to_skip;
             ++node->skipped_calls;
             return false;
         }
-        if (thinning.varies) choose_next_call(thinning.every);
+        if (varies) choose_next_call();
         return true;
     }
 
     // A fixed place would lock on to work with the same period. These are the same in every run.
-    [[gnu::always_inline]] void choose_next_call(uint64_t every) {
+    [[gnu::always_inline]] void choose_next_call() {
         uint64_t mixed = ++rounds * kHashFactor;
         mixed = (mixed ^ mixed >> 32) * kHashFactor;
         mixed = (mixed ^ mixed >> 32) * kHashFactor;
@@ -148,7 +150,11 @@ struct TreeSettings {
     Store* store;  // null: the records are private
     uint64_t thread_offset;
     const Cost (*costs)[layout::kMaxColumns];  // for each origin
-    Thinning thinning;
+    Thinning thinning;                         // where no rule applies
+    const Rule* rules;
+    size_t rule_count;
+    // Some region has --every. All then choose their next call, so that they cost the same.
+    bool varies_calls;
     uint32_t callers;
     bool series;
 };

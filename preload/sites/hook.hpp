@@ -2,15 +2,14 @@
 #pragma once
 #include <cstdint>
 
-#include "common/plan/layout.hpp"
 #include "common/recording/origins.hpp"
+#include "preload/sites/operand.hpp"
 #include "preload/support/muting.hpp"
 
 namespace perfregion {
 
 using layout::kOrigins;
 using layout::Origin;
-using plan::IntegerType;
 
 // A Hook's address stands for its name wherever a marker passes its text.
 struct Hook {
@@ -18,8 +17,9 @@ struct Hook {
     const char* name;    // lasts for ever. Hooks of one name and origin are one region
     uint64_t key;        // differs between hooks in the bits that no address has
     Origin origin;
-    IntegerType ops_type;  // of the argument or result that --ops names
-    bool counts_one;       // --ops does not apply
+    Ops ops;
+    RuleNumbers rules;
+    bool has_rules;  // the planner has matched their patterns, as it knows the function's other names
     uint8_t lap_number;
     Muting heard_up_to;  // usually none
     // If set, changes the register arguments of a call that is not measured.

@@ -6,8 +6,8 @@
 
 namespace perfregion {
 
-// Null past kMaxHooks, or past kMaxLaps names for laps. The caller sets `original`, and `ops_type` if it
-// knows it. Not thread-safe. A function with both kinds of hook reaches the lap's first, whose `original`
+// Null past kMaxHooks, or past kMaxLaps names for laps. The caller sets `original`, and what else
+// it knows. Not thread-safe. A function with both kinds of hook reaches the lap's first, whose `original`
 // is the thunk of the other.
 Hook* new_hook(Origin origin, const char* name);
 

@@ -35,7 +35,7 @@ void choose_reader(ThreadState& thread, bool by_page) {
 
 void serve_usual_thread() {
     usual_reader = &reader_for(setup.use_pages);
-    const bool thinned = setup.settings.thinning.leaves_some_out();
+    const bool thinned = setup.leaves_calls_out;
     if (setup.settings.hot && !thinned) return;  // the first markers serve any reader
     perfregion_own_abi.begin = thinned ? begin_thinned : usual_reader->begin;
     perfregion_own_abi.end = thinned ? end_thinned : usual_reader->end;

@@ -158,7 +158,10 @@ TreeSettings tree_settings(const Thread& thread, Store* store, uint64_t offset) 
             store,
             offset,
             thread.ledger.costs.of,
-            setup.settings.thinning,
+            setup.settings.rules.default_thinning(),
+            setup.rules.data(),
+            setup.rules.size(),
+            setup.varies_calls,
             setup.settings.callers,
             setup.settings.series};
 }

@@ -158,9 +158,10 @@ TEST_CASE_METHOD(Watched, "a slowed program gets one line, with a remedy for wha
     CHECK_THAT(slowed(15'000'000, 3'000'000), ContainsSubstring("25% slower"));
     CHECK_THAT(slowed(1'000'000, 3'000'000), ContainsSubstring("over 20 times"));
     const Profile first = profile();
-    CHECK(slowed(4'000'000, 3'000'000) ==
-          "hooks made the measured threads 4.0 times slower: add --every 100, or use a narrower pattern "
-          "(\"dear\" costs most)");
+    CHECK(
+        slowed(4'000'000, 3'000'000) ==
+        "hooks made the measured threads 4.0 times slower: add --every 'dear=100', or use a narrower pattern "
+        "(\"dear\" costs most)");
     CHECK(warnings_of(mean_of_two(first, profile()), "slowed").size() == 1);
 
     process.node(hooked).skipped_calls = 100'000;

@@ -3,9 +3,9 @@
 #include <random>
 #include <string>
 
-#include "binary/search/glob.hpp"
 #include "binary/search/matcher.hpp"
 #include "binary/search/word_finder.hpp"
+#include "common/base/glob.hpp"
 #include "tests/unit/catch.hpp"
 
 using namespace perfregion::binary;

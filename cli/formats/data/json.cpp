@@ -110,8 +110,8 @@ private:
         if (run.simulator) top_.add("simulator", *run.simulator);
         top_.add("exit", {{"code", or_null(run.ending.code)}, {"signal", or_null(run.ending.signal)}});
         top_.add("running", report_.running);
-        top_.add("skip", report_.skip);
-        top_.add("every", report_.every);
+        top_.add("skip", report_.thinning.skip);
+        top_.add("every", report_.thinning.every);
         top_.add("repeat", report_.repeat);
         top_.add("passes", report_.passes);
         top_.add("marker_cost", calls_and_time(report_.marker_cost));
@@ -171,6 +171,11 @@ private:
         entry.add("name", path.back());
         entry.add("path", path);
         entry.add("origin", region.origin_name());
+        if (!report_.ruled_thinnings.empty()) {
+            const Thinning thinning = report_.thinning_of({region.name, region.origin});
+            entry.add("skip", thinning.skip);
+            entry.add("every", thinning.every);
+        }
         if (region.chain) {
             const CallChain& chain = report_.chains[*region.chain];
             if (chain.site) entry.add("site", json_frame(*chain.site));

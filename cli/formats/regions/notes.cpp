@@ -157,8 +157,13 @@ std::string facts_of(const RunFacts& run) {
     if (!run.recordings.empty()) add(fmt::format("sum of {} recordings", run.recordings.size()));
     if (run.repeat > 1) add(fmt::format("mean of {} runs", run.repeat));
     if (run.passes > 1) add(fmt::format("{} passes", run.passes));
-    if (run.skip != 0) add(fmt::format("first {} left out", counted_noun(run.skip, "call")));
-    if (run.every > 1) add(fmt::format("one call in {} measured", run.every));
+    if (run.ruled_thinnings.empty()) {
+        const auto [skip, every] = run.thinning;
+        if (skip != 0) add(fmt::format("first {} left out", counted_noun(skip, "call")));
+        if (every > 1) add(fmt::format("one call in {} measured", every));
+    } else {
+        add("--skip or --every set by pattern");
+    }
     if (run.breakdown.grouping == Grouping::name) add("each name summed over its paths");
     if (run.run.cpu && !run.is_simulated()) add(*run.run.cpu);
     return facts;

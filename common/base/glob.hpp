@@ -4,7 +4,7 @@
 
 #include "common/base/strings.hpp"
 
-namespace perfregion::binary {
+namespace perfregion {
 
 // The size of the class that `glob` begins with, or 0. `[]` is none, as in operator[].
 constexpr size_t class_size(std::string_view glob) {
@@ -57,4 +57,4 @@ constexpr bool glob_matches(std::string_view glob, std::string_view text) {
     return glob.find_first_not_of('*') == std::string_view::npos;
 }
 
-}  // namespace perfregion::binary
+}  // namespace perfregion

@@ -1,0 +1,101 @@
+#include "common/settings/rules.hpp"
+
+#include "common/base/glob.hpp"
+#include "common/recording/origins.hpp"
+
+namespace perfregion {
+namespace {
+
+std::optional<OperandSource> parse_argument(std::string_view text) {
+    if (equal_ignoring_case(text, "none")) return OperandSource{};
+    if (!equal_ignoring_case(first_chars(text, 3), "arg")) return std::nullopt;
+    const uint64_t number = parse_unsigned(after_chars(text, 3)).value_or(0);
+    if (number < 1 || number > kMaxArgument) return std::nullopt;
+    return OperandSource{OperandSource::argument, static_cast<uint8_t>(number - 1)};
+}
+
+std::optional<OperandSource> parse_ops(std::string_view text, Problem& problem) {
+    if (equal_ignoring_case(text, "return")) return OperandSource{OperandSource::result};
+    if (const auto source = parse_argument(text)) return source;
+    problem = Problem("cannot take operations from ", in_quotes(text), "; use 'return', or 'arg1' to 'arg",
+                      kMaxArgument, "'");
+    return std::nullopt;
+}
+
+bool parse_value(std::string_view text, Rule& rule, Problem& problem) {
+    if (rule.option == Option::ops) {
+        const std::optional<OperandSource> source = parse_ops(text, problem);
+        rule.source = source.value_or(OperandSource{});
+        return source.has_value();
+    }
+    const auto count = parse_count(text, rule.option == Option::every ? 1 : 0, INT64_MAX, problem);
+    rule.count = count.value_or(0);
+    return count.has_value();
+}
+
+template <class Fits>
+bool fits_some_form(std::string_view region, layout::Origin origin, Fits fits) {
+    const std::string_view bare = after_chars(region, layout::traits_of(origin).prefix.size());
+    return fits(region) || fits(bare) || (origin == layout::Origin::loop && fits(file_name_of(bare)));
+}
+
+}  // namespace
+
+bool Rule::names(std::string_view region, layout::Origin origin) const {
+    return fits_some_form(region, origin, [&](std::string_view form) { return form == pattern; });
+}
+
+bool Rule::names_as_glob(std::string_view region, layout::Origin origin) const {
+    return fits_some_form(region, origin, [&](std::string_view form) { return glob_matches(pattern, form); });
+}
+
+const char* flag_of(Option option) {
+    switch (option) {
+    case Option::ops: return "--ops";
+    case Option::skip: return "--skip";
+    case Option::every: return "--every";
+    }
+    return "an unknown option";
+}
+
+// A pattern may have = in it, as operator== does, and a value has none.
+std::optional<Rule> Rules::parse(Option option, std::string_view item, Problem& problem) {
+    Rule rule{.option = option, .text = trimmed(item)};
+    if (rule.text.empty()) return std::nullopt;
+    const size_t equals = rule.text.rfind('=');
+    const bool has_pattern = equals != std::string_view::npos;
+    if (has_pattern) rule.pattern = trimmed(first_chars(rule.text, equals));
+    if (has_pattern && rule.pattern.empty()) {
+        problem = Problem(in_quotes(rule.text), " has no pattern before its =; give one, or the value alone");
+        return std::nullopt;
+    }
+    if (parse_value(trimmed(after_chars(rule.text, equals + 1)), rule, problem)) return rule;
+    if (has_pattern) problem.append(", after the last = of ", in_quotes(rule.text));
+    return std::nullopt;
+}
+
+void Rules::read(Option option, std::string_view list, Problem& problem) {
+    lists_[static_cast<size_t>(option)] = list;
+    while (!list.empty()) {
+        Problem bad;
+        const std::optional<Rule> rule = parse(option, take_field(list, ';'), bad);
+        if (rule && rule->pattern.empty()) {
+            defaults_[static_cast<size_t>(option)] = *rule;
+        } else if (rule && size_ < kMaxRules) {
+            ++size_;
+        } else if (rule) {
+            bad = Problem("PATTERN=VALUE may be given ", kMaxRules, " times in all; use globs");
+        }
+        if (problem.empty()) problem = bad;
+    }
+}
+
+std::optional<uint64_t> parse_count(std::string_view text, uint64_t least, uint64_t most, Problem& problem) {
+    const auto number = parse_unsigned(trimmed(text));
+    if (number && *number >= least && *number <= most) return number;
+    problem = Problem(in_quotes(text), " is not a whole number from ", least);
+    if (most < INT64_MAX) problem.append(" to ", most);
+    return std::nullopt;
+}
+
+}  // namespace perfregion

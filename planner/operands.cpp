@@ -1,0 +1,43 @@
+#include "planner/operands.hpp"
+
+#include <fmt/core.h>
+
+#include "binary/source/signatures.hpp"
+
+namespace perfregion::planner {
+namespace {
+
+void find_type(const binary::Object& object, Option option, plan::Operand& operand, Target& target) {
+    const binary::Function& function = target.match->function;
+    const auto refuse = [&](fmt::format_string<const char*> reason) {
+        target.refuse(fmt::format(reason, flag_of(option)));
+    };
+    if (target.is_refused() || operand.source.from == OperandSource::nothing || function.is_ifunc) return;
+    if (target.match->is_clone)
+        return refuse("the compiler may have moved this clone's arguments and result, which {} reads");
+    if (target.match->is_body)
+        return refuse(
+            "it is the body of a coroutine that was inlined, and lacks the arguments and result that {} "
+            "reads");
+    if (operand.source.from == OperandSource::result) {
+        operand.type = binary::result_type(object, function.address);
+        return;
+    }
+    operand.type = binary::argument_type(object, function.address, operand.source.argument_index);
+    // An address would pass for the number.
+    if (operand.type.bits != 0 || !binary::is_fortran(object, function)) return;
+    if (object.debug_info().unit_at(function.address))
+        return refuse(
+            "it is Fortran, and its debug information does not show the argument that {} names to be an "
+            "integer");
+    refuse(
+        "it is Fortran, so {} needs debug information to tell how its argument is passed: build it with -g");
+}
+
+}  // namespace
+
+void find_operand_types(const binary::Object& object, Target& target) {
+    find_type(object, Option::ops, target.ops, target);
+}
+
+}  // namespace perfregion::planner
