@@ -1,5 +1,6 @@
 /* Prints the instructions that a warm begin and end cost, counted with a counter of the program's own.
- * -DPAPI_REGIONS takes PAPI's markers in place of perfregion's, and -DHOOKED_CALLS a call of `hooked`. */
+ * -DPAPI_REGIONS takes PAPI's markers in place of perfregion's, and -DHOOKED_CALLS a call of `hooked`;
+ * -DARGUMENT=VALUE gives that an argument. */
 #include <linux/perf_event.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -10,6 +11,11 @@
 #ifdef PAPI_REGIONS
 #include <papi.h>
 #define PAIR() (PAPI_hl_region_begin("pair"), PAPI_hl_region_end("pair"))
+#elif defined(ARGUMENT)
+__attribute__((noipa)) void hooked(long argument) {
+    __asm__ __volatile__("movl $0, %%eax" : : "r"(argument) : "eax");
+}
+#define PAIR() hooked((long)(ARGUMENT))
 #elif defined(HOOKED_CALLS)
 /* With its call, 3 instructions. The first is long enough to patch. */
 __attribute__((noinline)) void hooked(void) { __asm__ __volatile__("movl $0, %%eax" : : : "eax"); }

@@ -69,7 +69,7 @@ void judge_targets(const Object& object, std::vector<Target>& targets) {
 plan::List<plan::Hook> write_hooks(std::span<const Target> targets, PlanWriter& writer) {
     std::vector<plan::Hook> hooks;
     for (const Target& target : targets)
-        hooks.push_back({writer.add(target.region()), target.origin, target.ops, target.rules});
+        hooks.push_back({writer.add(target.region()), target.origin, target.ops, target.split, target.rules});
     return writer.add(hooks);
 }
 
@@ -104,7 +104,8 @@ void HookPlanner::plan_object(const Object& object, std::vector<plan::Match>& ou
     judge_targets(object, targets);
     for (Target& target : targets) find_operand_types(object, target);
     warn_of_targets(object, search_.patterns(), targets, writer);
-    if (std::ranges::any_of(targets, &Target::reads_operand)) warn_of_unknown_types(object, writer);
+    if (std::ranges::any_of(targets, &Target::has_ops)) warn_of_unknown_types(object, Option::ops, writer);
+    if (std::ranges::any_of(targets, &Target::is_split)) warn_of_unknown_types(object, Option::split, writer);
     std::erase_if(targets, [](const Target& target) { return target.is_refused(); });
     write_functions(object, hooked_functions(targets, writer), loops_,
                     std::span(outcomes).last(loops_.size()), writer);

@@ -24,6 +24,13 @@ void find_type(const binary::Object& object, Option option, plan::Operand& opera
         return;
     }
     operand.type = binary::argument_type(object, function.address, operand.source.argument_index);
+    if (operand.source.form == OperandSource::string) {
+        if (binary::is_fortran(object, function))
+            return refuse("it is Fortran, whose texts have no end that {} could find");
+        if (operand.type.bits == 0 || operand.type.bits == 64) return;
+        return refuse(
+            "the argument that {} names as a string is no pointer: leave out :string, or name another");
+    }
     // An address would pass for the number.
     if (operand.type.bits != 0 || !binary::is_fortran(object, function)) return;
     if (object.debug_info().unit_at(function.address))
@@ -38,6 +45,7 @@ void find_type(const binary::Object& object, Option option, plan::Operand& opera
 
 void find_operand_types(const binary::Object& object, Target& target) {
     find_type(object, Option::ops, target.ops, target);
+    find_type(object, Option::split, target.split, target);
 }
 
 }  // namespace perfregion::planner

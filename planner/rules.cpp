@@ -22,8 +22,11 @@ bool applies(const Rule& rule, const binary::Matches& matches, const Target& tar
 }
 
 void adopt(const Rule& rule, Target& target) {
+    // A lap lasts until the next call, whatever its arguments.
+    if (rule.option == Option::split && target.origin == layout::Origin::lap) return;
     target.rules[rule.option] = rule.number;
     if (rule.option == Option::ops) target.ops.source = rule.source;
+    if (rule.option == Option::split) target.split.source = rule.source;
 }
 
 }  // namespace

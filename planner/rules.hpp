@@ -1,4 +1,4 @@
-// Which rule of --ops, --skip and --every each hook goes by.
+// Which rule of --ops, --split, --skip and --every each hook goes by.
 #pragma once
 #include <span>
 

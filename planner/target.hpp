@@ -15,10 +15,13 @@ struct Target {
     binary::Candidate verdict;
     bool may_be_left_out;  // it is a coroutine's body, and the pattern has found the coroutine too
     plan::Operand ops{};
+    plan::Operand split{};
     RuleNumbers rules{};
 
     std::string region() const { return std::string(layout::traits_of(origin).prefix) + match->region; }
-    bool reads_operand() const { return ops.source.from != OperandSource::nothing; }
+    bool has_ops() const { return ops.source.from != OperandSource::nothing; }
+    bool is_split() const { return split.source.from != OperandSource::nothing; }
+    bool reads_operand() const { return has_ops() || is_split(); }
     bool is_refused() const { return verdict.method == binary::Method::refused; }
     void refuse(std::string reason) {
         verdict.method = binary::Method::refused;

@@ -120,14 +120,14 @@ void warn_of_targets(const binary::Object& object, std::span<const binary::Patte
     }
 }
 
-void warn_of_unknown_types(const binary::Object& object, PlanWriter& writer) {
+void warn_of_unknown_types(const binary::Object& object, Option option, PlanWriter& writer) {
     const std::string& problem = object.debug_info().problem();
     if (problem.empty()) return;
     writer.warn(
         "symbols",
         fmt::format(
-            "--ops does not know the types in {}, and reads a value that fits 32 bits as an int, since {}",
-            object.file_name(), problem));
+            "{} does not know the types in {}, and reads a value that fits 32 bits as an int, since {}",
+            flag_of(option), object.file_name(), problem));
 }
 
 }  // namespace perfregion::planner

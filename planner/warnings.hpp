@@ -8,7 +8,7 @@ namespace perfregion::planner {
 void warn_of_targets(const binary::Object& object, std::span<const binary::Pattern> patterns,
                      std::span<const Target> targets, PlanWriter& writer);
 
-// If some debug information that --ops has asked for could not be read.
-void warn_of_unknown_types(const binary::Object& object, PlanWriter& writer);
+// If some debug information that the option has asked for could not be read.
+void warn_of_unknown_types(const binary::Object& object, Option option, PlanWriter& writer);
 
 }  // namespace perfregion::planner

@@ -42,6 +42,8 @@ Examples:
   perfregion run -f process_batch --ops arg2 --skip 10 ./app
   perfregion run -f 'db::Index::*' -f 'lzma_*@liblzma' ./app
   perfregion run -f malloc --callers 2 --every 100 ./app
+  perfregion run -f query -f probe --every 'probe=1000' ./app
+  perfregion run -f sqlite3_exec --split arg2:string ./app
   perfregion run -f 'sqlite3*' --flat --sort self --report top.txt sqlite3 db
   perfregion run --lap epoll_wait ./server
   perfregion run --openmp --per-thread ./solver

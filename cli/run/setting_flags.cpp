@@ -68,6 +68,11 @@ Settings adopt_settings(const FlagValues& flags) {
             "--ops (PERFREGION_OPS) applies to hooked calls, and nothing is hooked; add --function "
             "or --lap, or end a marked region with region_end_ops");
     }
+    if (settings.rules.reads_anything(Option::split) && settings.functions.empty()) {
+        throw LaunchError(
+            kLauncherFailed,
+            "--split (PERFREGION_SPLIT) applies to the calls of --function, and none is given; add one");
+    }
     if (flags.contains(variable::kSeriesLimit) && !settings.series)
         throw LaunchError(kLauncherFailed, "--series-limit applies to --series; add that");
     if (settings.hot_rate != 0 && settings.mode == Mode::simulate) {

@@ -38,6 +38,9 @@ inline constexpr SettingFlag kSettingFlags[] = {
     {"--ops", "SOURCE", variable::kOps, ';',
      "A hooked call's operations: arg1, arg2... or return\n"
      "PATTERN=SOURCE is for those functions only; repeatable"},
+    {"--split", "SOURCE", variable::kSplit, ';',
+     "A region for each value of an argument: arg1, arg2:string or arg3:log2\n"
+     "PATTERN=SOURCE is for those functions only; repeatable"},
     {"--skip", "N", variable::kSkip, ';', "Leave out a region's first N calls on each thread; or PATTERN=N"},
     {"--every", "N", variable::kEvery, ';', "Measure one call in each N; PATTERN=N in those regions only"},
     {"--callers", "N", variable::kCallers, 0, "Split regions by their N nearest callers"},

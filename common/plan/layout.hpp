@@ -12,7 +12,7 @@
 namespace perfregion::plan {
 
 // Changes with this file and with request.hpp, so that a library refuses another release's planner.
-inline constexpr uint64_t kMagic = 0x34304e414c505250;  // "PRPLAN04"
+inline constexpr uint64_t kMagic = 0x35304e414c505250;  // "PRPLAN05"
 
 // Items that lie `offset` bytes into the block, aligned.
 template <class Item>
@@ -84,6 +84,7 @@ struct Hook {
     layout::Origin origin;
     // Not of a loop.
     Operand ops = {};
+    Operand split = {};
     RuleNumbers rules = {};
 };
 

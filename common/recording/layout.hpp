@@ -240,8 +240,8 @@ struct ThreadRecord : Record {
 enum class Origin : uint8_t { marker, function, lap, loop };
 
 // What may be set for some regions only, as PATTERN=VALUE.
-enum class Option : uint32_t { ops, skip, every };
-inline constexpr std::array kOptions{Option::ops, Option::skip, Option::every};
+enum class Option : uint32_t { ops, skip, every, split };
+inline constexpr std::array kOptions{Option::ops, Option::skip, Option::every, Option::split};
 
 // One for each PATTERN=VALUE. They are numbered from 1. Followed by `length` bytes, as the user wrote it.
 struct RuleRecord : Record {

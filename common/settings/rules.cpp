@@ -22,9 +22,25 @@ std::optional<OperandSource> parse_ops(std::string_view text, Problem& problem) 
     return std::nullopt;
 }
 
+std::optional<OperandSource> parse_split(std::string_view text, Problem& problem) {
+    std::string_view form = text;
+    std::optional<OperandSource> source = parse_argument(take_field(form, ':'));
+    if (source && equal_ignoring_case(form, "log2")) {
+        source->form = OperandSource::log2;
+    } else if (source && equal_ignoring_case(form, "string")) {
+        source->form = OperandSource::string;
+    } else if (!source || !form.empty()) {
+        problem = Problem("cannot split by ", in_quotes(text),
+                          "; use argN, argN:string or argN:log2, with N from 1 to ", kMaxArgument);
+        return std::nullopt;
+    }
+    return source;
+}
+
 bool parse_value(std::string_view text, Rule& rule, Problem& problem) {
-    if (rule.option == Option::ops) {
-        const std::optional<OperandSource> source = parse_ops(text, problem);
+    if (!thins(rule.option)) {
+        const std::optional<OperandSource> source =
+            rule.option == Option::ops ? parse_ops(text, problem) : parse_split(text, problem);
         rule.source = source.value_or(OperandSource{});
         return source.has_value();
     }
@@ -54,6 +70,7 @@ const char* flag_of(Option option) {
     case Option::ops: return "--ops";
     case Option::skip: return "--skip";
     case Option::every: return "--every";
+    case Option::split: return "--split";
     }
     return "an unknown option";
 }

@@ -22,6 +22,7 @@ inline constexpr uint32_t kMaxRules = UINT8_MAX;  // with a pattern, of all opti
 struct OperandSource {
     enum From : uint8_t { nothing, argument, result } from = nothing;
     uint8_t argument_index = 0;  // among the integer and pointer arguments, from 0
+    enum Form : uint8_t { integer, log2, string } form = integer;
 };
 
 struct Rule {
@@ -29,7 +30,7 @@ struct Rule {
     uint8_t number = 0;  // from 1, among those with a pattern
     std::string_view text = {};
     std::string_view pattern = {};
-    OperandSource source = {};  // of --ops
+    OperandSource source = {};  // of --ops or --split
     uint64_t count = 0;         // of --skip or --every
 
     // By the name in reports, with or without a prefix such as `loop:`.
@@ -94,7 +95,7 @@ private:
 
     std::array<std::string_view, layout::kOptions.size()> lists_;
     std::array<Rule, layout::kOptions.size()> defaults_{
-        {{Option::ops}, {Option::skip}, {.option = Option::every, .count = 1}}};
+        {{Option::ops}, {Option::skip}, {.option = Option::every, .count = 1}, {Option::split}}};
     size_t size_ = 0;
 };
 

@@ -32,6 +32,7 @@ const char* variable_of(Option option) {
     case Option::ops: return variable::kOps;
     case Option::skip: return variable::kSkip;
     case Option::every: return variable::kEvery;
+    case Option::split: return variable::kSplit;
     }
     return "";
 }

@@ -25,6 +25,7 @@ inline constexpr const char* kLoop = "PERFREGION_LOOP";
 inline constexpr const char* kOpenMp = "PERFREGION_OPENMP";
 inline constexpr const char* kAdapters = "PERFREGION_ADAPTERS";
 inline constexpr const char* kOps = "PERFREGION_OPS";
+inline constexpr const char* kSplit = "PERFREGION_SPLIT";
 inline constexpr const char* kSkip = "PERFREGION_SKIP";
 inline constexpr const char* kEvery = "PERFREGION_EVERY";
 inline constexpr const char* kCallers = "PERFREGION_CALLERS";

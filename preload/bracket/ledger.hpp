@@ -27,11 +27,23 @@ inline constexpr uint32_t kDetours = 5;
 // So that one word can tell which detours were taken.
 constexpr uint64_t tag_of(Detour detour) { return 1UL << (8 * static_cast<uint32_t>(detour)); }
 
+// Work of ours that is no part of a begin or an end. Each has a constant.
+enum class Errand : uint32_t {
+    idle_probe,  // one that finds its loop closed
+    split,       // finding the hook of an argument's value
+    slow_split,  // the same, outside its pause
+};
+inline constexpr uint32_t kErrands = 3;
+
 // For one reader on one type of core.
 struct Costs {
     Cost of[kOrigins][layout::kMaxColumns];
     uint64_t detours[kDetours][layout::kMaxColumns];
-    uint64_t idle_probe[layout::kMaxColumns];  // one that finds its loop closed
+    uint64_t errands[kErrands][layout::kMaxColumns];
+
+    [[gnu::always_inline]] uint64_t* of_errand(Errand errand) {
+        return errands[static_cast<uint32_t>(errand)];
+    }
 };
 
 // What a column grew by in a pause, during which it was counted for so long.

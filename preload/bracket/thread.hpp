@@ -9,6 +9,7 @@
 #include "preload/regions/last.hpp"
 #include "preload/regions/literals.hpp"
 #include "preload/regions/tree.hpp"
+#include "preload/sites/label.hpp"
 
 namespace perfregion {
 
@@ -71,6 +72,7 @@ struct Thread {
     const Reader* plain_reader;  // the one behind `reader` under --hot, and else null
     OwnerNotes owner_notes;
     void (*skip)(Thread& thread);  // the reader's, one load nearer
+    LabelWriter label_writer;
 
     [[gnu::always_inline]] uint64_t key_of(const char* name) const {
         return reinterpret_cast<uintptr_t>(name) ^ salt;

@@ -60,10 +60,12 @@ bool is_asked_for(Origin origin, const Settings& settings) {
 Outcome conduct_all(uint64_t columns, const Settings& settings, const ScratchTree& scratch,
                     Calibration& result) {
     const bool skips = settings.rules.leaves_calls_out();
+    const bool splits = settings.rules.reads_anything(Option::split);
     Outcome outcome = conduct<MarkerTrial>(columns, result, scratch, skips);
     for (const layout::OriginTraits& traits : layout::kOriginTraits) {
         if (outcome.known_columns != 0 && traits.is_hooked && is_asked_for(traits.origin, settings))
-            outcome = conduct<HookTrial>(outcome.known_columns, result, scratch, traits.origin, skips);
+            outcome = conduct<HookTrial>(outcome.known_columns, result, scratch, traits.origin, skips,
+                                         splits && traits.origin == Origin::function);
     }
     return outcome;
 }
@@ -74,7 +76,7 @@ void forget_column(Calibration& result, uint32_t column) {
         result.spreads[origin][column] = {};
     }
     for (auto& detour : result.costs.detours) detour[column] = 0;
-    result.costs.idle_probe[column] = 0;
+    for (auto& errand : result.costs.errands) errand[column] = 0;
 }
 
 }  // namespace

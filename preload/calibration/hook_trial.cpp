@@ -2,6 +2,8 @@
 
 #include <perfregion.h>
 
+#include "preload/sites/split.hpp"
+
 // In common/arch/hooks/.
 extern "C" {
 void perfregion_trial_hooked();
@@ -80,17 +82,19 @@ uintptr_t address_of(Function function) { return reinterpret_cast<uintptr_t>(fun
 
 }  // namespace
 
-HookTrial::HookTrial(const ScratchTree& scratch, Origin origin, bool with_skipping)
-    : scratch_(scratch), origin_(origin), hook_(hooks[index_of(origin)]) {
+HookTrial::HookTrial(const ScratchTree& scratch, Origin origin, bool with_skipping, bool with_splitting)
+    : scratch_(scratch), origin_(origin), with_splitting_(with_splitting), hook_(hooks[index_of(origin)]) {
     hook_.name = "t";
     hook_.key = unused_key();
     hook_.origin = origin;
+    hook_.prelude = usual_prelude(origin);
     hook_.lap_number = kMaxLaps;
     hook_.heard_up_to = Muting::all;
     perfregion_trial_hook = &hook_;
     run_round(1);
     empty_.watch(scratch.slot(as_name(hook_), "o"));
-    for (Readings* readings : {&plain_once_, &once_, &plain_fast_, &fast_, &uncached_, &skipped_, &idle_}) {
+    for (Readings* readings :
+         {&plain_once_, &once_, &plain_fast_, &fast_, &uncached_, &skipped_, &idle_, &split_, &slow_split_}) {
         readings->watch(scratch.slot("w"));
     }
     if (with_skipping) to_skip_ = scratch.slot(as_name(hook_), "w");
@@ -135,6 +139,18 @@ void HookTrial::run_round(uint32_t empties) {
     run(perfregion_trial_empty, calls, plain_fast_);
     run(functions.hooked, calls, fast_);
     if (origin_ == Origin::loop) run(perfregion_trial_idle_probe, 1, idle_);
+    const auto run_split = [&](bool is_slow, Readings& readings) {
+        Split split(hook_, is_slow);
+        hook_.split = &split;
+        hook_.prelude = Prelude::split;
+        run(functions.hooked, 1, readings);
+        hook_.prelude = Prelude::none;
+        hook_.split = nullptr;
+    };
+    if (with_splitting_) {
+        run_split(false, split_);
+        run_split(true, slow_split_);
+    }
     if (to_skip_ == nullptr) return;
     to_skip_->to_skip = 1;
     run(functions.hooked, calls, skipped_);
@@ -154,7 +170,11 @@ bool HookTrial::conclude(uint32_t column, Calibration& result) const {
     cost.fast_begin = std::min(cost.pair / 3, fast_begin_and_slow_end);
     cost.slow_end = fast_begin_and_slow_end - cost.fast_begin;
     cost.slow_begin = in.typical(uncached_) - plain - cost.slow_end;
-    if (origin_ == Origin::loop) result.costs.idle_probe[column] = in.beyond(idle_, base);
+    if (origin_ == Origin::loop) result.costs.of_errand(Errand::idle_probe)[column] = in.beyond(idle_, base);
+    if (with_splitting_) {
+        result.costs.of_errand(Errand::split)[column] = in.beyond(split_, in.typical(fast_));
+        result.costs.of_errand(Errand::slow_split)[column] = in.beyond(slow_split_, in.typical(fast_));
+    }
     result.spreads[index_of(origin_)][column] = {in.spread(empty_), in.spread_or_doubt(fast_)};
     return in.all_known();
 }

@@ -8,7 +8,7 @@ namespace perfregion {
 
 class HookTrial {
 public:
-    HookTrial(const ScratchTree& scratch, Origin origin, bool with_skipping);
+    HookTrial(const ScratchTree& scratch, Origin origin, bool with_skipping, bool with_splitting);
     void run_round(uint32_t empties);
     // Returns false if the bracket was always disturbed.
     bool insist();
@@ -21,11 +21,12 @@ private:
 
     const ScratchTree& scratch_;
     Origin origin_;
+    bool with_splitting_;
     Hook& hook_;
     Slot* to_skip_ = nullptr;
     Readings empty_;
     // Of a marker's region around the calls.
-    Readings plain_once_, once_, plain_fast_, fast_, uncached_, skipped_, idle_;
+    Readings plain_once_, once_, plain_fast_, fast_, uncached_, skipped_, idle_, split_, slow_split_;
 };
 
 }  // namespace perfregion

@@ -8,6 +8,8 @@
 #include "preload/bracket/steps.hpp"
 #include "preload/regions/nesting.hpp"
 #include "preload/sites/sites.hpp"
+#include "preload/sites/split.hpp"
+#include "preload/support/peeking.hpp"
 
 extern "C" void perfregion_hook_pass();
 
@@ -162,7 +164,7 @@ template <class Frame>
 [[gnu::always_inline]] inline void end_with_result(Thread& thread, const Hook& hook, uintptr_t stack,
                                                    uint64_t result) {
     const uint64_t ops = hook.ops.of_result(result);
-    if (traits_of(hook.origin).ends_with_frame)
+    if (hook.prelude != Prelude::lap)
         return end_call(thread, hook, stack, ops + thread.tree.top->call.ops, ops | ~hook.ops.result_mask());
     thread.lap_ops[hook.lap_number] += ops;
     thread.open_gate();
@@ -174,13 +176,37 @@ template <class Frame>
     return admit(true);
 }
 
+[[gnu::always_inline]] inline void charge(Thread& thread, Errand errand) {
+    Ledger& ledger = thread.ledger;
+    const uint32_t columns = thread.shape->columns;
+    if (columns == 0) __builtin_unreachable();  // time has one
+    for (uint32_t c = 0; c < columns; ++c) ledger.spent[c] += ledger.costs.of_errand(errand)[c];
+}
+
 [[gnu::noinline]] void charge_idle_probe() {
     Thread* thread = admit_if_set_up();
     if (thread == nullptr) return;
-    Ledger& ledger = thread->ledger;
-    const uint32_t columns = thread->shape->columns;
-    for (uint32_t c = 0; c < columns; ++c) ledger.spent[c] += ledger.costs.idle_probe[c];
+    charge(*thread, Errand::idle_probe);
     thread->open_gate();
+}
+
+[[gnu::noinline]] const Hook& hook_of_value_slowly(Thread& thread, const Hook& function,
+                                                   const EntryFrame& frame) {
+    // No path knows the function's own hook, so open_slowly() will let such a call pass.
+    if (!is_on_own_stack(thread, stack_of(frame))) return function;
+    pause(thread);
+    const Muted muted(Muting::hooks);
+    const Hook& hook = function.split->find_or_add(function, frame, thread.label_writer, thread.tid);
+    charge(thread, Errand::slow_split);
+    resume(thread);
+    return hook;
+}
+
+[[gnu::noinline]] const Hook& hook_of_value(Thread& thread, const Hook& function, const EntryFrame& frame) {
+    const Hook* hook = function.split->find(frame);
+    if (hook == nullptr) return hook_of_value_slowly(thread, function, frame);
+    charge(thread, Errand::split);
+    return *hook;
 }
 
 }  // namespace
@@ -188,16 +214,22 @@ template <class Frame>
 void prepare_hooked_calls(const Rules& rules) {
     arguments_are_read = rules.reads(Option::ops, OperandSource::argument);
     results_are_read = rules.reads(Option::ops, OperandSource::result);
+    if (rules.reads_anything(Option::split)) prepare_peeking();
 }
 
 extern "C" void perfregion_hook_enter(EntryFrame& frame) {
-    const Hook& hook = *reinterpret_cast<const Hook*>(frame.callee);
-    Thread* thread = thread_muting <= hook.heard_up_to ? admit(true) : nullptr;
-    if (thread != nullptr && traits_of(hook.origin).ends_at_next_begin)
-        thread = end_lap(*thread, hook, frame);
+    const Hook* hook = reinterpret_cast<const Hook*>(frame.callee);
+    Thread* thread = thread_muting <= hook->heard_up_to ? admit(true) : nullptr;
+    if (thread != nullptr && hook->prelude != Prelude::none) {
+        if (hook->prelude == Prelude::lap) {
+            thread = end_lap(*thread, *hook, frame);
+        } else {
+            hook = &hook_of_value(*thread, *hook, frame);
+        }
+    }
     if (thread == nullptr) [[unlikely]]
-        return pass_unmeasured(frame, hook);
-    if (Call* call = open_call(*thread, hook, frame)) return thread->reader->start(*call, *thread);
+        return pass_unmeasured(frame, *hook);
+    if (Call* call = open_call(*thread, *hook, frame)) return thread->reader->start(*call, *thread);
 }
 
 extern "C" void perfregion_hook_leave(const arch::ExitFrame& frame) {

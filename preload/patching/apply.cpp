@@ -12,6 +12,7 @@
 #include "preload/patching/redirect.hpp"
 #include "preload/process/notes.hpp"
 #include "preload/sites/hooks.hpp"
+#include "preload/sites/split.hpp"
 #include "preload/support/memory.hpp"
 #include "preload/support/simulation.hpp"
 
@@ -61,6 +62,14 @@ size_t code_size_of(const plan::Function& function) {
 
 size_t code_alignment_of(const plan::Function& function) {
     return function.loops.size != 0 ? kLoopAlignment : kThunkAlignment;
+}
+
+bool prepare_hook(Hook& hook, const plan::Hook& planned, uintptr_t original) {
+    hook.original = original;
+    hook.ops = Ops(planned.ops);
+    hook.rules = planned.rules;
+    hook.has_rules = true;
+    return Split::apply_to(hook, planned.split);
 }
 
 class Patcher {
@@ -172,14 +181,10 @@ private:
         uintptr_t next = is_patched ? route.code : route.bound_to;
         for (const plan::Hook& planned : plan_[function.hooks]) {
             Hook* hook = hook_for(object_, planned.origin, plan_.text(planned.name));
-            if (hook == nullptr) {
+            if (hook == nullptr || !prepare_hook(*hook, planned, next)) {
                 refuse(planned, kTooMany);
                 continue;
             }
-            hook->original = next;
-            hook->ops = Ops(planned.ops);
-            hook->rules = planned.rules;
-            hook->has_rules = true;
             *thunk = arch::thunk_to(reinterpret_cast<uintptr_t>(perfregion_hook_entry),
                                     reinterpret_cast<uintptr_t>(hook));
             next = reinterpret_cast<uintptr_t>(thunk++);

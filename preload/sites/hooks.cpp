@@ -30,6 +30,7 @@ Hook* new_hook(Origin origin, const char* name) {
     hook.name = name;
     hook.key = uint64_t{hook_count} << 48 | hook_count;
     hook.origin = origin;
+    hook.prelude = usual_prelude(origin);
     hook.lap_number = static_cast<uint8_t>(lap - lap_names);
     return &hook;
 }

@@ -1,26 +1,19 @@
 #include "preload/threads/abandoned_calls.hpp"
 
-#include <linux/futex.h>
-
 #include "common/arch/hooks/frames.hpp"
 #include "preload/regions/totals.hpp"
 #include "preload/sites/sites.hpp"
+#include "preload/support/peeking.hpp"
 
 namespace perfregion {
 namespace {
-
-// The address may be on a fiber's stack that was freed. A wait of no time fails if it is not mapped.
-bool is_readable(uintptr_t address) {
-    constexpr timespec kNoWait{};
-    const long result = sys::call(SYS_futex, address, FUTEX_WAIT_PRIVATE, 0, &kNoWait);
-    return result == -EAGAIN || result == -ETIMEDOUT;
-}
 
 // After a longjmp, later calls take the frame's place.
 bool has_lost_return_address(const Call& call) {
     if (!arch::kCallPushesReturnAddress) return false;
     // Tail calls take a call's stack pointer less than a word deeper.
     const uintptr_t place = (call.place.stack - 1) & ~(sizeof(uintptr_t) - 1);
+    // It may be on a fiber's stack that was freed.
     return is_readable(place) && site_of_stub(*reinterpret_cast<const uintptr_t*>(place)) == nullptr;
 }
 

@@ -72,7 +72,8 @@ void copy_costs(const Calibration& calibration, uint64_t unknown, Ledger& ledger
             ledger.costs.of[origin][c] = calibration.costs.of[origin][c];
         for (uint32_t detour = 0; detour < kDetours; ++detour)
             ledger.costs.detours[detour][c] = calibration.costs.detours[detour][c];
-        ledger.costs.idle_probe[c] = calibration.costs.idle_probe[c];
+        for (uint32_t errand = 0; errand < kErrands; ++errand)
+            ledger.costs.errands[errand][c] = calibration.costs.errands[errand][c];
         ledger.last_pause[c] = calibration.last_pause[c];
     }
 }

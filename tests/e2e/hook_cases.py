@@ -161,7 +161,42 @@ CONTROL = [
     Case("lap", "laps.c", "", {"lap:next_batch": 5}, settings={"lap": "next_batch"}, untidy=True),
 ]
 
-PORTABLE = PATTERNS + LIBRARIES + REGISTERS + CONTROL
+
+def split(name, scenario, function, source, calls):
+    """`calls` is by the value."""
+    by_path = {f"{function}[[]{value}]": count for value, count in calls.items()}
+    return Case(name, "split.cpp", function, by_path, ("-g",), (scenario,), {"split": source})
+
+
+SPLIT = [
+    split("split-on-stack", "types", "typed", "arg9", {-2: 1}),
+    split(
+        "split-by-text",
+        "bad",
+        "text",
+        "arg1:string",
+        {"(null)": 2, "(unreadable)": 6, "across": 2, "end": 2, "xxxx...": 2},
+    ),
+    split("split-past-limit", "one-thread", "number", "arg1", {"other": 744 * 3, "*[0-9]": 256 * 3}),
+    Case(
+        "split-reloaded",
+        "reloads.c",
+        "sample_outer",
+        {"sample_outer[[](unreadable)]": 2, "sample_outer[[](null)]": 1},
+        settings={"split": "arg1:string"},
+        library="loaded",
+    ),
+    Case(
+        "split-values",
+        "values.c",
+        "pass_*",
+        {"pass_*": 2 * len(KINDS)},
+        ("-lm",),
+        settings={"split": "arg1:string"},
+    ),
+]
+
+PORTABLE = PATTERNS + LIBRARIES + REGISTERS + CONTROL + SPLIT
 
 WIDE = {"avx": ("-mavx", "-DBYTES=32"), "avx512f": ("-mavx512f", "-DBYTES=64")}
 HOST_ONLY = [

@@ -27,9 +27,14 @@ def test_a_function_reached_through_the_got():
     assert around["value"] == pytest.approx(alone["value"], abs=4 * 49)
 
 
-def test_whole_cost_of_a_hooked_call():
-    program = build(ROOT / "bench/pair_cost.c", "-DHOOKED_CALLS")
-    result = model().profile(program, events=FOUR_EVENTS, settings={"function": ["hooked"]})
-    assert result.report.region("hooked")["calls"] == 60
+@pytest.mark.parametrize(
+    ("flag", "settings", "most"),
+    [("-DHOOKED_CALLS", {}, 450), ("-DARGUMENT=100", {"split": "arg1:log2"}, 600)],
+    ids=["plain", "split"],
+)
+def test_whole_cost_of_a_hooked_call(flag, settings, most):
+    program = build(ROOT / "bench/pair_cost.c", flag)
+    result = model().profile(program, events=FOUR_EVENTS, settings={"function": ["hooked"]} | settings)
+    assert sum(region["calls"] for region in result.report["regions"]) == 60
     plain = succeed(*model().prefix, program)
-    assert 20 < float(result.stdout) - float(plain.stdout) <= 450
+    assert 20 < float(result.stdout) - float(plain.stdout) <= most

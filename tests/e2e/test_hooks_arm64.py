@@ -6,7 +6,7 @@ import shutil
 import pytest
 from guest import COMPILER, Guest
 from harness import succeed
-from hook_cases import KNOWN_FUNCTIONS, PORTABLE, check_known_functions
+from hook_cases import KNOWN_FUNCTIONS, PORTABLE, Case, check_known_functions
 from machines import MODES, model
 from other_tools import allowing, client
 
@@ -27,6 +27,13 @@ def guest(tmp_path_factory):
         add(case.name, case, "rdpmc")
     for mode in MODES:
         add(f"known-{mode}", KNOWN_FUNCTIONS, mode)
+    for name, settings in {
+        "whole": {},
+        "integer": {"split": "arg2"},
+        "text": {"split": "arg3:string"},
+    }.items():
+        counted = Case("counted", "split.cpp", "work", {}, ("-g",), ("counts",), settings)
+        add(f"counted-{name}", counted, "rdpmc")
     shutil.copy(succeed(COMPILER, "-print-file-name=libgomp.so.1").stdout.strip(), guest.directory)
     for name, flags in {"nvtx": [], "openmp": ["-g", "-fopenmp"]}.items():
         shutil.copy(client(name, guest.sysroot, *flags, compiler=COMPILER), guest.directory)
@@ -45,6 +52,13 @@ def test_case(guest, case):
 @pytest.mark.parametrize("mode", MODES)
 def test_known_functions(guest, mode):
     check_known_functions(guest.report(f"known-{mode}"))
+
+
+@pytest.mark.parametrize(("name", "shortest"), [("integer", "work[-1]"), ("text", "work[a]")])
+def test_a_split_leaves_the_counts_as_they_were(guest, name, shortest):
+    whole, split = guest.report("counted-whole"), guest.report(f"counted-{name}")
+    for before, after in (("work", shortest), ("around", "around")):
+        assert split.count(after, "instructions")["min"] == whole.count(before, "instructions")["min"]
 
 
 def test_nvtx(guest):

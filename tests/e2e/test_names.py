@@ -137,6 +137,13 @@ def test_fortran_arguments_are_read_as_they_are_passed(level):
         assert profile(program, function="solver::mixed", ops=argument)["regions"][0]["ops"] == 20 * each
 
 
+def test_fortran_is_split_by_the_value_behind_a_reference():
+    program = fortran("gfortran", "-g")
+    report = profile(program, function=["solver::mixed", "legacy"], split=["arg1", "solver::mixed=arg2"])
+    assert calls(report) == {"solver::mixed[7]": 20, "legacy[1000]": 20}
+    assert "Fortran" in profile(program, function="legacy", split="arg1:string").warnings("refused")[0]
+
+
 def test_an_address_never_passes_for_fortrans_operations():
     report = profile(fortran("gfortran"), function=["solver::sweep", "legacy"], ops="arg1")
     assert report["regions"] == []

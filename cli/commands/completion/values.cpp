@@ -60,6 +60,27 @@ Offer last_item(std::string_view typed, Suggestions suggestions) {
     return {"items", std::string(typed.substr(0, typed.rfind(',') + 1)), std::move(suggestions)};
 }
 
+// Those that registers hold on every architecture.
+Suggestions arguments_as(std::initializer_list<const char*> forms) {
+    Suggestions suggestions;
+    for (const char number : std::string_view("123456")) {
+        for (const char* form : forms) suggestions.push_back({std::string("arg") + number + form});
+    }
+    return suggestions;
+}
+
+Suggestions ops_sources() {
+    Suggestions sources = arguments_as({""});
+    sources.push_back({"return"});
+    return sources;
+}
+
+// A value alone, or that of PATTERN=VALUE.
+Offer after_pattern(std::string_view typed, Suggestions values) {
+    for (Suggestion& value : values) value.text.insert(0, typed.substr(0, typed.rfind('=') + 1));
+    return {.suggestions = std::move(values)};
+}
+
 Offer one_of(Suggestions suggestions) { return {.suggestions = std::move(suggestions)}; }
 
 }  // namespace
@@ -74,8 +95,8 @@ Offer offer_values(std::string_view command, const OptionGrammar& option, std::s
     if (name == "--mode") return one_of(mode_names());
     if (name == "--per") return one_of(undescribed(diff::kPerNames));
     if (name == "--sort") return one_of(sort_keys());
-    if (name == "--ops")
-        return one_of(undescribed({"arg1", "arg2", "arg3", "arg4", "arg5", "arg6", "return"}));
+    if (name == "--ops") return after_pattern(typed, ops_sources());
+    if (name == "--split") return after_pattern(typed, arguments_as({"", ":log2", ":string"}));
     if (name == "--fail-above") return {.kind = "items", .suggestions = event_names(false, "=")};
     if (name == "--events") return last_item(typed, event_suggestions());
     if (name == "--hot-event") return one_of(event_names(false));
