@@ -1,7 +1,9 @@
 """--ops, --skip and --every as PATTERN=VALUE."""
 
+import platform
+
 import pytest
-from harness import PERFREGION, build, run
+from harness import PERFREGION, PROGRAMS, build, run
 from machines import MODELS, host, model, on, with_report
 from test_addresses import addresses_in
 
@@ -58,6 +60,19 @@ def test_by_address_and_with_a_bare_preload():
 def test_a_lap_apart_from_its_function():
     report = profile(function="db::scan", lap="db::scan", skip="lap:db::s*=2")
     assert by_name(report, "skipped_calls") == {"lap:db::scan": 2, "db::scan": 0, "step a=b": 0}
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="only x86-64 has probes")
+@pytest.mark.parametrize("pattern", ["loop:hooks/queries.cpp:{}", "queries.cpp:{}", "loop:*"])
+def test_a_loop_is_thinned_by_name_and_has_no_operands(pattern):
+    lines = (PROGRAMS / "hooks/queries.cpp").read_text().splitlines()
+    (line,) = (number for number, text in enumerate(lines, 1) if "i < 50" in text)
+    name = f"loop:hooks/queries.cpp:{line}"
+    every = pattern.format(line)
+    report = profile(function="db::scan", loop=name[5:], every=f"{every}=2", ops="return", split="arg1")
+    loop = report.region(name)
+    assert (loop["calls"], loop["skipped_calls"], loop["ops"]) == (2, 2, 2)
+    assert report.region("db::scan[2]")["ops"] == 56
 
 
 def test_the_report_tells_each_regions_thinning():

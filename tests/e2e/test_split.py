@@ -191,6 +191,14 @@ def test_only_the_named_function_and_not_its_lap():
     assert set(by_name(report, "calls")) == {"first", "lap:last", "last[1]", "last[2]", "last[7]"}
 
 
+def test_a_long_chain_of_tail_calls_is_cut_with_a_warning():
+    chain = build("hooks/tail_calls.c", "-g")
+    result = host().profile(chain, "100", settings={"function": "is_even;is_odd", "split": "arg1"})
+    assert result.stdout == succeed(chain, "100").stdout
+    assert sum(by_name(result.report, "calls").values()) == 7
+    assert result.report.warnings("limit")[0].startswith("dropped 94 hooked calls")
+
+
 def test_a_forked_child():
     assert calls(profile("forks", function="number", split="arg1"), "number") == {"1": 2, "2": 1, "3": 1}
 
