@@ -38,8 +38,8 @@ extern "C" OPAQUE void query() {
 }
 
 int main(int argc, char**) {
-    for (int i = 0; i < 4; ++i) query();
     try {
+        for (int i = 0; i < 4; ++i) query();
         if (argc > 1) db::probe(0, -1);
     } catch (int) {
         puts("caught");
