@@ -1,6 +1,6 @@
 /* Prints the instructions that a warm begin and end cost, counted with a counter of the program's own.
  * -DPAPI_REGIONS takes PAPI's markers in place of perfregion's, and -DHOOKED_CALLS a call of `hooked`;
- * -DARGUMENT=VALUE gives that an argument. */
+ * -DARGUMENT=VALUE gives that an argument. -DLOOP_RUNS takes a run of the loop in `looping`. */
 #include <linux/perf_event.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -20,6 +20,11 @@ __attribute__((noipa)) void hooked(long argument) {
 /* With its call, 3 instructions. The first is long enough to patch. */
 __attribute__((noinline)) void hooked(void) { __asm__ __volatile__("movl $0, %%eax" : : : "eax"); }
 #define PAIR() hooked()
+#elif defined(LOOP_RUNS)
+__attribute__((noinline)) void looping(void) {
+    __asm__ __volatile__("movl $2, %%eax; 1: decl %%eax; jnz 1b; movl $0, %%eax" : : : "eax", "cc");
+}
+#define PAIR() looping()
 #else
 #include <perfregion.h>
 #define PAIR() (region_begin("pair"), region_end("pair"))

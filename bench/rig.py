@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import subprocess
 import sys
 import time
@@ -35,6 +36,29 @@ def compiled(source: Path, *flags: str, compiler: str = "gcc") -> Path:
     program = Path.cwd() / "".join([source.stem, *flags, compiler])
     output_of(compiler, "-O2", f"-I{ROOT}/markers", source, *flags, "-o", program)
     return program
+
+
+def debian_source(package: str) -> Path:
+    """Unpacks the makers' archive. Few machines have apt's lists of source packages, so it gets its own."""
+    release = platform.freedesktop_os_release()["VERSION_CODENAME"]
+    line = "deb-src $(REPO_URI) $(RELEASE) main"
+    wanted = ["Identifier: Packages", f"Release: {release}", "Component: main"]
+    lines = output_of("apt-get", "indextargets", "--format", line, *wanted).splitlines()
+    Path("sources.list").write_text("\n".join(sorted(set(lines))))
+    Path("lists/partial").mkdir(parents=True)
+    apt = [
+        "apt-get",
+        f"-oDir::Etc::SourceList={Path.cwd()}/sources.list",
+        f"-oDir::Etc::SourceParts={os.devnull}",
+        f"-oDir::State::Lists={Path.cwd()}/lists",
+        f"-oDir::Cache={Path.cwd()}",
+    ]
+    output_of(*apt, "update")
+    output_of(*apt, "source", "--download-only", package)
+    folder = Path(package)
+    folder.mkdir()
+    output_of("tar", "xf", *Path().glob(f"{package}_*.orig.tar.?z"), "-C", folder, "--strip-components=1")
+    return folder
 
 
 def cost(*command: Word) -> list[str]:

@@ -39,7 +39,14 @@ public:
             return true;
         }
         for (const LoopCopy& copy : match.copies) owners_.emplace(key_of(copy), wanted_.size());
-        wanted_.push_back({&pattern, std::move(match)});
+        Wanted& wanted = wanted_.emplace_back(Wanted{&pattern, std::move(match)});
+        binary::NameList hosts;
+        for (const binary::Function& function : wanted.match.without_loop)
+            hosts.add(binary::function_pattern(object_, function));
+        if (!hosts.empty())
+            refuse(wanted, wanted.match.copies[0],
+                   fmt::format("it was unrolled or optimised away in {}, whose runs would be missing",
+                               hosts.text()));
         return true;
     }
 
@@ -53,8 +60,13 @@ public:
             const LoopCopy any = pending.extract(pending.begin()).mapped();
             const uint64_t address = any.function.address;
             const auto hooked = hooked_bytes.find(address);
-            binary::ProbedFunction probed = judge.probe(any.function, *any.among, loops_wanted_in(address),
-                                                        hooked != hooked_bytes.end() ? hooked->second : 0);
+            const auto probe = [&](bool may_take_bytes_before) {
+                return judge.probe(any.function, *any.among, loops_wanted_in(address),
+                                   hooked != hooked_bytes.end() ? hooked->second : 0, may_take_bytes_before);
+            };
+            binary::ProbedFunction probed = probe(true);
+            if (has_rival_for_padding(address, probed.code, planned)) probed = probe(false);
+            if (has_rival_for_padding(address, probed.code, planned)) refuse_all(probed);
             for (const auto& [index, reason] : probed.refusals) {
                 Wanted& wanted = wanted_[owners_.at({address, index})];
                 refuse(wanted, {any.function, any.among, index}, reason);
@@ -64,7 +76,6 @@ public:
                                 std::move(probed.code)};
             if (probed.loops.empty()) planned.erase(address);
         }
-        for (const Wanted& wanted : wanted_) warn_of_copies_without_loop(wanted);
         return planned;
     }
 
@@ -80,6 +91,27 @@ private:
 
     static void add_functions_of(const Wanted& wanted, std::map<uint64_t, LoopCopy>& functions) {
         for (const LoopCopy& copy : wanted.match.copies) functions.emplace(copy.function.address, copy);
+    }
+
+    // The padding between two functions may be wanted by both.
+    static bool has_rival_for_padding(uint64_t address, const binary::ProbeCode& code,
+                                      const std::map<uint64_t, PlannedLoops>& planned) {
+        const auto overlaps = [&](const PlannedLoops& other) {
+            return std::ranges::any_of(code.patches, [&](const binary::CodePatch& own) {
+                return std::ranges::any_of(
+                    other.code.patches, [&](const binary::CodePatch& patch) { return own.overlaps(patch); });
+            });
+        };
+        const auto before = planned.lower_bound(address);
+        const auto after = planned.upper_bound(address);
+        return (before != planned.begin() && overlaps(std::prev(before)->second)) ||
+               (after != planned.end() && overlaps(after->second));
+    }
+
+    static void refuse_all(binary::ProbedFunction& probed) {
+        for (const size_t index : std::exchange(probed.loops, {}))
+            probed.refusals.emplace(index,
+                                    "the only room for a jump is taken by a loop of the function beside it");
     }
 
     std::set<size_t> loops_wanted_in(uint64_t function) const {
@@ -109,18 +141,9 @@ private:
             fmt::format("{} in {} is not probed: {}; measure its function with -f {}, or a function "
                         "that it calls with --lap{}",
                         in_message(wanted.pattern->region()), object_.file_name(), reason, function,
-                        wanted.match.copies.size() > 1 ? ", or another copy of it by its address" : ""));
-    }
-
-    void warn_of_copies_without_loop(const Wanted& wanted) {
-        binary::NameList hosts;
-        for (const binary::Function& function : wanted.match.without_loop)
-            hosts.add(binary::function_pattern(object_, function));
-        if (hosts.empty() || wanted.is_refused) return;
-        writer_.warn(
-            "partly-hooked",
-            fmt::format("{} in {} misses the runs of a copy that was unrolled or optimised away, in {}",
-                        in_message(wanted.pattern->region()), object_.file_name(), hosts.text()));
+                        wanted.match.copies.size() + wanted.match.without_loop.size() > 1
+                            ? ", or one copy of it by its address, from `perfregion functions --loops`"
+                            : ""));
     }
 
     const binary::Object& object_;

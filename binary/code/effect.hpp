@@ -40,6 +40,7 @@ struct Effect {
     uint16_t widest_bits = 0;
     uint8_t target_bytes = 0;  // the size of a relative target, which ends the instruction
     bool accesses_memory = false;
+    bool stores = false;  // other than through the stack pointer
 
     bool writes(uint32_t dwarf_register) const { return (written >> dwarf_register & 1) != 0; }
     bool may_be_padding() const { return operation == nothing || operation == breakpoint; }

@@ -173,9 +173,9 @@ Effect effect_of(Bytes code, uint64_t address) {
         effect.widest_bits = std::max(effect.widest_bits, operand.size);
         effect.accesses_memory |=
             operand.type == ZYDIS_OPERAND_TYPE_MEMORY && operand.mem.type != ZYDIS_MEMOP_TYPE_AGEN;
-        if (operand.type != ZYDIS_OPERAND_TYPE_REGISTER ||
-            (operand.actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) == 0)
-            continue;
+        if ((operand.actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) == 0) continue;
+        effect.stores |= operand.type == ZYDIS_OPERAND_TYPE_MEMORY && operand.mem.base != ZYDIS_REGISTER_RSP;
+        if (operand.type != ZYDIS_OPERAND_TYPE_REGISTER) continue;
         if (const uint8_t number = number_of(operand.reg.value); number != Effect::kNoRegister)
             effect.written |= 1U << number;
     }

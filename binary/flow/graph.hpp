@@ -46,6 +46,9 @@ struct Node : Instruction {
 struct FlowGraph {
     std::vector<Node> nodes;  // by address, with the padding after the function's end
     NodeId entry = 0;
+    // Where the last five bytes of the padding before the function begin, or 0. The function before may want
+    // them too.
+    uint64_t spare_before = 0;
     // Why the graph may lack edges, as a clause; or empty.
     std::string doubt;
 

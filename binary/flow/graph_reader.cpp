@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "binary/files/walk.hpp"
+#include "binary/flow/frames.hpp"
 #include "binary/flow/jump_tables.hpp"
 
 namespace perfregion::binary {
@@ -18,6 +19,7 @@ public:
         for (const Range& part : parts_) add_padding_after(part);
         std::ranges::sort(graph_.nodes, {}, &Node::address);
         if (const auto entry = graph_.node_at(function.address)) graph_.entry = *entry;
+        find_spare_bytes_before(function.address);
     }
 
     FlowGraph finish() {
@@ -37,6 +39,8 @@ public:
     }
 
 private:
+    static constexpr uint64_t kFunctionAlignment = 16;
+
     void doubt(std::string clause) {
         if (graph_.doubt.empty()) graph_.doubt = std::move(clause);
     }
@@ -81,7 +85,6 @@ private:
     }
 
     void add_padding_after(Range part) {
-        constexpr uint64_t kFunctionAlignment = 16;
         const Range gap{part.end(), -part.end() % kFunctionAlignment};
         walk(object_, gap, [&](const Instruction& instruction, uint64_t address) {
             Node node = node_of(instruction, address);
@@ -92,9 +95,26 @@ private:
         });
     }
 
+    void find_spare_bytes_before(uint64_t entry) {
+        const uint64_t start = entry - x86_64::kPatchSize;
+        std::optional<Function> before;
+        for (uint64_t gap = 1; gap <= kFunctionAlignment && !before; ++gap)
+            before = object_.function_at(entry - gap);
+        if (!before || before->size == 0 || body_of(*before).end() > start) return;
+        bool is_spare = false;
+        const bool is_decoded =
+            walk(object_, {before->address, entry - before->address},
+                 [&](const Instruction& instruction, uint64_t address) {
+                     const bool is_own = body_of(*before).contains(address);
+                     is_spare = is_own ? instruction.ends_flow()
+                                       : is_spare && node_of(instruction, address).effect.may_be_padding();
+                     return true;
+                 });
+        if (is_decoded && is_spare) graph_.spare_before = start;
+    }
+
     bool has_empty_frame(uint64_t address) const {
-        const CfaRule on_entry{x86_64::kStackPointer, x86_64::kEntryFrameOffset};
-        return object_.cfa_at(address).value_or(on_entry) == on_entry;
+        return object_.cfa_at(address).value_or(kEmptyFrame) == kEmptyFrame;
     }
 
     bool connect(NodeId from, uint64_t target, Edge::Way way) {

@@ -19,7 +19,7 @@ public:
             const Position position = position_of(id);
             if (position.line == 0 || !has_trusted_line(id)) continue;
             if (position.file == name_.file) lines_.insert(position.line);
-            positions_.insert(position);
+            (graph[id].decides() ? test_positions_ : positions_).insert(position);
         }
     }
 
@@ -41,7 +41,8 @@ public:
                           family_.is_unrolled && family_.may_repeat};
             for (size_t j = 0; j < members.size(); ++j)
                 is_done[j] = is_done[j] || (ranks[j] == ranks[i] && extent.nodes.has(members[j][0]));
-            if (!family_.is_unrolled || repeats_work(extent.nodes)) extents.push_back(std::move(extent));
+            if (!family_.is_unrolled || (repeats_work(extent.nodes) && !meets_sibling(extent.nodes)))
+                extents.push_back(std::move(extent));
         }
         separate(extents, ranks);
         return extents;
@@ -208,20 +209,23 @@ private:
                positions_.contains(position_of(id));
     }
 
-    // One test for no trips, and what prepares registers, is left out. Only the source tells such a test from
-    // a first iteration that ends in `break`.
+    // Only the source tells a test for no trips from a first iteration that ends in `break`. But a test that
+    // compares something else than the loop does is no iteration.
+    bool is_guard(NodeId id) const {
+        const LoopStatement* statement = name_.statement;
+        if (statement == nullptr) return id != 0 && !positions_.contains(position_of(id - 1));
+        return statement->condition.first == statement->lines.first && !statement->is_endless &&
+               statement->condition.has(position_of(id).line);
+    }
+
+    // One test for no trips, and what prepares registers, is left out.
     NodeSet without_guard(const NodeSet& nodes, const NodeSet& loop) const {
         const NodeSet later = within_iteration(loop, Direction::forward, &nodes);
-        const LoopStatement* statement = name_.statement;
         size_t tests = 0;
         for (const NodeId id : nodes) {
             if (later.has(id)) continue;
             if (graph_[id].is_call() || is_work_of_iteration(id)) return nodes;
-            if (!graph_[id].decides()) continue;
-            const bool is_guard = statement != nullptr &&
-                                  statement->condition.first == statement->lines.first &&
-                                  statement->has_bound && statement->condition.has(position_of(id).line);
-            if (!is_guard || ++tests > 1) return nodes;
+            if (graph_[id].decides() && (!is_guard(id) || ++tests > 1)) return nodes;
         }
         return without_shared_ends(later);
     }
@@ -239,11 +243,19 @@ private:
     // Tests that were hoisted out of a loop around it have no iterations between them.
     bool repeats_work(const NodeSet& nodes) const {
         std::map<Position, int> copies;
-        return std::ranges::any_of(nodes, [&](NodeId id) {
-            const bool works = graph_[id].effect.accesses_memory || graph_[id].is_call();
-            return works && is_own(id) && !positions_.contains(position_of(id)) &&
-                   ++copies[position_of(id)] == 2;
-        });
+        const auto is_repeated_test = [&](NodeId id) {
+            return is_test(id) && ++copies[position_of(id)] == 2;
+        };
+        return std::ranges::any_of(nodes, is_repeated_test) && std::ranges::any_of(nodes, [&](NodeId id) {
+                   const bool works = graph_[id].effect.accesses_memory || graph_[id].is_call();
+                   return works && is_own(id) && !test_positions_.contains(position_of(id)) &&
+                          ++copies[position_of(id)] == 2;
+               });
+    }
+
+    bool meets_sibling(const NodeSet& nodes) const {
+        return within_iteration(nodes, Direction::forward, nullptr).overlaps(family_.siblings) ||
+               within_iteration(nodes, Direction::backward, nullptr).overlaps(family_.siblings);
     }
 
     // What lies between two runs looks like a part of both. If it holds no iteration, it can be left to
@@ -277,6 +289,7 @@ private:
     // Of the members' instructions.
     std::set<uint32_t> lines_;
     std::set<Position> positions_;
+    std::set<Position> test_positions_;  // of their branches, which that one lacks
 };
 
 }  // namespace

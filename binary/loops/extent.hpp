@@ -11,6 +11,7 @@ struct Family {
     std::optional<size_t> parent;  // that machine loop
     std::vector<NodeSet> members;  // its machine loops; or, if it was unrolled, each test of its condition
     bool is_unrolled = false;
+    NodeSet siblings{};       // if it was unrolled: the machine loops of that name with that parent
     bool may_repeat = false;  // a loop of the source between it and the parent may have been unrolled
 };
 

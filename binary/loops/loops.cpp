@@ -82,9 +82,35 @@ std::vector<Family> families_of_loose_tests(const FunctionLoops& function) {
     return families;
 }
 
+// A loop with no bound cannot be unrolled. So if the one around has no machine loop, some of this one's
+// cycles may be its iterations.
+bool may_hold_outer_loop(const FunctionLoops& function, const Family& family,
+                         const std::vector<const LoopName*>& outer) {
+    const LoopName& name = family.name;
+    const LoopStatement* around = nullptr;
+    if (name.statement == nullptr || family.is_unrolled) return false;
+    for (const LoopStatement& statement : *name.file->loops) {
+        if (&statement == name.statement) break;
+        if (statement.lines.has(name.line) && !statement.is_goto) around = &statement;
+    }
+    if (around == nullptr || around->has_bound ||
+        std::ranges::count(outer, around, &LoopName::statement) != 0)
+        return false;
+    return std::ranges::any_of(family.members, [&](const NodeSet& member) {
+        const auto is_outers = [&](NodeId id) {
+            return is_on_lines(function.map, name, id, around->lines) &&
+                   !is_on_lines(function.map, name, id, name.statement->lines);
+        };
+        const auto is_within = [&](const Edge& edge) { return member.has(edge.from); };
+        return std::ranges::any_of(member, is_outers) ||
+               std::ranges::count_if(function.graph[member[0]].in, is_within) > 1;
+    });
+}
+
 void add_copies(FunctionLoops& function, const std::vector<LoopName>& names, Family family) {
-    family.may_repeat =
-        may_repeat(function.map, family.name, names_around(function.nest, names, family.parent));
+    const std::vector<const LoopName*> outer = names_around(function.nest, names, family.parent);
+    family.may_repeat = may_repeat(function.map, family.name, outer);
+    const bool is_merged = may_hold_outer_loop(function, family, outer);
     for (Extent& extent : extents_of(function.graph, function.map, function.nest, family)) {
         const auto is_known = [&](const Loop& loop) {
             return loop.name.is_same_loop(family.name) && loop.nodes.overlaps(extent.nodes);
@@ -92,6 +118,7 @@ void add_copies(FunctionLoops& function, const std::vector<LoopName>& names, Fam
         if (family.is_unrolled && std::ranges::any_of(function.loops, is_known)) continue;
         const char* doubt =
             extent.is_doubtful ? "the loop around it was unrolled, and its runs cannot be told apart" : "";
+        if (is_merged) doubt = "the compiler has merged it with the loop around it";
         function.loops.push_back({family.name, extent.header, std::move(extent.nodes), std::nullopt, doubt});
     }
 }
@@ -104,6 +131,16 @@ void nest_loops(std::vector<Loop>& loops) {
             if (!loops[outer].nodes.has(loops[inner].header)) continue;
             loops[outer].nodes.add(loops[inner].nodes);
             loops[inner].parent = outer;
+        }
+    }
+    // Where the outer loop of the source has become the inner cycle, neither has its own runs.
+    for (Loop& loop : loops) {
+        for (auto at = loop.parent; at; at = loops[*at].parent) {
+            const LoopName& outer = loops[*at].name;
+            if (loop.name.statement != nullptr && outer.statement != nullptr &&
+                outer.scope == loop.name.scope && outer.statement != loop.name.statement &&
+                outer.line > loop.name.line && loop.name.statement->lines.has(outer.line))
+                loop.doubt = loops[*at].doubt = "the compiler has turned it and another loop inside out";
         }
     }
     for (size_t i = 0; i < loops.size(); ++i) {
@@ -131,7 +168,14 @@ FunctionLoops find_loops(FlowGraph graph, CodeMap map) {
         names[i] = name_of(nest.loops[i], names_around(nest, names, nest.loops[i].parent));
     for (Family& family : families_of_machine_loops(nest, names))
         add_copies(function, names, std::move(family));
-    for (Family& family : families_of_loose_tests(function)) add_copies(function, names, std::move(family));
+    for (Family& family : families_of_loose_tests(function)) {
+        family.siblings = NodeSet(function.graph.size());
+        for (size_t i = 0; i < nest.loops.size(); ++i) {
+            if (names[i].is_same_loop(family.name) && nest.loops[i].parent == family.parent)
+                family.siblings.add(nest.loops[i].nodes);
+        }
+        add_copies(function, names, std::move(family));
+    }
     nest_loops(function.loops);
     for (Loop& loop : function.loops) {
         if (!function.graph.doubt.empty()) loop.doubt = function.graph.doubt;

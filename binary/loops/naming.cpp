@@ -3,14 +3,15 @@
 namespace perfregion::binary {
 namespace {
 
+bool leaves(const FlowGraph& graph, const MachineLoop& loop, NodeId id) {
+    return graph[id].decides() &&
+           std::ranges::any_of(graph[id].out, [&](const Edge& edge) { return !loop.nodes.has(edge.to); });
+}
+
 // Optimisation moves other instructions about and gives them any line, but branches keep theirs.
 NodeSet deciding_nodes(const FlowGraph& graph, const CodeMap& map, const MachineLoop& loop) {
     const NodeSet placed = loop.own.those([&](NodeId id) { return map.spots[id].position.line != 0; });
-    const auto with_edge = [&](auto test) {
-        return placed.those(
-            [&](NodeId id) { return graph[id].decides() && std::ranges::any_of(graph[id].out, test); });
-    };
-    NodeSet nodes = with_edge([&](const Edge& edge) { return !loop.nodes.has(edge.to); });
+    NodeSet nodes = placed.those([&](NodeId id) { return leaves(graph, loop, id); });
     if (nodes.size() == 0)
         nodes = placed.those([&](NodeId id) { return graph[id].decides() || graph[id].is_call(); });
     if (nodes.size() == 0) nodes = placed.those([&](NodeId id) { return !graph[id].effect.is_trivial(); });
@@ -48,36 +49,60 @@ LoopName name_in_scope(const CodeMap& map, size_t scope, const NodeSet& deciding
     return name;
 }
 
-// The smallest that holds the loop.
-const LoopStatement* statement_of(const FlowGraph& graph, const CodeMap& map, const MachineLoop& loop,
-                                  const LoopName& name) {
-    if (name.line == 0 || !name.file->loops) return nullptr;
-    const LoopStatement* smallest = nullptr;
+// Those that hold the loop, the smallest first.
+std::vector<const LoopStatement*> statements_around(const FlowGraph& graph, const CodeMap& map,
+                                                    const MachineLoop& loop, const LoopName& name) {
+    std::vector<const LoopStatement*> found;
+    if (name.line == 0 || !name.file->loops) return found;
     for (const LoopStatement& statement : *name.file->loops) {
         const auto line = name.deciding_lines.lower_bound(statement.lines.first);
         if (line == name.deciding_lines.end() || !statement.lines.has(*line)) continue;
-        const auto is_in_it = [&](NodeId id) {
-            const std::optional<Position> position = map.position_in(name.scope, id);
-            return position && position->file == name.file && statement.lines.has(position->line);
-        };
-        const bool is_smaller = smallest == nullptr || statement.lines.count() < smallest->lines.count();
-        if (is_smaller && mostly(graph, map, loop, is_in_it)) smallest = &statement;
+        const auto is_in_it = [&](NodeId id) { return is_on_lines(map, name, id, statement.lines); };
+        if (mostly(graph, map, loop, is_in_it)) found.push_back(&statement);
     }
-    return smallest;
+    std::ranges::stable_sort(found, {},
+                             [](const LoopStatement* statement) { return statement->lines.count(); });
+    return found;
 }
 
-// A loop that a macro makes lies in a statement too, but is not decided by its condition.
-bool is_made_from(const LoopStatement& statement, const LoopName& name,
-                  const std::vector<const LoopName*>& outer) {
-    if (std::ranges::any_of(name.deciding_lines,
-                            [&](uint32_t line) { return statement.condition.has(line); }))
-        return true;
-    return !statement.has_bound && std::ranges::none_of(outer, [&](const LoopName* other) {
-        return other->statement == &statement && other->scope == name.scope;
-    });
+const LoopStatement* statement_of(const FlowGraph& graph, const CodeMap& map, const MachineLoop& loop,
+                                  const LoopName& name, const std::vector<const LoopName*>& outer) {
+    const std::vector<const LoopStatement*> candidates = statements_around(graph, map, loop, name);
+    const auto is_taken = [&](const LoopStatement* statement) {
+        return std::ranges::any_of(outer, [&](const LoopName* other) {
+            return other->statement == statement && other->scope == name.scope;
+        });
+    };
+    const auto is_left_by = [&](const LoopStatement* statement, const NodeSet& nodes) {
+        return std::ranges::any_of(nodes, [&](NodeId id) {
+            return leaves(graph, loop, id) && is_on_lines(map, name, id, statement->condition);
+        });
+    };
+    // A loop may have next to no code beside the one in it.
+    for (size_t i = candidates.size(); i-- > 1;) {
+        if (!is_taken(candidates[i]) && is_left_by(candidates[i], loop.own)) return candidates[i];
+    }
+    if (candidates.empty()) return nullptr;
+    // A loop that a macro makes lies in a statement too, but is not left by its condition.
+    const LoopStatement* smallest = candidates[0];
+    return is_left_by(smallest, loop.nodes) || (!smallest->has_bound && !is_taken(smallest)) ? smallest
+                                                                                             : nullptr;
+}
+
+// Without a statement of its own, it must not pass for the one whose line it has.
+LoopName unless_misleading(const LoopName& name) {
+    const LoopStatement* statement = name.line != 0 ? statement_meant(*name.file, name.line) : nullptr;
+    return statement != nullptr && statement->lines.first == name.line && statement->lines.count() > 1
+               ? LoopName()
+               : name;
 }
 
 }  // namespace
+
+bool is_on_lines(const CodeMap& map, const LoopName& name, NodeId id, Lines lines) {
+    const std::optional<Position> position = map.position_in(name.scope, id);
+    return position && position->file == name.file && lines.has(position->line);
+}
 
 const LoopStatement* statement_meant(const SourceFile& file, uint32_t line) {
     const LoopStatement* smallest = nullptr;
@@ -104,15 +129,14 @@ LoopName name_of_loop(const FlowGraph& graph, const CodeMap& map, const MachineL
         LoopName name = name_in_scope(map, scope, deciding);
         // A function whose source is not at hand may well have the loop.
         if (by_code && (by_code->line == 0 || !by_code->file->loops)) return *by_code;
-        const LoopStatement* statement = statement_of(graph, map, loop, name);
-        if (statement != nullptr && is_made_from(*statement, name, outer)) {
+        if (const LoopStatement* statement = statement_of(graph, map, loop, name, outer)) {
             name.statement = statement;
             name.line = statement->lines.first;
             return name;
         }
         const auto is_in_scope = [&](NodeId id) { return map.position_in(scope, id).has_value(); };
         if (!by_code && mostly(graph, map, loop, is_in_scope)) by_code = name;
-        if (scope == 0) return by_code.value_or(name);
+        if (scope == 0) return unless_misleading(by_code.value_or(name));
     }
 }
 

@@ -23,6 +23,9 @@ struct LoopName {
 LoopName name_of_loop(const FlowGraph& graph, const CodeMap& map, const MachineLoop& loop,
                       const std::vector<const LoopName*>& outer);
 
+// In the scope and the file of that name.
+bool is_on_lines(const CodeMap& map, const LoopName& name, NodeId id, Lines lines);
+
 // The one that a line begins, or else the innermost that it is in; or null.
 const LoopStatement* statement_meant(const SourceFile& file, uint32_t line);
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "binary/code/native.hpp"
+#include "binary/loops/work.hpp"
 #include "binary/names/demangle.hpp"
 #include "binary/names/suffixes.hpp"
 #include "binary/search/addresses.hpp"
@@ -40,25 +41,13 @@ void add_rows(Unit& unit, const LoopPattern& pattern, std::map<std::string, std:
     }
 }
 
-// Whether the statement's body has instructions in a scope that has no such loop. A copy that only tests for
-// no trips has none.
-bool has_copy_without_loop(const FunctionLoops& function, const SourceFile& file, Lines lines) {
-    std::set<size_t> scopes;
-    for (NodeId id = 0; id < function.graph.size(); ++id) {
-        const auto& [scope, position] = function.map.spots[id];
-        const Node& node = function.graph[id];
-        if (position.file == &file && lines.has(position.line) && !node.is_padding &&
-            (node.is_call() || node.effect.accesses_memory))
-            scopes.insert(scope);
+std::map<uint64_t, Function> functions_with(const Object& object, std::span<const Row> rows, Lines lines) {
+    std::map<uint64_t, Function> functions;
+    for (const Row& row : rows) {
+        const auto function = lines.has(row.line) ? object.function_owning(row.address) : std::nullopt;
+        if (function) functions.emplace(function->address, *function);
     }
-    for (const Loop& loop : function.loops) {
-        if (loop.name.file != &file || loop.name.line != lines.first) continue;
-        // GCC gives an instruction here and there the line of one scope and the range of its parent.
-        for (size_t scope = loop.name.scope; scopes.erase(scope), scope != 0;)
-            scope = function.map.scopes[scope].parent;
-        for (const NodeId id : loop.nodes) scopes.erase(function.map.spots[id].scope);
-    }
-    return !scopes.empty();
+    return functions;
 }
 
 }  // namespace
@@ -119,11 +108,7 @@ void ObjectLoops::match_in_file(const SourceFile& file, uint32_t line, std::span
                                 LoopMatch& match) {
     const LoopStatement* statement = statement_meant(file, line);
     const Lines lines = statement != nullptr ? statement->lines : Lines{line, line};
-    std::map<uint64_t, Function> functions;
-    for (const Row& row : rows) {
-        const auto function = lines.has(row.line) ? object_.function_owning(row.address) : std::nullopt;
-        if (function) functions.emplace(function->address, *function);
-    }
+    const std::map<uint64_t, Function> functions = functions_with(object_, rows, lines);
     const auto collect = [&](auto is_meant) {
         for (const auto& [address, function] : functions) {
             const FunctionLoops& found = of(function);
@@ -140,10 +125,10 @@ void ObjectLoops::match_in_file(const SourceFile& file, uint32_t line, std::span
             return statement != nullptr ? name.line == lines.first : name.deciding_lines.contains(line);
         });
     if (!has_matched) return;
-    const LoopName& name = match.copies[0].loop().name;
-    const Lines body = name.statement != nullptr ? name.statement->lines : Lines{name.line, name.line};
-    for (const auto& [address, function] : functions) {
-        if (has_copy_without_loop(of(function), file, body)) match.without_loop.push_back(function);
+    LoopWork work;
+    for (const LoopCopy& copy : match.copies) work.add(*copy.among, copy.loop());
+    for (const auto& [address, function] : functions_with(object_, rows, work.lines())) {
+        if (work.is_done_outside_loops(of(function))) match.without_loop.push_back(function);
     }
 }
 

@@ -31,7 +31,7 @@ struct LoopMatch {
     std::vector<LoopCopy> copies;
     // The source files of that name that have code. With more than one, there is no copy.
     std::vector<std::string> files;
-    // Functions with a copy of the loop that is no machine loop, and so is not counted.
+    // Functions in which some of its runs have no loop left, and so would not be counted.
     std::vector<Function> without_loop;
 };
 

@@ -8,6 +8,7 @@ bool is_entered(const FlowGraph& graph, const Moves& moves, NodeId id) {
         return std::ranges::any_of(graph[id].in,
                                    [&](const Edge& edge) { return !moves.is_in_same_copy(edge.from, id); });
     }
+    if (moves.absorbed.contains(id)) return false;
     const auto before = moves.moved.find(id - 1);
     return is_label(graph, id) || before == moves.moved.end() || before->second != Moves::kInWindow;
 }
@@ -22,13 +23,18 @@ uint64_t padding_after(const FlowGraph& graph, NodeId id) {
 
 std::vector<Stretch> stretches_of(const FlowGraph& graph, const Moves& moves) {
     std::vector<Stretch> stretches;
+    size_t owner = 0;  // of the bytes
     for (const auto& [id, copy] : moves.moved) {
         const bool has_entry = is_entered(graph, moves, id);
-        if (has_entry || stretches.empty() || stretches.back().last != id - 1 ||
-            !graph.has_adjacent_next(id - 1) || moves.moved.at(id - 1) != copy)
-            stretches.push_back({id, id, 0, has_entry});
+        const bool is_adjacent =
+            !stretches.empty() &&
+            graph[stretches[owner].first].address + stretches[owner].bytes == graph[id].address;
+        const bool continues = is_adjacent && !has_entry && !moves.absorbed.contains(id) &&
+                               stretches.back().last == id - 1 && moves.moved.at(id - 1) == copy;
+        if (!continues) stretches.push_back({id, id, 0, has_entry});
+        if (has_entry || !is_adjacent) owner = stretches.size() - 1;
         stretches.back().last = id;
-        stretches.back().bytes += graph[id].size + padding_after(graph, id);
+        stretches[owner].bytes += graph[id].size + padding_after(graph, id);
     }
     return stretches;
 }
@@ -88,6 +94,7 @@ bool is_movable(const Node& node) { return node.immovable == nullptr && !node.is
 std::optional<Layout> lay_out(const FlowGraph& graph, const Moves& moves) {
     Layout layout{stretches_of(graph, moves), {}, {}};
     SpareBytes spare;
+    if (moves.takes_bytes_before) spare.add(graph.spare_before, graph.spare_before + kLongJumpBytes);
     std::multimap<uint64_t, uint64_t*> short_jumps;  // by their ends
     for (const Stretch& stretch : layout.stretches) {
         const uint64_t start = graph[stretch.first].address;

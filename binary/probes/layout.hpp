@@ -16,12 +16,14 @@ inline constexpr uint64_t kLongJumpBytes = 5;
 struct Moves {
     static constexpr size_t kInWindow = SIZE_MAX;
 
-    std::map<NodeId, size_t> moved;   // to the copy of which loop, or kInWindow
-    std::set<NodeId> redirected;      // branches that stay, and lead to their edge's probes
+    std::map<NodeId, size_t> moved;  // to the copy of which loop, or kInWindow
+    std::set<NodeId> redirected;     // branches that stay, and lead to their edge's probes
+    std::set<NodeId> absorbed;  // moved labels that no jump replaces: each way to them is moved or redirected
     std::set<Edge> served_at_target;  // their probes are among these:
     std::map<NodeId, Probes>
-        on_arrival;          // which run however that moved node is reached, but from its own copy
-    bool is_hooked = false;  // the jump at the entry is the hook's
+        on_arrival;                   // which run however that moved node is reached, but from its own copy
+    bool takes_bytes_before = false;  // FlowGraph::spare_before
+    bool is_hooked = false;           // the jump at the entry is the hook's
 
     bool is_in_same_copy(NodeId a, NodeId b) const;
 };
@@ -30,8 +32,8 @@ struct Moves {
 struct Stretch {
     NodeId first;
     NodeId last;
-    uint64_t bytes;   // with the padding after it
-    bool is_entered;  // false for a part of a copy that only the copy leads to
+    uint64_t bytes;   // with the padding after it, and the absorbed stretches
+    bool is_entered;  // false if only new code leads to it
 };
 
 struct Layout {

@@ -3,19 +3,32 @@
 namespace perfregion::binary {
 namespace {
 
+// What a way to serve an edge may cost. Each allows what those before it do.
+enum class Effort : uint8_t {
+    least,
+    more,  // a call is moved, whose return is then mispredicted; or instructions only for their bytes
+    most,  // ways through the function that have no loop on them are redirected too
+};
+constexpr Effort kEfforts[] = {Effort::least, Effort::more, Effort::most};
+
 // One try, with the loops and the copies fixed. It serves one demand after another in the first way that
 // fits.
 class Placer {
 public:
-    Placer(const FunctionLoops& function, Placement& placement)
-        : function_(function), graph_(function.graph), demands_(placement.demands), moves_(placement.moves) {}
+    Placer(const FunctionLoops& function, Placement& placement, bool has_bytes_before)
+        : function_(function),
+          graph_(function.graph),
+          demands_(placement.demands),
+          moves_(placement.moves),
+          has_bytes_before_(has_bytes_before) {}
 
     // Returns the edge that it found no room for.
     std::optional<std::pair<Edge, Probes>> serve_all() {
         for (const auto& [id, probes] : demands_.after_longjmp) {
             const Edge edge{id - 1, id, Edge::returned};
             moves_.on_arrival[id] = probes;
-            if (!move_target(edge, true, false) && !move_target(edge, true, true))
+            if (std::ranges::none_of(kEfforts,
+                                     [&](Effort effort) { return move_target(edge, true, effort); }))
                 return std::pair(edge, probes);
         }
         // A branch has the most ways to be served, and the others make room for it.
@@ -37,7 +50,7 @@ public:
         });
     }
 
-    bool fits_with_room_made(const Edge& edge) { return adopt(moves_, edge, true); }
+    bool fits_with_room_made(const Edge& edge) { return adopt(moves_, edge, Effort::most); }
 
 private:
     bool is_copied(NodeId id) const { return moves_.is_in_same_copy(id, id); }
@@ -52,7 +65,7 @@ private:
     }
 
     // Moves `id` and its neighbours on the straight way, until they have so many bytes or no more can be
-    // moved. A call is moved only if it must be: its return is then mispredicted.
+    // moved.
     void move_around(NodeId id, uint64_t wanted, bool takes_calls, const Edge& edge, Moves& moves) const {
         const auto may_add = [&](NodeId other) {
             return may_move(other, edge) && (takes_calls || !graph_[other].is_call());
@@ -74,9 +87,28 @@ private:
         for (NodeId at = first; at <= last; ++at) moves.moved.emplace(at, Moves::kInWindow);
     }
 
+    // Moves what follows `id` too, across labels, until so many bytes are free.
+    void absorb_after(NodeId id, uint64_t wanted, const Edge& edge, Moves& moves) const {
+        const auto can_be_led_elsewhere = [&](const Edge& way) {
+            return way.way == Edge::taken || (way.way == Edge::next && moves.moved.contains(way.from));
+        };
+        const uint64_t end = graph_[id].address + wanted;
+        while (graph_[id].end() < end && graph_.has_adjacent_next(id)) {
+            const Node& node = graph_[++id];
+            if (node.is_padding) continue;
+            if (!may_move(id, edge) || node.is_call() || !std::ranges::all_of(node.in, can_be_led_elsewhere))
+                return;
+            moves.moved.emplace(id, Moves::kInWindow);
+            if (is_label(graph_, id)) moves.absorbed.insert(id);
+            for (const Edge& way : node.in) {
+                if (way.way == Edge::taken) moves.redirected.insert(way.from);
+            }
+        }
+    }
+
     // Takes these moves if their jumps fit, perhaps once more instructions are moved for the sake of their
     // bytes.
-    bool adopt(const Moves& moves, const Edge& edge, bool makes_room) {
+    bool adopt(const Moves& moves, const Edge& edge, Effort effort) {
         const auto take = [&](const Moves& tried) {
             if (!lay_out(graph_, tried)) return false;
             moves_ = tried;
@@ -89,7 +121,7 @@ private:
         const auto first = std::ranges::lower_bound(graph_.nodes, centre - kReach, {}, &Node::address);
         // A window that is there already costs nothing more.
         for (const bool is_new : {false, true}) {
-            if (is_new && !makes_room) return false;
+            if (is_new && effort == Effort::least) return false;
             for (auto node = first; node != graph_.nodes.end() && node->address < centre + kReach; ++node) {
                 const auto id = static_cast<NodeId>(node - graph_.nodes.begin());
                 if (moves.moved.contains(id) == is_new || !may_move(id, edge) || node->is_call()) continue;
@@ -97,6 +129,13 @@ private:
                     Moves more = moves;
                     move_around(id, jumps * kLongJumpBytes, false, edge, more);
                     if (more.moved.size() != moves.moved.size() && take(more)) return true;
+                    if (effort != Effort::most) continue;
+                    more.takes_bytes_before = has_bytes_before_;
+                    if (take(more)) return true;
+                    for (const uint64_t bytes : {(jumps - 1) * kLongJumpBytes, jumps * kLongJumpBytes}) {
+                        absorb_after(id, bytes, edge, more);
+                        if (take(more)) return true;
+                    }
                 }
             }
         }
@@ -121,51 +160,54 @@ private:
             if (other != edge && (begins.empty() || moves.is_in_same_copy(other.from, other.to))) continue;
             if (begins_on(other) != begins) return false;
             moves.served_at_target.insert(other);
-            if (other.way == Edge::taken) moves.redirected.erase(other.from);
+            if (other.way == Edge::taken && !moves.absorbed.contains(other.to))
+                moves.redirected.erase(other.from);
             add_probes(moves.on_arrival[edge.to], probes_on(other));
         }
         return true;
     }
 
-    bool move_target(const Edge& edge, bool may_share, bool is_last_resort) {
+    bool move_target(const Edge& edge, bool may_share, Effort effort) {
         if (edge.to == kOutside || !may_move(edge.to, edge)) return false;
-        if ((!may_share && graph_[edge.to].in.size() != 1) || (!is_last_resort && graph_[edge.to].is_call()))
+        if ((!may_share && graph_[edge.to].in.size() != 1) ||
+            (effort == Effort::least && graph_[edge.to].is_call()))
             return false;
         Moves moves = moves_;
         if (!serve_at_target(edge, moves)) return false;
-        move_around(edge.to, kLongJumpBytes, is_last_resort, edge, moves);
-        return adopt(moves, edge, is_last_resort);
+        move_around(edge.to, kLongJumpBytes, effort != Effort::least, edge, moves);
+        return adopt(moves, edge, effort);
     }
 
-    bool move_source(const Edge& edge, bool is_last_resort) {
+    bool move_source(const Edge& edge, Effort effort) {
         if ((edge.way != Edge::next && edge.way != Edge::taken) || !may_move(edge.from, edge)) return false;
         Moves moves = moves_;
         move_around(edge.from, kLongJumpBytes, false, edge, moves);
-        return adopt(moves, edge, is_last_resort);
+        return adopt(moves, edge, effort);
     }
 
-    bool redirect(const Edge& edge, bool is_last_resort) {
+    bool redirect(const Edge& edge, Effort effort) {
         if (edge.way != Edge::taken) return false;
         Moves moves = moves_;
         moves.redirected.insert(edge.from);
-        return adopt(moves, edge, is_last_resort);
+        return adopt(moves, edge, effort);
     }
 
     bool serve(const Edge& edge) {
         const bool leaves_moved_code =
             (edge.way == Edge::next || edge.way == Edge::taken) && moves_.moved.contains(edge.from);
         if (leaves_moved_code || moves_.served_at_target.contains(edge)) return true;
-        const auto tries = [&](bool is_last_resort) {
-            return redirect(edge, is_last_resort) || move_target(edge, false, is_last_resort) ||
-                   move_source(edge, is_last_resort) || move_target(edge, true, is_last_resort);
+        const auto tries = [&](Effort effort) {
+            return redirect(edge, effort) || move_target(edge, false, effort) || move_source(edge, effort) ||
+                   move_target(edge, true, effort);
         };
-        return tries(false) || tries(true);
+        return std::ranges::any_of(kEfforts, tries);
     }
 
     const FunctionLoops& function_;
     const FlowGraph& graph_;
     const Demands& demands_;
     Moves& moves_;
+    bool has_bytes_before_;
 };
 
 // A copy has no unwind rules, and no jump table leads into it.
@@ -194,12 +236,12 @@ struct Failure {
     uint64_t address;
 };
 
-std::optional<Failure> try_to_place(const FunctionLoops& function, Placement& placement, uint8_t hooked_bytes,
-                                    size_t last_copied) {
+std::optional<Failure> try_to_place(const FunctionLoops& function, Placement& placement,
+                                    Constraints constraints, size_t last_copied) {
     const FlowGraph& graph = function.graph;
     placement.demands = demands_of(function, placement.loops);
-    placement.moves = first_moves(function, placement, hooked_bytes);
-    Placer placer(function, placement);
+    placement.moves = first_moves(function, placement, constraints.hooked_bytes);
+    Placer placer(function, placement, constraints.may_take_bytes_before && graph.spare_before != 0);
     const NodeId header = function.loops[last_copied].header;
     if (!placer.enter_copies() || !placer.fits_with_room_made({kOutside, header, Edge::hidden}))
         return Failure{last_copied, graph[header].address};
@@ -212,13 +254,13 @@ std::optional<Failure> try_to_place(const FunctionLoops& function, Placement& pl
 
 }  // namespace
 
-Placement place_probes(const FunctionLoops& function, std::vector<size_t> loops, uint8_t hooked_bytes) {
+Placement place_probes(const FunctionLoops& function, std::vector<size_t> loops, Constraints constraints) {
     Placement placement;
     placement.loops = std::move(loops);
     std::vector<size_t> copies;  // in the order in which they were decided
     while (!placement.loops.empty()) {
         placement.copied = {copies.begin(), copies.end()};
-        const auto failure = try_to_place(function, placement, hooked_bytes,
+        const auto failure = try_to_place(function, placement, constraints,
                                           copies.empty() ? placement.loops.back() : copies.back());
         if (!failure) {
             placement.layout = *lay_out(function.graph, placement.moves);

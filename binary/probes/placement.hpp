@@ -13,8 +13,12 @@ struct Placement {
     Layout layout;
 };
 
-// `hooked_bytes` at the entry are moved for a hook. No iteration of a machine loop runs anything more, but
-// for the probes of the loops within it.
-Placement place_probes(const FunctionLoops& function, std::vector<size_t> loops, uint8_t hooked_bytes);
+struct Constraints {
+    uint8_t hooked_bytes;  // at the entry, which are moved for a hook
+    bool may_take_bytes_before;
+};
+
+// No iteration of a machine loop runs anything more, but for the probes of the loops within it.
+Placement place_probes(const FunctionLoops& function, std::vector<size_t> loops, Constraints constraints);
 
 }  // namespace perfregion::binary

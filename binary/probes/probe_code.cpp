@@ -47,7 +47,7 @@ public:
         }
         for (; !departures_.empty(); departures_.pop_front()) write_departure(departures_.front());
         write_literals();
-        for (const auto& [fixup, id] : jumps_into_copies_) out_.fixups[fixup].target += copy_offsets_.at(id);
+        for (const auto& [fixup, id] : inner_jumps_) out_.fixups[fixup].target += offsets_.at(id);
         return {std::move(out_), std::move(patches_)};
     }
 
@@ -119,7 +119,9 @@ private:
         announce();
         out_.put(uint8_t{0x56});  // push %rsi
         announce();
-        load_frame_address(frame_rules_(at));
+        const std::optional<CfaRule>& rule = frame_rules_[at];
+        if (!rule) throw UnknownFrame{graph_[at].address};
+        load_frame_address(*rule);
         // An unwinder takes it for a return address, and looks at the byte before.
         const Literal place{graph_[at].address + 1, Base::file};
         announce();
@@ -154,8 +156,10 @@ private:
         balance = Balance::even;
     }
 
-    void ensure_probe(NodeId at, Balance& balance) {
-        if (balance == Balance::awaits_probe) write_probe(std::nullopt, at, balance);
+    // A jump back may only follow a probe.
+    void owe_jump(NodeId at, Balance& balance) {
+        if (balance == Balance::awaits_probe || balance == Balance::even)
+            write_probe(std::nullopt, at, balance);
     }
 
     const Probes& probes_at_source(const Edge& edge) const {
@@ -171,11 +175,9 @@ private:
         const Node& source = graph_[edge.from];
         const NodeId at = edge.to != kOutside ? edge.to : edge.from;
         write_probes(probes_at_source(edge), at, balance);
-        // An edge out of a copy may have its probes at its target, and needs a jump all the same.
-        if (balance == Balance::even) write_probe(std::nullopt, at, balance);
-        ensure_probe(at, balance);
-        if (moves_.is_in_same_copy(edge.from, edge.to)) {
-            jumps_into_copies_.emplace(pay_jump_to(0, Base::code, balance), edge.to);
+        owe_jump(at, balance);
+        if (moves_.is_in_same_copy(edge.from, edge.to) || moves_.absorbed.contains(edge.to)) {
+            inner_jumps_.emplace(pay_jump_to(0, Base::code, balance), edge.to);
         } else {
             pay_jump_to(edge.way == Edge::taken ? source.target : source.end(), Base::file, balance);
         }
@@ -195,7 +197,7 @@ private:
     // owed.
     void write_call(NodeId id, Balance balance) {
         const Node& node = graph_[id];
-        ensure_probe(id, balance);
+        owe_jump(id, balance);
         announce(&node);
         push_literal({node.end(), Base::file});
         announce();
@@ -208,8 +210,8 @@ private:
     void write_instruction(NodeId id, Balance balance) {
         const Node& node = graph_[id];
         if (node.is_call()) return write_call(id, balance);
-        if (node.ends_flow() && !node.has_target()) {
-            ensure_probe(id, balance);
+        if (node.ends_flow() && !node.has_target() && balance != Balance::even) {
+            owe_jump(id, balance);
             pay_jump(balance);
         }
         announce(&node);
@@ -217,7 +219,7 @@ private:
         const Edge* taken = edge_of(id, Edge::taken);
         if (taken == nullptr) return;
         if (moves_.is_in_same_copy(id, taken->to) && probes_at_source(*taken).empty()) {
-            jumps_into_copies_.emplace(out_.fixups.size() - 1, taken->to);
+            inner_jumps_.emplace(out_.fixups.size() - 1, taken->to);
         } else {
             departures_.push_back({*taken, balance, out_.fixups.size() - 1});
         }
@@ -245,7 +247,7 @@ private:
         if (falls_in == nullptr || !moves_.is_in_same_copy(before, stretch.first))
             out_.bytes.resize(here() + (graph_[stretch.first].address - here()) % kCacheLine, kBreakpoint);
         for (NodeId id = stretch.first; id <= stretch.last; ++id) {
-            copy_offsets_[id] = here();
+            offsets_[id] = here();
             write_instruction(id, Balance::even);
             const Edge* next = edge_of(id, Edge::next);
             if (next != nullptr &&
@@ -289,15 +291,17 @@ private:
         const Range replaced{graph_[stretch.first].address, stretch.bytes};
         if (!stretch.is_entered) {
             patch(replaced.address, replaced.size);
-            return;
+            if (is_copied(stretch.first)) return;
+            offsets_[stretch.first] = here();
+            return write_window(stretch, Balance::even);
         }
         Code jump;
         Balance balance = patch_start_of(stretch, jump);
         patch(replaced.address, replaced.size) = std::move(jump);
         if (!is_copied(stretch.first)) return write_window(stretch, balance);
         write_arrival(stretch.first, balance);
-        ensure_probe(stretch.first, balance);
-        jumps_into_copies_.emplace(pay_jump_to(0, Base::code, balance), stretch.first);
+        owe_jump(stretch.first, balance);
+        inner_jumps_.emplace(pay_jump_to(0, Base::code, balance), stretch.first);
     }
 
     void write_redirection(NodeId id) {
@@ -327,8 +331,8 @@ private:
     std::deque<Departure> departures_;
     // Each with the fixup that lacks its offset.
     std::multimap<Literal, size_t> literal_uses_;
-    std::map<size_t, NodeId> jumps_into_copies_;
-    std::map<NodeId, uint64_t> copy_offsets_;
+    std::map<size_t, NodeId> inner_jumps_;
+    std::map<NodeId, uint64_t> offsets_;
 };
 
 }  // namespace

@@ -1,8 +1,6 @@
 // The bytes that carry out a placement.
 #pragma once
-#include <functional>
-
-#include "binary/files/object.hpp"
+#include "binary/flow/frames.hpp"
 #include "binary/probes/placement.hpp"
 
 namespace perfregion::binary {
@@ -10,6 +8,12 @@ namespace perfregion::binary {
 struct CodePatch {
     Range replaced;
     Code code;  // no longer than that
+
+    bool overlaps(const CodePatch& other) const {
+        return std::max(replaced.address, other.replaced.address) <
+               std::min(replaced.address + code.bytes.size(),
+                        other.replaced.address + other.code.bytes.size());
+    }
 };
 
 struct ProbeCode {
@@ -17,8 +21,10 @@ struct ProbeCode {
     std::vector<CodePatch> patches;
 };
 
-// The rule before a node runs.
-using FrameRules = std::function<CfaRule(NodeId)>;
+// What write_probes() throws if a probe has no rule.
+struct UnknownFrame {
+    uint64_t address;
+};
 
 // Every way through the new code runs at least one probe, if only one that ends no loop, and each probe has
 // two added jumps before it and one after. So the library can take all that was added off every count.

@@ -8,48 +8,8 @@
 namespace perfregion::binary {
 namespace {
 
-constexpr CfaRule kOnEntry{x86_64::kStackPointer, x86_64::kEntryFrameOffset};
 // With a hook, they use up the depths of the library's sites.
 constexpr size_t kDeepestNesting = 6;
-
-bool moves_stack_pointer(const Node& node) {
-    return node.effect.writes(x86_64::kStackPointer) && !node.is_call() && node.flow != Flow::stop;
-}
-
-std::optional<int64_t> growth_of_frame(const Effect& effect) {
-    const Effect::Operand& source = effect.second;
-    const bool is_constant = source.kind == Effect::Operand::constant;
-    if (effect.operation == Effect::push || effect.operation == Effect::pop)
-        return effect.operation == Effect::push ? 8 : -8;
-    if (effect.operation == Effect::subtract && is_constant) return source.number;
-    if (effect.operation == Effect::add && is_constant) return -source.number;
-    const bool is_offset = source.base == x86_64::kStackPointer && source.index == Effect::kNoRegister;
-    return effect.operation == Effect::address_of && is_offset ? std::optional(-source.number) : std::nullopt;
-}
-
-// A probe writes to the place of the return address, so the rules must be right. Inline assembly may move the
-// stack pointer without telling them.
-const char* check_frame_rules(const Object& object, const FlowGraph& graph) {
-    const std::optional<CfaRule> first = object.cfa_at(graph[graph.entry].address);
-    if (!first) {
-        return std::ranges::any_of(
-                   graph.nodes, [](const Node& node) { return moves_stack_pointer(node) || node.is_call(); })
-                   ? "its function has no unwind rules: build it with -fasynchronous-unwind-tables"
-                   : nullptr;
-    }
-    if (first != kOnEntry) return "its function is not entered by an ordinary call";
-    for (const Node& node : graph.nodes) {
-        if (!moves_stack_pointer(node) || node.out.empty()) continue;
-        const std::optional<CfaRule> before = object.cfa_at(node.address);
-        const std::optional<CfaRule> after = object.cfa_at(node.end());
-        if (!before || !after || before->dwarf_register != x86_64::kStackPointer ||
-            after->dwarf_register != x86_64::kStackPointer)
-            continue;
-        if (growth_of_frame(node.effect) != after->offset - before->offset)
-            return "its function moves the stack pointer in a way that its unwind rules do not tell";
-    }
-    return nullptr;
-}
 
 size_t depth_among(const FunctionLoops& found, size_t index, const std::vector<size_t>& chosen) {
     size_t depth = 1;
@@ -57,10 +17,6 @@ size_t depth_among(const FunctionLoops& found, size_t index, const std::vector<s
         depth += std::ranges::count(chosen, *at);
     return depth;
 }
-
-struct UnknownFrame {
-    uint64_t address;
-};
 
 }  // namespace
 
@@ -78,14 +34,19 @@ std::string LoopJudge::why_never(const Function& function, const FlowGraph& grap
     if (std::ranges::any_of(graph.nodes,
                             [](const Node& node) { return node.effect.operation == Effect::set_direction; }))
         return "its function sets the direction flag";
-    const char* reason = check_frame_rules(object_, graph);
-    return reason != nullptr ? reason : "";
+    return object_.cfa_at(function.address).value_or(kEmptyFrame) == kEmptyFrame
+               ? ""
+               : "its function is not entered by an ordinary call";
 }
 
 ProbedFunction LoopJudge::probe(const Function& function, const FunctionLoops& found,
-                                const std::set<size_t>& wanted, uint8_t hooked_bytes) const {
+                                const std::set<size_t>& wanted, uint8_t hooked_bytes,
+                                bool may_take_bytes_before) const {
     ProbedFunction result;
-    const std::string never = wanted.empty() ? "" : why_never(function, found.graph);
+    if (wanted.empty()) return result;
+    if (last_.address != function.address)
+        last_ = {function.address, why_never(function, found.graph), frame_rules_of(object_, found.graph)};
+    const std::string& never = last_.objection;
     std::vector<size_t> chosen;
     for (const size_t index : wanted) {
         std::string reason = never.empty() ? found.loops[index].doubt : never;
@@ -99,25 +60,19 @@ ProbedFunction LoopJudge::probe(const Function& function, const FunctionLoops& f
         }
     }
 
-    const Placement placement = place_probes(found, std::move(chosen), hooked_bytes);
+    const Placement placement = place_probes(found, std::move(chosen), {hooked_bytes, may_take_bytes_before});
     for (const auto& [index, address] : placement.without_room)
         result.refusals.emplace(index, fmt::format("there is no room for a jump at {:#x}", address));
     if (placement.loops.empty()) return result;
-    const bool has_rules = object_.cfa_at(function.address).has_value();
-    const FrameRules rules = [&](NodeId id) {
-        const uint64_t address = found.graph[id].address;
-        const std::optional<CfaRule> rule = has_rules ? object_.cfa_at(address) : kOnEntry;
-        if (!rule || rule->dwarf_register >= Effect::kRegisters) throw UnknownFrame{address};
-        return *rule;
-    };
     try {
-        result.code = write_probes(object_, found.graph, placement, rules);
+        result.code = write_probes(object_, found.graph, placement, last_.frame_rules);
         result.loops = placement.loops;
         result.copied = placement.copied;
     } catch (const UnknownFrame& unknown) {
         for (const size_t index : placement.loops)
-            result.refusals.emplace(
-                index, fmt::format("its function's frame cannot be found at {:#x}", unknown.address));
+            result.refusals.emplace(index, fmt::format("neither unwind rules nor the moves of the stack "
+                                                       "pointer tell where its function's frame is at {:#x}",
+                                                       unknown.address));
     }
     return result;
 }

@@ -20,7 +20,7 @@ public:
 
     // `hooked_bytes`: how many a hook displaces at the entry. The code then does that too.
     ProbedFunction probe(const Function& function, const FunctionLoops& found, const std::set<size_t>& wanted,
-                         uint8_t hooked_bytes) const;
+                         uint8_t hooked_bytes, bool may_take_bytes_before = true) const;
 
 private:
     std::string why_never(const Function& function, const FlowGraph& graph) const;
@@ -28,6 +28,12 @@ private:
     const Object& object_;
     ReturnAddressCheck return_addresses_;
     RuntimeCheck runtimes_;
+    // Of the function that was last asked about.
+    mutable struct {
+        std::optional<uint64_t> address;
+        std::string objection;
+        FrameRules frame_rules;
+    } last_;
 };
 
 }  // namespace perfregion::binary

@@ -127,11 +127,16 @@ private:
 
     void add(size_t first, size_t last, size_t condition_first, size_t condition_last) {
         bool has_bound = false;
-        for (size_t at = condition_first; at < condition_last; ++at)
+        bool is_endless =
+            is(first, "loop") || is(condition_first + 2, "1") || is(condition_first + 2, "true");
+        for (size_t at = condition_first; at < condition_last; ++at) {
             has_bound |= is(at, "<") || is(at, ">") || is(at, "!=") || is(at, ":") || is(at, "in");
+            is_endless |= is(at, ";") && is(at + 1, ";");
+        }
         found_.push_back({{line_of(first), line_of(last)},
                           {line_of(condition_first), line_of(condition_last)},
-                          has_bound});
+                          has_bound,
+                          is_endless});
     }
 
     void add_rust_loop(size_t first) {
@@ -158,7 +163,7 @@ private:
             statement = found_.size();
             found_.emplace_back();
         }
-        found_[*statement] = {{line, line_of(at)}, {line_of(at), line_of(at)}, false, true};
+        found_[*statement] = {{line, line_of(at)}, {line_of(at), line_of(at)}, false, false, true};
     }
 
     struct Label {

@@ -18,8 +18,9 @@ struct Lines {
 struct LoopStatement {
     Lines lines;
     Lines condition;
-    bool has_bound = false;  // its condition compares, or goes over a range
-    bool is_goto = false;    // from a label to the last goto back to it
+    bool has_bound = false;   // its condition compares, or goes over a range
+    bool is_endless = false;  // it has no condition, or a constant
+    bool is_goto = false;     // from a label to the last goto back to it
 };
 
 // By first line. None for a language other than C, C++ and Rust, as the file's name tells.

@@ -1,11 +1,13 @@
-"""Programs whose loops are marked with /*R*/ and /*T*/, and how often each loop truly runs."""
+"""What the tests of loops share: their programs, and how often each loop truly runs."""
 
 import re
 import shutil
-from collections import Counter
+from collections import Counter, namedtuple
 from pathlib import Path
 
-from harness import PROGRAMS, build, succeed
+from harness import PERFREGION, PROGRAMS, build, succeed
+
+Row = namedtuple("Row", "how address depth name remarks")
 
 COUNTERS = """
 #include <stdio.h>
@@ -21,11 +23,13 @@ __attribute__((destructor)) static void tell_(void) {
 
 def built(source, *flags, compiler="gcc"):
     """A copy with debug information that is newer than its source, as a user's is."""
-    return Path(shutil.copy(build(source, "-g", *flags, compiler=compiler), Path(source).stem)).resolve()
+    return Path(
+        shutil.copy(build(source, "-g", *flags, compiler=compiler), Path(source).name.replace(".", "_"))
+    ).resolve()
 
 
 def true_runs(source):
-    """For each loop's line, the range from its runs with a trip to all its runs."""
+    """For each line with /*R*/, the range from its runs with a trip to all its runs."""
     lines = []
     for number, line in enumerate((PROGRAMS / source).read_text().splitlines(), 1):
         if "/*R*/" in line and not line.startswith("//"):
@@ -45,3 +49,20 @@ def calls_by_name(report):
     for region in report["regions"]:
         calls[region["name"]] += region["calls"]
     return calls
+
+
+def loop_at(source, comment):
+    """FILE:LINE of the line with that comment."""
+    lines = (PROGRAMS / source).read_text().splitlines()
+    (number,) = (number for number, line in enumerate(lines, 1) if f"/* {comment} */" in line)
+    return f"{Path(source).name}:{number}"
+
+
+def listed_loops(program, *pattern):
+    """The rows of `functions --loops`: how it is probed, its address, its depth, its name and the remarks."""
+    listing = succeed(PERFREGION, "functions", "--loops", program, *pattern).stdout
+    rows = re.findall(r"^  (\w+) +(0x\w+)( +)(\S+)(?:  # (.*))?$", listing, re.MULTILINE)
+    return [
+        Row(how, address, (len(address) + len(gap) - 11) // 2, name, remarks)
+        for how, address, gap, name, remarks in rows
+    ]
