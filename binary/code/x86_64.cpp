@@ -166,8 +166,9 @@ Effect effect_of(Bytes code, uint64_t address) {
         return effect;
     effect.operation = operation_of(raw.mnemonic);
     if (effect.operation == Effect::nothing) return effect;
-    if (raw.operand_count > 0) effect.first = operand_of(operands[0], address + raw.length);
-    if (raw.operand_count > 1) effect.second = operand_of(operands[1], address + raw.length);
+    const uint8_t named = effect.operation == Effect::widen ? raw.operand_count : raw.operand_count_visible;
+    if (named > 0) effect.first = operand_of(operands[0], address + raw.length);
+    if (named > 1) effect.second = operand_of(operands[1], address + raw.length);
     if (raw.raw.imm[0].is_relative != 0) effect.target_bytes = raw.raw.imm[0].size / 8;
     for (const ZydisDecodedOperand& operand : std::span(operands, raw.operand_count)) {
         effect.widest_bits = std::max(effect.widest_bits, operand.size);

@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 
+#include "binary/loops/pattern.hpp"
 #include "cli/run/launch.hpp"
 #include "common/base/strings.hpp"
 #include "common/plan/request.hpp"
@@ -29,6 +30,14 @@ void check_pattern_count(const Settings& settings) {
                     plan::kMaxPatterns));
 }
 
+void check_loops(std::string_view patterns) {
+    while (!patterns.empty()) {
+        const std::string_view text = trimmed(take_field(patterns, ';'));
+        if (const binary::LoopPattern pattern(text); !text.empty() && !pattern.problem().empty())
+            throw LaunchError(kLauncherFailed, "--loop (PERFREGION_LOOP): " + pattern.problem());
+    }
+}
+
 // Or execve would fail with E2BIG.
 void check_size(const SettingFlag& flag, std::string_view value) {
     constexpr size_t kPagesOfOneVariable = 32;
@@ -50,6 +59,7 @@ Settings adopt_settings(const FlagValues& flags) {
     Problem problem;
     const Settings settings = settings_from_environment(problem);
     check_pattern_count(settings);
+    check_loops(settings.loops);
     std::string message = problem.c_str();
     for (const SettingFlag& flag : kSettingFlags) {
         const auto given = flags.find(flag.variable);

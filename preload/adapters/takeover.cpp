@@ -33,10 +33,11 @@ void look_at(const LoadedObject& object) {
     // A program that has the tool linked in calls it directly.
     if (object.is_program() || object.is_ours) return;
     const elf::Dynamic dynamic = object.dynamic();
-    for (const Tool* tool : {&likwid_tool, &papi_tool, &openmp_tool, &unwinder_tool}) {
+    for (const Tool* tool : {&likwid_tool, &papi_tool, &openmp_tool, &unwinder_tool, &longjmp_tool}) {
         const auto is_defined = [&](std::string_view sign) { return dynamic.find(sign) != nullptr; };
-        if (std::ranges::any_of(tool->signs, is_defined) && start_library() &&
-            tool->is_wanted(setup.settings))
+        if (std::ranges::none_of(tool->signs, is_defined)) continue;
+        if (tool->needs != nullptr && environment_value(tool->needs).empty()) continue;
+        if (start_library() && tool->is_wanted(setup.settings))
             run_own_work([&] { take_over(*tool, object); });
     }
 }

@@ -15,11 +15,14 @@ struct Tool {
     std::span<const std::string_view> signs;  // a library that defines one of these symbols is the tool's
     bool (*is_wanted)(const Settings& settings);
     void (*take_over)(Takeover& library);
+    // If this variable is not set, a sign does not start the library.
+    const char* needs = nullptr;
 };
 
 extern const Tool likwid_tool;
 extern const Tool papi_tool;
 extern const Tool openmp_tool;
 extern const Tool unwinder_tool;
+extern const Tool longjmp_tool;
 
 }  // namespace perfregion

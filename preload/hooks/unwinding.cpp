@@ -29,6 +29,8 @@ const Unwinder* unwinder_at(uintptr_t address) {
     return nullptr;
 }
 
+const Call& open_call(const Slot& slot) { return slot.reentries != 0 ? *slot.inner : slot.call; }
+
 // For an unwinder whose context we cannot read at all.
 void end_innermost_call() {
     Thread* thread = admit(false);
@@ -36,8 +38,7 @@ void end_innermost_call() {
     const Slot* slot = thread->tree.top;
     while (slot != thread->tree.root() && !slot->name->traits().ends_with_frame) slot = slot->parent;
     if (slot == thread->tree.root()) return thread->open_gate();
-    const Call& call = slot->reentries != 0 ? *slot->inner : slot->call;
-    end_left_call(*thread, *slot->name->hook, call.place.stack);
+    end_left_call(*thread, *slot->name->hook, open_call(*slot).place.stack);
 }
 
 struct Frame {
@@ -62,6 +63,24 @@ void end_calls_at_forced_frame(const Unwinder& unwinder, _Unwind_Context* contex
     // After tail calls, one stub leads to another. The first ends them all, as the jump may come at once.
     if ((cfa & kDepthBits) != 0) return;
     for (; site != nullptr; site = site_of_stub(site->return_address)) end_call_of(*site, cfa);
+}
+
+void end_loops_between(uintptr_t from, uintptr_t to) {
+    // Any further, it switches to another stack, and may come back.
+    constexpr uintptr_t kDeepestStack = uintptr_t{64} << 20;
+    if (to - from > kDeepestStack) return;
+    for (uint32_t ended = 0; ended < layout::kMaxDepth; ++ended) {
+        Thread* thread = admit_if_set_up();
+        if (thread == nullptr) return;
+
+        const auto is_left = [&](const Slot& slot) {
+            return slot.name->origin == Origin::loop && open_call(slot).place.stack - from <= to - from;
+        };
+        const Slot* slot = thread->tree.top;
+        while (slot != thread->tree.root() && !is_left(*slot)) slot = slot->parent;
+        if (slot == thread->tree.root()) return thread->open_gate();
+        end_left_call(*thread, *slot->name->hook, open_call(*slot).place.stack);
+    }
 }
 
 // The personality routine of the stubs.

@@ -55,6 +55,7 @@ def test_known_loops_simulated_with_their_lines_and_their_functions_hooked():
     program = built(KNOWN, "-fcf-protection=none")
     loops = ";".join([*known_loops(program), loop_at(KNOWN, "inner")])
     command = [PERFREGION, "run", "-m", "simulate", "-o", RECORDING, "--hot", "--loop", loops]
+    command += ["-e", "instructions,branches,L1-dcache-loads"]
     report = with_report(run(*command, program, 1000)).report
     check_known_loops(report, program, 1000)
     for region in report["regions"]:
@@ -129,7 +130,7 @@ def test_regions_after_longjmp(scenario, later):
     report = around(scenario)
     assert report.paths == {(REPEAT,), (later,)}
     assert report.count(later, "page-faults")["value"] == 1
-    assert (report.region(REPEAT)["calls"], report.count(REPEAT, "page-faults")["value"]) == (1, 3)
+    assert (report.region(REPEAT)["calls"], report.count(REPEAT, "page-faults")["value"]) == (2, 3)
 
 
 def test_longjmp_within_the_loops_own_frame():
@@ -147,7 +148,7 @@ def test_the_program_notices_nothing(scenario):
 
 def test_callers_are_those_of_the_function():
     (region,) = around("nests", loops=["outer"], callers=2).named(f"loop:{loop_at(AROUND, 'outer')}")
-    assert region["callers"][0]["frames"][0]["function"] == "main"
+    assert region["callers"][0]["function"] == "main"
 
 
 @pytest.mark.parametrize("suffix", ["", "@library_c"])

@@ -8,6 +8,7 @@ inline constexpr uint32_t kLibgccContextRegisters = 98;
 inline constexpr bool kCallPushesReturnAddress = false;
 inline constexpr bool kHasProbes = false;  // of loops
 inline constexpr uintptr_t kReturnInStub = 0;
+inline uintptr_t stack_saved_in(const void*) { return 0; }
 
 struct Registers {
     uint64_t arguments[kRegisterArguments];

@@ -81,6 +81,13 @@ struct FrameRegisters {
     }
 };
 
+// The stack pointer in a jmp_buf, which glibc keeps mangled with the thread's pointer guard.
+inline uintptr_t stack_saved_in(const void* jump_buffer) {
+    uintptr_t stack = static_cast<const uintptr_t*>(jump_buffer)[6];
+    asm("ror $17, %0; xor %%fs:0x30, %0" : "+r"(stack));
+    return stack;
+}
+
 // rdssp does nothing where there is no shadow stack.
 inline bool has_shadow_stack() {
     uint64_t pointer = 0;

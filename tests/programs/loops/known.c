@@ -1,7 +1,7 @@
 // Loops whose counts are known. The test finds each by the comment on its line.
 #include "../work.h"
 
-#define KEPT __attribute__((noinline, noclone))
+#define KEPT __attribute__((noipa))
 
 // 3 instructions a trip, and the loop's own branch.
 KEPT void plain(long trips) {

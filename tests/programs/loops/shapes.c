@@ -532,7 +532,8 @@ SHAPE(jumps_from_a_callee) {
     return 0;
 }
 
-int main(void) {
+// An argument leaves out the last two.
+int main(int argc, char** argv) {
     long (*const shapes[])(int) = {
         sum, one_line, backwards, stride, add_arrays, may_alias, dot, narrow, widen, largest, count_down, chase,
         scan_text, at_least_once, do_with_call, forever, while_true, find, break_with_work, skip_some, many_exits,
@@ -552,7 +553,7 @@ int main(void) {
         text[i] = i % 5 == 4 || i % 7 == 0 ? ' ' : (char)('a' + i % 26);
         nodes[i] = (struct node){i > 0 ? &nodes[i - 1] : NULL, i * 2};
     }
-    /*R*/ for (size_t shape = 0; shape < sizeof shapes / sizeof *shapes; ++shape) { /*T*/
+    /*R*/ for (size_t shape = 0; shape < sizeof shapes / sizeof *shapes - (argc > 1 ? 2 : 0); ++shape) { /*T*/
         /*R*/ for (int n = 0; n <= 40; ++n) { /*T*/
             printf("%ld ", shapes[shape](n));
         }
