@@ -31,6 +31,7 @@ void write_loops(const Object& object, const PlannedLoops& planned, plan::Functi
         loops[i].origin = layout::Origin::loop;
     }
     function.loops = writer.add(loops);
+    function.moves_a_loop = planned.has_copy ? 1 : 0;
     write_code(object, planned.code, function, writer);
 }
 

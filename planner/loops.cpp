@@ -7,7 +7,6 @@
 #include "binary/loops/object_loops.hpp"
 #include "binary/names/quoted.hpp"
 #include "binary/probes/probeable.hpp"
-#include "binary/search/name_list.hpp"
 
 namespace perfregion::planner {
 namespace {
@@ -40,13 +39,7 @@ public:
         }
         for (const LoopCopy& copy : match.copies) owners_.emplace(key_of(copy), wanted_.size());
         Wanted& wanted = wanted_.emplace_back(Wanted{&pattern, std::move(match)});
-        binary::NameList hosts;
-        for (const binary::Function& function : wanted.match.without_loop)
-            hosts.add(binary::function_pattern(object_, function));
-        if (!hosts.empty())
-            refuse(wanted, wanted.match.copies[0],
-                   fmt::format("it was unrolled or optimised away in {}, whose runs would be missing",
-                               hosts.text()));
+        if (!wanted.match.doubt.empty()) refuse(wanted, wanted.match.copies[0], wanted.match.doubt);
         return true;
     }
 
@@ -136,14 +129,13 @@ private:
         constexpr size_t kLongestName = 80;
         const std::string function =
             binary::function_in_message(binary::function_pattern(object_, copy.function), kLongestName);
-        writer_.warn(
-            "refused",
-            fmt::format("{} in {} is not probed: {}; measure its function with -f {}, or a function "
-                        "that it calls with --lap{}",
-                        in_message(wanted.pattern->region()), object_.file_name(), reason, function,
-                        wanted.match.copies.size() + wanted.match.without_loop.size() > 1
-                            ? ", or one copy of it by its address, from `perfregion functions --loops`"
-                            : ""));
+        const bool has_more = wanted.match.copies.size() > 1 || !wanted.match.doubt.empty();
+        const char* by_address =
+            has_more ? ", or one copy of it by its address, from `perfregion functions --loops`" : "";
+        writer_.warn("refused", fmt::format("{} in {} is not probed: {}; measure its function with -f {}, or "
+                                            "a function that it calls with --lap{}",
+                                            in_message(wanted.pattern->region()), object_.file_name(), reason,
+                                            function, by_address));
     }
 
     const binary::Object& object_;

@@ -36,9 +36,11 @@ struct Effect {
     Operation operation = other;
     Operand first;  // the destination, if there is one
     Operand second;
-    uint16_t written = 0;  // a bit for each register
+    uint16_t written = 0;   // a bit for each register
+    uint16_t mnemonic = 0;  // the decoder's number
     uint16_t widest_bits = 0;
-    uint8_t target_bytes = 0;  // the size of a relative target, which ends the instruction
+    uint8_t target_bytes = 0;      // the size of a relative target, which ends the instruction
+    bool computes_vector = false;  // of several numbers, other than by moving or masking them
     bool accesses_memory = false;
     bool stores = false;  // other than through the stack pointer
 

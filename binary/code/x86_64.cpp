@@ -165,10 +165,16 @@ Effect effect_of(Bytes code, uint64_t address) {
     if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(zydis(), code.data(), code.size(), &raw, operands)))
         return effect;
     effect.operation = operation_of(raw.mnemonic);
+    effect.mnemonic = raw.mnemonic;
     if (effect.operation == Effect::nothing) return effect;
     const uint8_t named = effect.operation == Effect::widen ? raw.operand_count : raw.operand_count_visible;
     if (named > 0) effect.first = operand_of(operands[0], address + raw.length);
     if (named > 1) effect.second = operand_of(operands[1], address + raw.length);
+    const ZydisInstructionCategory category = raw.meta.category;
+    effect.computes_vector = named > 1 && operands[0].element_count > 1 &&
+                             operands[named - 1].element_count > 1 && category != ZYDIS_CATEGORY_DATAXFER &&
+                             category != ZYDIS_CATEGORY_LOGICAL && category != ZYDIS_CATEGORY_LOGICAL_FP &&
+                             category != ZYDIS_CATEGORY_CONVERT;
     if (raw.raw.imm[0].is_relative != 0) effect.target_bytes = raw.raw.imm[0].size / 8;
     for (const ZydisDecodedOperand& operand : std::span(operands, raw.operand_count)) {
         effect.widest_bits = std::max(effect.widest_bits, operand.size);

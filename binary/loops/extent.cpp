@@ -96,28 +96,25 @@ private:
         });
     }
 
-    // A remainder is narrower or shorter than the loop before it, and the halves of a loop that was split
-    // come from different statements.
+    // A remainder has other instructions than the loop before it, or fewer, and the halves of a loop that was
+    // split come from different statements.
     bool are_alike(const NodeSet& a, const NodeSet& b) const {
-        struct Shape {
-            uint16_t widest_bits = 64;
-            std::set<Position> positions;
-        };
-        const auto shape_of = [&](const NodeSet& loop) {
-            Shape shape;
+        using Kind = std::tuple<uint16_t, uint16_t, Position>;
+        const auto kinds_in = [&](const NodeSet& loop) {
+            std::multiset<Kind> kinds;
             for (const NodeId id : loop) {
-                shape.widest_bits = std::max(shape.widest_bits, graph_[id].effect.widest_bits);
-                if (has_trusted_line(id)) shape.positions.insert(position_of(id));
+                const Effect& effect = graph_[id].effect;
+                if (has_trusted_line(id))
+                    kinds.emplace(graph_[id].decides() ? 0 : effect.mnemonic, effect.widest_bits,
+                                  position_of(id));
             }
-            return shape;
+            return kinds;
         };
-        const Shape first = shape_of(a);
-        const Shape second = shape_of(b);
-        const size_t shared = std::ranges::count_if(
-            first.positions, [&](const Position& position) { return second.positions.contains(position); });
-        const auto are_near = [](size_t x, size_t y) { return std::max(x, y) * 2 <= std::min(x, y) * 3; };
-        return first.widest_bits == second.widest_bits && are_near(a.size(), b.size()) &&
-               are_near(shared, std::max(first.positions.size(), second.positions.size()));
+        const std::multiset<Kind> first = kinds_in(a);
+        const std::multiset<Kind> second = kinds_in(b);
+        std::vector<Kind> shared;
+        std::ranges::set_intersection(first, second, std::back_inserter(shared));
+        return shared.size() * 3 >= std::max(first.size(), second.size()) * 2;
     }
 
     // A machine loop that is just like one before it belongs to another run.
@@ -143,7 +140,11 @@ private:
     // A branch that the compiler made up has any line. So the search goes back over a foreign one, but only
     // to a test of the loop's own: that has not run unless the loop has begun.
     Surroundings surroundings_of(const NodeSet& start, const NodeSet& other_runs) const {
-        constexpr int kLongestGap = 12;
+        // A prologue may lie between a test and the next.
+        constexpr int kLongestGap = 48;
+        const auto length_of = [](const Effect& effect) {
+            return effect.is_trivial() || effect.operation == Effect::push ? 1 : 4;
+        };
         struct Step {
             NodeId id;
             Direction direction;
@@ -182,7 +183,8 @@ private:
                 if (is_anchor) {
                     add_anchor(id);
                 } else if (!is_barrier && step.gap < kLongestGap) {
-                    visit({id, step.direction, step.gap + 1, step.is_past_branch || is_foreign_branch});
+                    visit({id, step.direction, step.gap + length_of(graph_[id].effect),
+                           step.is_past_branch || is_foreign_branch});
                 }
             }
         }

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "binary/loops/doubts.hpp"
 #include "binary/loops/extent.hpp"
 
 namespace perfregion::binary {
@@ -24,8 +25,8 @@ std::vector<const LoopName*> names_around(const Nest& nest, const std::vector<Lo
 bool may_repeat(const CodeMap& map, const LoopName& name, const std::vector<const LoopName*>& outer) {
     Position position{name.file, name.line};
     for (size_t scope = name.scope;; scope = map.scopes[scope].parent) {
-        if (position.file == nullptr || !position.file->loops) return true;
-        for (const LoopStatement& statement : *position.file->loops) {
+        if (position.file == nullptr || !position.file->statements) return true;
+        for (const LoopStatement& statement : position.file->statements->loops) {
             const auto is_of_it = [&](const LoopName* other) { return other->statement == &statement; };
             const bool is_around =
                 statement.lines.has(position.line) && !statement.is_goto && &statement != name.statement;
@@ -82,35 +83,10 @@ std::vector<Family> families_of_loose_tests(const FunctionLoops& function) {
     return families;
 }
 
-// A loop with no bound cannot be unrolled. So if the one around has no machine loop, some of this one's
-// cycles may be its iterations.
-bool may_hold_outer_loop(const FunctionLoops& function, const Family& family,
-                         const std::vector<const LoopName*>& outer) {
-    const LoopName& name = family.name;
-    const LoopStatement* around = nullptr;
-    if (name.statement == nullptr || family.is_unrolled) return false;
-    for (const LoopStatement& statement : *name.file->loops) {
-        if (&statement == name.statement) break;
-        if (statement.lines.has(name.line) && !statement.is_goto) around = &statement;
-    }
-    if (around == nullptr || around->has_bound ||
-        std::ranges::count(outer, around, &LoopName::statement) != 0)
-        return false;
-    return std::ranges::any_of(family.members, [&](const NodeSet& member) {
-        const auto is_outers = [&](NodeId id) {
-            return is_on_lines(function.map, name, id, around->lines) &&
-                   !is_on_lines(function.map, name, id, name.statement->lines);
-        };
-        const auto is_within = [&](const Edge& edge) { return member.has(edge.from); };
-        return std::ranges::any_of(member, is_outers) ||
-               std::ranges::count_if(function.graph[member[0]].in, is_within) > 1;
-    });
-}
-
 void add_copies(FunctionLoops& function, const std::vector<LoopName>& names, Family family) {
     const std::vector<const LoopName*> outer = names_around(function.nest, names, family.parent);
     family.may_repeat = may_repeat(function.map, family.name, outer);
-    const bool is_merged = may_hold_outer_loop(function, family, outer);
+
     for (Extent& extent : extents_of(function.graph, function.map, function.nest, family)) {
         const auto is_known = [&](const Loop& loop) {
             return loop.name.is_same_loop(family.name) && loop.nodes.overlaps(extent.nodes);
@@ -118,8 +94,9 @@ void add_copies(FunctionLoops& function, const std::vector<LoopName>& names, Fam
         if (family.is_unrolled && std::ranges::any_of(function.loops, is_known)) continue;
         const char* doubt =
             extent.is_doubtful ? "the loop around it was unrolled, and its runs cannot be told apart" : "";
-        if (is_merged) doubt = "the compiler has merged it with the loop around it";
-        function.loops.push_back({family.name, extent.header, std::move(extent.nodes), std::nullopt, doubt});
+
+        function.loops.push_back(
+            {family.name, extent.header, std::move(extent.nodes), std::nullopt, "", doubt});
     }
 }
 
@@ -131,23 +108,6 @@ void nest_loops(std::vector<Loop>& loops) {
             if (!loops[outer].nodes.has(loops[inner].header)) continue;
             loops[outer].nodes.add(loops[inner].nodes);
             loops[inner].parent = outer;
-        }
-    }
-    // Where the outer loop of the source has become the inner cycle, neither has its own runs.
-    for (Loop& loop : loops) {
-        for (auto at = loop.parent; at; at = loops[*at].parent) {
-            const LoopName& outer = loops[*at].name;
-            if (loop.name.statement != nullptr && outer.statement != nullptr &&
-                outer.scope == loop.name.scope && outer.statement != loop.name.statement &&
-                outer.line > loop.name.line && loop.name.statement->lines.has(outer.line))
-                loop.doubt = loops[*at].doubt = "the compiler has turned it and another loop inside out";
-        }
-    }
-    for (size_t i = 0; i < loops.size(); ++i) {
-        for (size_t earlier = 0; earlier < i; ++earlier) {
-            if (loops[earlier].parent == loops[i].parent && loops[earlier].doubt.empty() &&
-                loops[earlier].nodes.overlaps(loops[i].nodes))
-                loops[i].doubt = "the compiler has mixed its code with that of the loop beside it";
         }
     }
 }
@@ -177,8 +137,16 @@ FunctionLoops find_loops(FlowGraph graph, CodeMap map) {
         add_copies(function, names, std::move(family));
     }
     nest_loops(function.loops);
-    for (Loop& loop : function.loops) {
-        if (!function.graph.doubt.empty()) loop.doubt = function.graph.doubt;
+    for (size_t i = 0; i < function.loops.size(); ++i) {
+        Loop& loop = function.loops[i];
+        if (const char* doubt = doubt_of(function, i)) loop.doubt = doubt;
+        const auto shares_code = [&](const Loop& earlier) {
+            return earlier.obstacle.empty() && earlier.nodes.overlaps(loop.nodes) &&
+                   !earlier.nodes.includes(loop.nodes);
+        };
+        if (std::ranges::any_of(std::span(function.loops).first(i), shares_code))
+            loop.obstacle = "the compiler has mixed its code with that of the loop beside it";
+        if (!function.graph.doubt.empty()) loop.obstacle = function.graph.doubt;
     }
     return function;
 }

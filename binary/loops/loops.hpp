@@ -8,9 +8,11 @@ namespace perfregion::binary {
 struct Loop {
     LoopName name;
     NodeId header;  // of one of its machine loops, if it has any
-    NodeSet nodes;  // those of two loops are apart, or one's include the other's, unless one has a doubt
+    NodeSet nodes;  // those of two loops are apart, or one's include the other's, unless one has an obstacle
     std::optional<size_t> parent;
-    std::string doubt;  // why its runs cannot be counted, as a clause; or empty
+    // As clauses, or empty: why it cannot be probed, and why its runs are not those of the source's loop.
+    std::string obstacle{};
+    std::string doubt{};
 };
 
 struct FunctionLoops {

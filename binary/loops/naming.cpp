@@ -53,8 +53,8 @@ LoopName name_in_scope(const CodeMap& map, size_t scope, const NodeSet& deciding
 std::vector<const LoopStatement*> statements_around(const FlowGraph& graph, const CodeMap& map,
                                                     const MachineLoop& loop, const LoopName& name) {
     std::vector<const LoopStatement*> found;
-    if (name.line == 0 || !name.file->loops) return found;
-    for (const LoopStatement& statement : *name.file->loops) {
+    if (name.line == 0 || !name.file->statements) return found;
+    for (const LoopStatement& statement : name.file->statements->loops) {
         const auto line = name.deciding_lines.lower_bound(statement.lines.first);
         if (line == name.deciding_lines.end() || !statement.lines.has(*line)) continue;
         const auto is_in_it = [&](NodeId id) { return is_on_lines(map, name, id, statement.lines); };
@@ -85,8 +85,8 @@ const LoopStatement* statement_of(const FlowGraph& graph, const CodeMap& map, co
     if (candidates.empty()) return nullptr;
     // A loop that a macro makes lies in a statement too, but is not left by its condition.
     const LoopStatement* smallest = candidates[0];
-    return is_left_by(smallest, loop.nodes) || (!smallest->has_bound && !is_taken(smallest)) ? smallest
-                                                                                             : nullptr;
+    const bool may_lack_test = (!smallest->has_bound && !is_taken(smallest)) || smallest->is_openmp;
+    return may_lack_test || is_left_by(smallest, loop.nodes) ? smallest : nullptr;
 }
 
 // Without a statement of its own, it must not pass for the one whose line it has.
@@ -106,9 +106,11 @@ bool is_on_lines(const CodeMap& map, const LoopName& name, NodeId id, Lines line
 
 const LoopStatement* statement_meant(const SourceFile& file, uint32_t line) {
     const LoopStatement* smallest = nullptr;
-    if (!file.loops) return nullptr;
-    for (const LoopStatement& statement : *file.loops) {
-        if (statement.lines.first == line || (statement.is_goto && statement.lines.last == line))
+    if (!file.statements) return nullptr;
+    for (const LoopStatement& statement : file.statements->loops) {
+        const bool is_its_directive = statement.is_openmp && statement.lines.first == line + 1;
+        if (statement.lines.first == line || is_its_directive ||
+            (statement.is_goto && statement.lines.last == line))
             return &statement;
         if (!statement.lines.has(line) || statement.is_goto) continue;
         if (smallest == nullptr || statement.lines.count() < smallest->lines.count()) smallest = &statement;
@@ -128,7 +130,7 @@ LoopName name_of_loop(const FlowGraph& graph, const CodeMap& map, const MachineL
     for (;; scope = map.scopes[scope].parent) {
         LoopName name = name_in_scope(map, scope, deciding);
         // A function whose source is not at hand may well have the loop.
-        if (by_code && (by_code->line == 0 || !by_code->file->loops)) return *by_code;
+        if (by_code && (by_code->line == 0 || !by_code->file->statements)) return *by_code;
         if (const LoopStatement* statement = statement_of(graph, map, loop, name, outer)) {
             name.statement = statement;
             name.line = statement->lines.first;
@@ -136,6 +138,8 @@ LoopName name_of_loop(const FlowGraph& graph, const CodeMap& map, const MachineL
         }
         const auto is_in_scope = [&](NodeId id) { return map.position_in(scope, id).has_value(); };
         if (!by_code && mostly(graph, map, loop, is_in_scope)) by_code = name;
+        if (by_code && by_code->scope == scope && !statements_around(graph, map, loop, name).empty())
+            return unless_misleading(name);
         if (scope == 0) return unless_misleading(by_code.value_or(name));
     }
 }

@@ -7,6 +7,7 @@
 #include "binary/names/demangle.hpp"
 #include "binary/names/suffixes.hpp"
 #include "binary/search/addresses.hpp"
+#include "binary/search/name_list.hpp"
 #include "binary/source/lines.hpp"
 #include "common/base/strings.hpp"
 
@@ -126,10 +127,17 @@ void ObjectLoops::match_in_file(const SourceFile& file, uint32_t line, std::span
         });
     if (!has_matched) return;
     LoopWork work;
-    for (const LoopCopy& copy : match.copies) work.add(*copy.among, copy.loop());
-    for (const auto& [address, function] : functions_with(object_, rows, work.lines())) {
-        if (work.is_done_outside_loops(of(function))) match.without_loop.push_back(function);
+    for (const LoopCopy& copy : match.copies) {
+        work.add(*copy.among, copy.loop());
+        if (match.doubt.empty()) match.doubt = copy.loop().doubt;
     }
+    NameList hosts;
+    for (const auto& [address, function] : functions_with(object_, rows, work.lines())) {
+        if (work.is_done_outside_loops(of(function))) hosts.add(function_pattern(object_, function));
+    }
+    if (match.doubt.empty() && !hosts.empty())
+        match.doubt =
+            fmt::format("it was unrolled or optimised away in {}, whose runs would be missing", hosts.text());
 }
 
 LoopMatch ObjectLoops::match(const LoopPattern& pattern) {

@@ -31,8 +31,10 @@ struct LoopMatch {
     std::vector<LoopCopy> copies;
     // The source files of that name that have code. With more than one, there is no copy.
     std::vector<std::string> files;
-    // Functions in which some of its runs have no loop left, and so would not be counted.
-    std::vector<Function> without_loop;
+    // Why the copies' runs would not be all those of the source's loop, as a clause; or empty. An address
+    // names
+    // the machine's loop, and has none.
+    std::string doubt;
 };
 
 class ObjectLoops {

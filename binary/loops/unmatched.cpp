@@ -96,7 +96,7 @@ std::string explain_line(ObjectLoops& loops, const LoopPattern& pattern) {
             "the loop on line {} was optimised away: it was unrolled, removed, made a call such as memset, "
             "or merged with the loop around it",
             statement->lines.first);
-    } else if (file.loops) {
+    } else if (file.statements) {
         cause = "there is no loop on that line";
     }
     return cause + nearest_clause(nearest);

@@ -49,7 +49,7 @@ ProbedFunction LoopJudge::probe(const Function& function, const FunctionLoops& f
     const std::string& never = last_.objection;
     std::vector<size_t> chosen;
     for (const size_t index : wanted) {
-        std::string reason = never.empty() ? found.loops[index].doubt : never;
+        std::string reason = never.empty() ? found.loops[index].obstacle : never;
         if (reason.empty() && depth_among(found, index, chosen) > kDeepestNesting)
             reason = fmt::format("it lies within {} other probed loops of its function, which is the limit",
                                  kDeepestNesting);

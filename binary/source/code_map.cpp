@@ -26,7 +26,7 @@ std::optional<std::string> text_as_built(const std::string& path, const Object& 
 const SourceFile& CodeMapper::file_at(const std::string& path) {
     const auto [entry, is_new] = files_.try_emplace(path, SourceFile{path, std::nullopt});
     const std::optional<std::string> text = is_new ? text_as_built(path, object_) : std::nullopt;
-    if (text) entry->second.loops = loop_statements(path, *text);
+    if (text) entry->second.statements = statements_of(path, *text);
     return entry->second;
 }
 

@@ -11,7 +11,7 @@ namespace perfregion::binary {
 struct SourceFile {
     std::string path;
     // None if it is not at hand, is newer than the object, or is in another language.
-    std::optional<std::vector<LoopStatement>> loops;
+    std::optional<Statements> statements;
 };
 
 struct Position {

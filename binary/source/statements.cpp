@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <string>
+#include <utility>
 
 #include "common/base/strings.hpp"
 
@@ -15,6 +16,7 @@ struct Token {
     std::string_view text;
     uint32_t line;
     size_t partner = 0;  // of an opening bracket: the one that closes it
+    bool follows_openmp = false;
 };
 
 bool is_of_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
@@ -53,11 +55,22 @@ size_t token_length(std::string_view text) {
     return std::max<size_t>(1, std::ranges::find_if_not(text, is_of_word) - text.begin());
 }
 
-std::vector<Token> tokens_of(std::string_view text) {
+bool is_openmp_directive(std::string_view text) {
+    if (!text.starts_with('#')) return false;
+    text = trimmed(text.substr(1));
+    return text.starts_with("pragma") && trimmed(text.substr(6)).starts_with("omp");
+}
+
+std::vector<Token> tokens_of(std::string_view text, std::set<uint32_t>& openmp_lines) {
+    bool follows_openmp = false;
     std::vector<Token> tokens;
     std::vector<size_t> open;
     for (uint32_t line = 1; !text.empty();) {
         size_t length = ignored_length(text);
+        if (is_openmp_directive(text.substr(0, length))) {
+            follows_openmp = true;
+            openmp_lines.insert(line);
+        }
         if (length == 0) {
             length = token_length(text);
             const char first = text[0];
@@ -66,7 +79,8 @@ std::vector<Token> tokens_of(std::string_view text) {
                 tokens[open.back()].partner = tokens.size();
                 open.pop_back();
             }
-            tokens.push_back({text.substr(0, length), line, tokens.size()});
+            tokens.push_back(
+                {text.substr(0, length), line, tokens.size(), std::exchange(follows_openmp, false)});
         }
         line += std::ranges::count(text.substr(0, length), '\n');
         text.remove_prefix(length);
@@ -76,7 +90,8 @@ std::vector<Token> tokens_of(std::string_view text) {
 
 class StatementFinder {
 public:
-    StatementFinder(std::string_view text, bool is_rust) : tokens_(tokens_of(text)), is_rust_(is_rust) {}
+    StatementFinder(std::vector<Token> tokens, bool is_rust)
+        : tokens_(std::move(tokens)), is_rust_(is_rust) {}
 
     std::vector<LoopStatement> find() {
         std::vector<bool> ends_do(tokens_.size());
@@ -136,7 +151,9 @@ private:
         found_.push_back({{line_of(first), line_of(last)},
                           {line_of(condition_first), line_of(condition_last)},
                           has_bound,
-                          is_endless});
+                          is_endless,
+                          false,
+                          tokens_[first].follows_openmp});
     }
 
     void add_rust_loop(size_t first) {
@@ -180,13 +197,15 @@ private:
 
 }  // namespace
 
-std::optional<std::vector<LoopStatement>> loop_statements(std::string_view file_name, std::string_view text) {
+std::optional<Statements> statements_of(std::string_view file_name, std::string_view text) {
     // The standard library's headers have no ending.
     constexpr std::string_view kEndings[] = {"",    ".c",   ".cc",  ".cpp", ".cxx", ".c++", ".C",   ".h",
                                              ".hh", ".hpp", ".hxx", ".inc", ".inl", ".ipp", ".tcc", ".rs"};
     const std::string ending = std::filesystem::path(file_name).extension();
     if (std::ranges::count(kEndings, ending) == 0) return std::nullopt;
-    return StatementFinder(text, ending == ".rs").find();
+    Statements statements;
+    statements.loops = StatementFinder(tokens_of(text, statements.openmp_lines), ending == ".rs").find();
+    return statements;
 }
 
 }  // namespace perfregion::binary

@@ -2,6 +2,7 @@
 #pragma once
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -21,9 +22,15 @@ struct LoopStatement {
     bool has_bound = false;   // its condition compares, or goes over a range
     bool is_endless = false;  // it has no condition, or a constant
     bool is_goto = false;     // from a label to the last goto back to it
+    bool is_openmp = false;   // a directive shares it out, so that its condition has no code of its own
 };
 
-// By first line. None for a language other than C, C++ and Rust, as the file's name tells.
-std::optional<std::vector<LoopStatement>> loop_statements(std::string_view file_name, std::string_view text);
+struct Statements {
+    std::vector<LoopStatement> loops;  // by first line
+    std::set<uint32_t> openmp_lines;   // of the directives
+};
+
+// None for a language other than C, C++ and Rust, as the file's name tells.
+std::optional<Statements> statements_of(std::string_view file_name, std::string_view text);
 
 }  // namespace perfregion::binary

@@ -105,6 +105,7 @@ struct Function {
     Method method;
     List<Hook> hooks;  // innermost first: a call reaches the last one first
     List<Hook> loops;
+    uint32_t moves_a_loop;  // 1 if a loop runs as a copy in `code`
     List<Patch> patches;
     Bytes
         code;  // what the patches displace, and the probes. With hooks, its start runs the function as it was

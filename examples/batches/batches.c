@@ -1,11 +1,15 @@
 /* Looks keys up in a hash table, a batch at a time. Each batch is one call of a region, and --series keeps
- * them all. Without the markers, --function gives the same regions.
+ * them all. Without the markers, --function gives the same regions, and so does --loop where the batch's
+ * function is inlined.
  *
  *     cc -O2 -I markers examples/batches/batches.c -o batches
  *     perfregion run --series ./batches KEYS LOOKUPS BATCH
  *
  *     cc -O2 -I markers -DPERFREGION_DISABLE examples/batches/batches.c -o batches
  *     perfregion run --series --function lookup_batch --ops arg2 ./batches KEYS LOOKUPS BATCH
+ *
+ *     cc -O2 -g -I markers -DPERFREGION_DISABLE -DINLINED examples/batches/batches.c -o batches
+ *     perfregion run --series --loop batches.c:44 ./batches KEYS LOOKUPS BATCH
  */
 #include <perfregion.h>
 #include <stdio.h>
@@ -28,8 +32,14 @@ static inline struct slot* slot_of(uint64_t key) {
     return &slots[index];
 }
 
-/* Weak, so that the compiler neither inlines nor clones these two. */
-__attribute__((weak)) void lookup_batch(const uint32_t* keys, size_t count) {
+/* The compiler neither inlines nor clones a weak function. */
+#ifdef INLINED
+#define BATCH_FUNCTION static inline __attribute__((always_inline))
+#else
+#define BATCH_FUNCTION __attribute__((weak))
+#endif
+
+BATCH_FUNCTION void lookup_batch(const uint32_t* keys, size_t count) {
     uint64_t sum = 0;
     for (size_t i = 0; i < count; ++i) sum += slot_of(keys[i])->value;
     found += sum;

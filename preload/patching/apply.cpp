@@ -11,6 +11,7 @@
 #include "preload/patching/inventory.hpp"
 #include "preload/patching/redirect.hpp"
 #include "preload/process/notes.hpp"
+#include "preload/process/process.hpp"
 #include "preload/sites/hooks.hpp"
 #include "preload/sites/split.hpp"
 #include "preload/support/memory.hpp"
@@ -265,7 +266,14 @@ private:
         for (const Route& route : routes_) {
             const plan::Function& function = function_of(route);
             if (function.patches.size == 0 || (route.thunk == 0 && route.loops == nullptr)) continue;
-            if (const char* reason = patch(function, route, editor)) refuse(function, reason);
+            if (const char* reason = patch(function, route, editor)) {
+                refuse(function, reason);
+            } else if (function.moves_a_loop != 0 && setup.sampling) {
+                note_warning("partly-hooked", Problem("a loop in the function of ",
+                                                      in_quotes(plan_.text(plan_[function.loops][0].name)),
+                                                      " runs as a copy, whose samples count as perfregion's "
+                                                      "own: for its lines, use --hot without --loop"));
+            }
         }
     }
 

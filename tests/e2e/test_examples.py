@@ -52,8 +52,9 @@ def test_batches_have_a_series_of_misses():
     text, _ = example("batches", "simulate")
     assert "SIMULATED" in text
     for cell in row(text, "1000"):
-        marked, hooked = (int(count.replace(",", "")) for count in cell.split("/"))
+        marked, hooked, probed = (int(count.replace(",", "")) for count in cell.split("/"))
         assert marked == pytest.approx(hooked, abs=8)
+        assert probed == pytest.approx(hooked, abs=16)  # it has no function's entry and exit
 
 
 @pytest.mark.slow

@@ -71,7 +71,7 @@ def test_all_that_probes_add_is_taken_off(compiler, level):
     command = [PERFREGION, "run", "-m", "simulate", "-o", RECORDING, "-e", ",".join(events), "-f", "main"]
 
     def counts(*options):
-        report = with_report(run(*command, *options, program, "no-longjmp")).report
+        report = with_report(run(*command, *options, program, "exact")).report
         return [report.count("main", event)["value"] for event in events]
 
     assert counts("--loop", ";".join(names_of(SOURCES[0]))) == counts()

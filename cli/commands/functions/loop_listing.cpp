@@ -60,6 +60,7 @@ private:
         if (name.scope != 0)
             remark(fmt::format("inlined from {}", copy.among->map.scopes[name.scope].function));
         if (is_refused) remark(can_preload_ ? probed.refusals.begin()->second : "nothing can be preloaded");
+        if (!is_refused && !copy.loop().doubt.empty()) remark("only by its address: " + copy.loop().doubt);
         const char* how = is_refused ? "refused" : probed.copied.empty() ? "edges" : "copy";
         text_ += fmt::format("  {:<7}  {:<#9x}  {:{}}{}\n", how, copy.address(), "", 2 * depth,
                              as_printable(binary::loop_pattern(loops_.object(), copy) + remarks));

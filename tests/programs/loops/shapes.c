@@ -532,7 +532,7 @@ SHAPE(jumps_from_a_callee) {
     return 0;
 }
 
-// An argument leaves out the last two.
+// An argument leaves out the last three, for which probes add more than is taken off: see docs/loops.md.
 int main(int argc, char** argv) {
     long (*const shapes[])(int) = {
         sum, one_line, backwards, stride, add_arrays, may_alias, dot, narrow, widen, largest, count_down, chase,
@@ -540,8 +540,8 @@ int main(int argc, char** argv) {
         calls, local_calls, call_in_condition, unswitched, first_is_special, split_in_two, switch_inside,
         loops_in_cases, nested, three_deep, rows, out_of_both, on_to_the_next, insertion_sort, words, shared_header,
         one_after_another, twice, inlined_thrice, inlined_in_loop, binary_search, euclid, at_the_entry, by_goto,
-        with_a_flag, long_header, recursive, variable_frame, aligned_frame, in_the_red_zone, long_doubles,
-        rarely_fails, threaded_code, then_tail_call, jumps_from_the_body, jumps_from_a_callee};
+        with_a_flag, long_header, recursive, variable_frame, in_the_red_zone, long_doubles,
+        rarely_fails, threaded_code, then_tail_call, aligned_frame, jumps_from_the_body, jumps_from_a_callee};
     unsigned seed = 12345;
     /*R*/ for (int i = 0; i < SIZE; ++i) { /*T*/
         seed = seed * 1103515245 + 12345;
@@ -553,7 +553,7 @@ int main(int argc, char** argv) {
         text[i] = i % 5 == 4 || i % 7 == 0 ? ' ' : (char)('a' + i % 26);
         nodes[i] = (struct node){i > 0 ? &nodes[i - 1] : NULL, i * 2};
     }
-    /*R*/ for (size_t shape = 0; shape < sizeof shapes / sizeof *shapes - (argc > 1 ? 2 : 0); ++shape) { /*T*/
+    /*R*/ for (size_t shape = 0; shape < sizeof shapes / sizeof *shapes - (argc > 1 ? 3 : 0); ++shape) { /*T*/
         /*R*/ for (int n = 0; n <= 40; ++n) { /*T*/
             printf("%ld ", shapes[shape](n));
         }
