@@ -46,6 +46,7 @@ Examples:
   perfregion run -f sqlite3_exec --split arg2:string ./app
   perfregion run -f 'sqlite3*' --flat --sort self --report top.txt sqlite3 db
   perfregion run --lap epoll_wait ./server
+  perfregion run --loop join.cpp:142 ./app
   perfregion run --openmp --per-thread ./solver
   mpirun -np 4 perfregion run ./solver
   perfregion run --interval 100ms ./static-app)";
@@ -133,7 +134,7 @@ void add_run(CLI::App& app, RunOptions& options) {
     add_setting(
         run, "--interval", "TIME",
         "Count the whole process over time, such as every 100ms, 1s or 500us\n"
-        "In place of regions: markers do nothing, and it cannot go with --function or --lap",
+        "In place of regions: markers do nothing, and it cannot go with hooks or loops",
         [&launch](const std::string& text) {
             launch.interval = parse_interval(text);
             if (launch.interval) return;

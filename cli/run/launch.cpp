@@ -135,7 +135,7 @@ Finished launch(const LaunchOptions& options, std::shared_ptr<PlanLock>* kept_lo
     if (options.interval && settings.has_patterns() && !program.obstacle) {
         throw LaunchError(kLauncherFailed,
                           "--interval counts the whole process in place of regions, so it cannot go with "
-                          "--function or --lap; leave one out");
+                          "--function, --lap or --loop; leave one out");
     }
 
     const std::optional<Simulation> simulation = simulation_for(settings, options, program, *plan);

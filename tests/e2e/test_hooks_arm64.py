@@ -39,6 +39,7 @@ def guest(tmp_path_factory):
         shutil.copy(client(name, guest.sysroot, *flags, compiler=COMPILER), guest.directory)
         variables = ["LD_LIBRARY_PATH=/tmp", "NVTX_INJECTION64_PATH=/tmp/libperfregion.so"]
         guest.add_preloaded(name, *variables, f"/tmp/{name}", mode="rdpmc", events="instructions", openmp=1)
+    guest.add_preloaded("loop", "/tmp/nvtx", mode="rdpmc", events="instructions", loop="any.c:1")
     return guest.boot()
 
 
@@ -59,6 +60,10 @@ def test_a_split_leaves_the_counts_as_they_were(guest, name, shortest):
     whole, split = guest.report("counted-whole"), guest.report(f"counted-{name}")
     for before, after in (("work", shortest), ("around", "around")):
         assert split.count(after, "instructions")["min"] == whole.count(before, "instructions")["min"]
+
+
+def test_a_loop_is_refused(guest):
+    assert "only on x86-64" in guest.report("loop").warnings("no-match")[0]
 
 
 def test_nvtx(guest):
