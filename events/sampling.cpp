@@ -140,15 +140,19 @@ Problem plan_named(std::string_view name, uint64_t rate, SamplingPlan& plan) {
 }
 
 Problem check_rate(uint64_t rate) {
-    char buffer[24];
-    const auto limit =
-        parse_unsigned(trimmed(read_small_file("/proc/sys/kernel/perf_event_max_sample_rate", buffer)));
-    if (!limit || rate <= *limit) return {};
-    return Problem("--hot-rate: ", rate, " samples a second is above the kernel's limit of ", *limit,
+    const uint64_t limit = highest_sample_rate();
+    if (rate <= limit) return {};
+    return Problem("--hot-rate: ", rate, " samples a second is above the kernel's limit of ", limit,
                    "; ask for fewer, or: sudo sysctl kernel.perf_event_max_sample_rate=", rate);
 }
 
 }  // namespace
+
+uint64_t highest_sample_rate() {
+    char buffer[24];
+    const auto text = read_small_file("/proc/sys/kernel/perf_event_max_sample_rate", buffer);
+    return parse_unsigned(trimmed(text)).value_or(UINT64_MAX);
+}
 
 Problem plan_sampling(const Settings& settings, SamplingPlan& plan) {
     if (!settings.hot || settings.mode == Mode::simulate) return {};

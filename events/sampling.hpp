@@ -33,6 +33,9 @@ struct SamplingPlan {
 // that leaves the plan usable. Not for a signal handler.
 Problem plan_sampling(const Settings& settings, SamplingPlan& plan);
 
+// In samples a second, as the kernel limits it.
+uint64_t highest_sample_rate();
+
 // The sampled event on the calling thread, with one ring for all core types. All zeros is closed.
 struct ThreadSampler {
     sampling::Ring ring;

@@ -16,6 +16,7 @@ struct Effect {
         address_of,
         add,
         subtract,
+        step_by_one,  // up or down
         exclusive_or,
         push,
         pop,

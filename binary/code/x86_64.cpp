@@ -138,6 +138,8 @@ Effect::Operation operation_of(ZydisMnemonic mnemonic) {
     case ZYDIS_MNEMONIC_LEA: return Effect::address_of;
     case ZYDIS_MNEMONIC_ADD: return Effect::add;
     case ZYDIS_MNEMONIC_SUB: return Effect::subtract;
+    case ZYDIS_MNEMONIC_INC:
+    case ZYDIS_MNEMONIC_DEC: return Effect::step_by_one;
     case ZYDIS_MNEMONIC_XOR:
     case ZYDIS_MNEMONIC_PXOR:
     case ZYDIS_MNEMONIC_XORPS:

@@ -83,6 +83,10 @@ public:
     bool has_fortran() const { return has_fortran_; }
     bool is_loader() const;
     bool is_program() const { return dynamic_.soname().empty() && !file_.interpreter().empty(); }
+    bool is_static_program() const {
+        return file_.interpreter().empty() && file_.header().e_entry != 0 &&
+               file_name().find(".so") == std::string_view::npos;
+    }
 
     // By address, with aliases together. `.cold` parts are not among them.
     std::span<const Symbol> symbols() const { return symbols_; }

@@ -36,6 +36,12 @@ std::string name_of_address(const Object& object, uint64_t address) {
     return fmt::format("{:#x}@{}", address, real_path.empty() ? object.file_name() : file_name_of(real_path));
 }
 
+std::string library_suffix(const Object& object) {
+    const size_t extension = object.file_name().find(".so");
+    if (!object.file().interpreter().empty() && extension == std::string_view::npos) return "";
+    return fmt::format("@{}", object.file_name().substr(0, extension));
+}
+
 bool has_address_in(const Pattern& pattern, const Object& object) {
     if (!pattern.address()) return false;
     return pattern.library().empty() ? object.is_program() : pattern.admits(object.path());

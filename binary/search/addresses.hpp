@@ -11,6 +11,9 @@ namespace perfregion::binary {
 // As a pattern has it: 0x1a40@app. The file goes by its own name, and not by a link's.
 std::string name_of_address(const Object& object, uint64_t address);
 
+// What confines a pattern to this file, as in @libz. Empty for a program.
+std::string library_suffix(const Object& object);
+
 // Without a file, an address is the program's.
 bool has_address_in(const Pattern& pattern, const Object& object);
 

@@ -19,6 +19,7 @@ namespace {
 
 constexpr const char* kExamples = R"(Examples:
   perfregion run ./app               profile the regions that ./app marks
+  perfregion run --auto ./app        find and profile the hot functions and loops
   perfregion run -f parse ./app      profile a function of an unmodified program
   perfregion functions ./app         list the functions that can be hooked
   perfregion report --format json    show the last recording again, as JSON
@@ -35,6 +36,7 @@ the exit status is the program's; perfregion's own failures are 125, 126 and 127
 
 Examples:
   perfregion run ./app input.txt
+  perfregion run --auto ./app input.txt
   perfregion run -e instructions,cycles,LLC-load-misses ./app
   perfregion run --passes --repeat 5 -e cache,branch,tlb ./app
   perfregion run --series --metric 'cpi=cycles/instructions' ./app
@@ -142,6 +144,9 @@ void add_run(CLI::App& app, RunOptions& options) {
                 "--interval: '{}' is not a time from 100us to 24h; write it with its unit, as in 100ms",
                 text));
         });
+    run.add_flag_callback(
+        "--auto", [&options] { options.picks_regions = true; },
+        "Run the program twice: find its hot functions and loops, then count them exactly");
     add_repetition_options(run, options.repetition);
     add_style(run, options.style);
     add_setting(run, "--report", "FILE",
@@ -342,6 +347,8 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
         std::vector<std::string> operands = parse_options(*command, std::span(words).subspan(1), is_run);
         if (is_run) {
             if (operands.empty()) throw CLI::ValidationError("no program to run: try `perfregion run ./app`");
+            run.words.assign(words.begin() + 1, words.end() - std::ssize(operands));
+            std::erase(run.words, "--auto");
             run.launch.command = std::move(operands);
             if (run.report_file && command->count("--format") == 0)
                 run.style.format = format_of_file(*run.report_file);

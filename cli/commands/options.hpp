@@ -34,6 +34,8 @@ struct RunOptions {
     ReportStyle style;
     std::optional<std::string> report_file;
     bool quiet = false;
+    bool picks_regions = false;
+    std::vector<std::string> words;  // the options as they were typed, without --auto
 };
 
 struct ReportOptions {

@@ -10,6 +10,8 @@
 #include "cli/commands/show_report.hpp"
 #include "cli/formats/text.hpp"
 #include "cli/profile/load.hpp"
+#include "cli/run/auto/account.hpp"
+#include "cli/run/auto/two_runs.hpp"
 #include "cli/run/repeat/passes.hpp"
 #include "cli/run/report_duty.hpp"
 #include "common/base/sys.hpp"
@@ -57,8 +59,13 @@ std::optional<Rank> rank_of_launcher(const RunOptions& options) {
     const std::optional<Rank> rank = rank_from_environment();
     if (!rank || !rank->has_peers()) return std::nullopt;
     const bool runs_again = options.repetition.repeats > 1 || options.repetition.passes;
-    if (!runs_again && !options.launch.interval) return rank;
+    if (!runs_again && !options.picks_regions && !options.launch.interval) return rank;
     if (rank->presumed) return std::nullopt;
+    if (options.picks_regions) {
+        throw LaunchError(kLauncherFailed,
+                          "a rank cannot run again without its job; put --auto around the job, to pick from "
+                          "this host's ranks: perfregion run --auto mpirun ...");
+    }
     throw LaunchError(kLauncherFailed,
                       runs_again
                           ? "a rank cannot run again without its job; put --repeat or --passes around the "
@@ -99,14 +106,32 @@ void report_on(const Finished& finished, const RunOptions& options) {
     show_report({&finished.recording, 1}, style, file.fd());
 }
 
+// It goes to standard error, unless a report there is for a program to read.
+void account_for(const automatic::Outcome& outcome, const RunOptions& options) {
+    const bool is_report_there = !options.quiet && !options.report_file;
+    if (!outcome.choice || (is_report_there && !options.style.format.is_for_people)) return;
+    std::vector<std::string> arguments = outcome.options;
+    arguments.insert(arguments.end(), options.words.begin(), options.words.end());
+    arguments.insert(arguments.end(), options.launch.command.begin(), options.launch.command.end());
+    std::string text = is_report_there ? "\n" : "";
+    if (!options.quiet) text += automatic::account_of(*outcome.choice);
+    text += automatic::overrun_of(*outcome.choice, load_profile({&outcome.finished.recording, 1}, {}));
+    text += automatic::command_to_repeat(arguments);
+    write_all(STDERR_FILENO, text);
+}
+
 }  // namespace
 
 int run_and_report(const RunOptions& options) {
-    Finished finished;
+    automatic::Outcome outcome;
     try {
         LaunchOptions launch = checked_launch(options);
         launch.rank = rank_of_launcher(options);
-        finished = launch_repeatedly(launch, options.repetition);
+        if (options.picks_regions) {
+            outcome = automatic::sample_and_measure(launch, options.repetition);
+        } else {
+            outcome.finished = launch_repeatedly(launch, options.repetition);
+        }
     } catch (const LaunchError& error) {
         complain(error.what());
         return error.status;
@@ -119,11 +144,12 @@ int run_and_report(const RunOptions& options) {
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
     try {
-        report_on(finished, options);
+        report_on(outcome.finished, options);
+        account_for(outcome, options);
     } catch (const std::exception& error) {
         complain(error.what());
     }
-    exit_as(finished.wait_status);
+    exit_as(outcome.finished.wait_status);
 }
 
 }  // namespace perfregion

@@ -45,12 +45,7 @@ HookAdvice advice_for(const binary::Object& object, const binary::Candidate& can
         return {binary::name_of_address(object, candidate.function.address), ""};
     const std::string name =
         binary::Demangled(binary::split_suffix(candidate.function.symbols[0].name()).text).name;
-    const bool is_program =
-        !object.file().interpreter().empty() && object.file_name().find(".so") == std::string_view::npos;
-    return {is_program
-                ? name
-                : fmt::format("{}@{}", name, object.file_name().substr(0, object.file_name().find(".so"))),
-            ""};
+    return {name + binary::library_suffix(object), ""};
 }
 
 }  // namespace
@@ -122,8 +117,7 @@ void HotCatalog::find_hooks(Profile& profile) {
     }
     for (auto& [object, entry] : by_object) {
         auto& [sites, candidates] = entry;
-        const bool is_static = object->file().interpreter().empty() && object->file().header().e_entry != 0 &&
-                               object->file_name().find(".so") == std::string_view::npos;
+        const bool is_static = object->is_static_program();
         std::string obstacle = is_static ? "static program" : "";
         try {
             object->require_native();

@@ -156,9 +156,9 @@ void restate_cost_warnings(RunFacts& profile) {
 
 Warning no_markers_warning() {
     return {"no-markers",
-            "no marker was reached: find the hot functions with --hot, name one with --function, add "
-            "--openmp, or call region_begin and "
-            "region_end. If the program has markers, check for -DPERFREGION_DISABLE, sudo and env -i"};
+            "no marker was reached: let --auto pick functions and loops, see them with --hot, name one "
+            "with --function, add --openmp, or call region_begin and region_end. "
+            "If the program has markers, check for -DPERFREGION_DISABLE, sudo and env -i"};
 }
 
 void reword_for_running_program(std::vector<Warning>& warnings) {

@@ -122,6 +122,10 @@ void make_plans(const Settings& settings, CounterPlan& plan, SamplingPlan& sampl
     refuse_if(make_plan(settings, plan));
 }
 
+void check_simulation(const Settings& settings, const LaunchOptions& options, const CounterPlan& plan) {
+    simulation_for(settings, options, find_program(options.command.front()), plan);
+}
+
 Finished launch(const LaunchOptions& options, std::shared_ptr<PlanLock>* kept_lock) {
     if (options.command.empty())
         throw LaunchError(kLauncherFailed, "no program to run; name one after the options");
@@ -142,7 +146,7 @@ Finished launch(const LaunchOptions& options, std::shared_ptr<PlanLock>* kept_lo
 
     Supervisor supervisor;
     std::optional<sampling::Sampler> sampler;
-    if (*samples) sampler.emplace(*samples, library);
+    if (*samples) sampler.emplace(*samples, options.stacks != nullptr, library);
     Recorder recorder(settings.output, options.rank, options.command, *plan,
                       warnings_for(program, options, settings, *plan));
     const auto write_notes = [&] {
@@ -176,6 +180,7 @@ Finished launch(const LaunchOptions& options, std::shared_ptr<PlanLock>* kept_lo
     });
     const std::vector<ManifestLine> counts = whole ? whole->finish() : std::vector<ManifestLine>();
     if (sampler) sampler->finish();
+    if (sampler && options.stacks != nullptr) *options.stacks = sampler->take_stacks();
 
     const bool has_swept = sweeper.finish();
     const std::filesystem::path recording = recorder.finish(wait_status);

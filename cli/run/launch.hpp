@@ -15,12 +15,17 @@
 
 namespace perfregion {
 
+namespace sampling {
+struct StackCounts;
+}
+
 struct LaunchOptions {
     FlagValues flags;
     std::optional<std::chrono::nanoseconds> interval;
     std::vector<std::string> command;
     std::vector<std::pair<std::string, std::string>> notes;  // further keys and values for the manifest
     std::optional<Rank> rank;                                // if the job's other ranks have launchers too
+    sampling::StackCounts* stacks = nullptr;  // if given, and the flags ask for samples, it gets their stacks
 };
 
 // As with env.
@@ -49,6 +54,9 @@ struct Finished {
 
 // Fills zeroed plans, and throws a LaunchError for bad settings.
 void make_plans(const Settings& settings, CounterPlan& plan, SamplingPlan& sampling);
+
+// Throws the LaunchError that a launch would, if the program cannot be simulated as the settings ask.
+void check_simulation(const Settings& settings, const LaunchOptions& options, const CounterPlan& plan);
 
 // A caller that will add runs to the recording takes its lock in `kept_lock`.
 Finished launch(const LaunchOptions& options, std::shared_ptr<PlanLock>* kept_lock = nullptr);

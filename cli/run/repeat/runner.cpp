@@ -5,25 +5,14 @@
 
 #include <cstdio>
 
-#include "cli/run/repeat/interruption.hpp"
 #include "cli/run/repeat/passes.hpp"
+#include "cli/run/repeat/succession.hpp"
 #include "common/base/files.hpp"
 #include "common/recording/folder.hpp"
 #include "common/recording/run.hpp"
 
 namespace perfregion {
 namespace {
-
-// Empty if it succeeded.
-std::string failure_of(int wait_status) {
-    if (WIFSIGNALED(wait_status)) return fmt::format("was killed by signal {}", WTERMSIG(wait_status));
-    return wait_status == 0 ? "" : fmt::format("exited with status {}", WEXITSTATUS(wait_status));
-}
-
-bool input_is_a_stream() {
-    struct stat input {};
-    return fstat(STDIN_FILENO, &input) == 0 && (S_ISFIFO(input.st_mode) || S_ISSOCK(input.st_mode));
-}
 
 class Runner {
 public:
@@ -33,12 +22,7 @@ public:
     Finished run_all() {
         Finished result = run_first();
         for (size_t run = 0;;) {
-            const int signal = interruption_.signal();
-            std::string failure = failure_of(result.wait_status);
-            if (failure.empty() && signal != 0) {
-                failure = "was interrupted";
-                result.wait_status = W_EXITCODE(0, signal);
-            }
+            const std::string failure = succession_.failure_of(result);
             if (!failure.empty()) return stop(result, run, failure);
             if (append_to_manifest(first_, "finished", std::to_string(++run)) != 0) {
                 std::fputs("perfregion: the runs stop, as the recording can no longer be written to\n",
@@ -65,10 +49,9 @@ private:
                            pass_count());
     }
 
-    // Progress takes whole lines, since the program writes to the same terminal.
     Finished start(size_t run, LaunchOptions options) {
         if (!passes_.empty()) options.flags[variable::kEvents] = passes_[run % pass_count()];
-        if (isatty(STDERR_FILENO) != 0) std::fprintf(stderr, "perfregion: %s\n", title_of(run).c_str());
+        show_progress(title_of(run));
         return launch(options, run == 0 ? &first_lock_ : nullptr);
     }
 
@@ -76,12 +59,7 @@ private:
         LaunchOptions options = options_;
         options.notes.emplace_back("repeats", std::to_string(repeats_));
         for (const std::string& events : passes_) options.notes.emplace_back("pass", events);
-        if (input_is_a_stream()) {
-            options.notes.emplace_back(
-                "warning",
-                "stdin standard input is a pipe, which cannot be rewound: later runs get only what the first "
-                "left. Redirect it from a file, or from /dev/null if the program reads none");
-        }
+        warn_of_piped_input(options);
         Finished finished = start(0, options);
         first_.id = finished.run;
         first_.directory = Path(finished.recording.native());
@@ -92,8 +70,7 @@ private:
         LaunchOptions options = options_;
         options.flags[variable::kOutput] =
             fmt::format("{}/{}", first_.directory.view(), later_run_name(first_.id, run + 1).view());
-        if (input_start_ >= 0) lseek(STDIN_FILENO, input_start_, SEEK_SET);
-        interruption_.restore_mask();
+        succession_.prepare_next();
         return start(run, options).wait_status;
     }
 
@@ -105,8 +82,7 @@ private:
     const LaunchOptions& options_;
     uint64_t repeats_;
     std::vector<std::string> passes_;
-    off_t input_start_ = lseek(STDIN_FILENO, 0, SEEK_CUR);
-    Interruption interruption_;
+    Succession succession_;
     Run first_;
     std::shared_ptr<PlanLock> first_lock_;
 };

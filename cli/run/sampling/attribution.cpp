@@ -42,6 +42,7 @@ void Attribution::handle(const Record& record, const Sample& sample) {
     // Times may disagree, in a time namespace.
     if (sample.ring) handle(record, RingBegan{sample.ring});
     Process& process = processes_[record.pid];
+    if (sample.stack) stacks_.add(find_code(record, process, sample.address), *sample.stack, process.space);
     const auto thread = process.threads.find(record.tid);
     const RingOwner* present = thread != process.threads.end() ? thread->second.get() : nullptr;
     if (sample.ring.get() != present) {

@@ -6,6 +6,7 @@
 
 #include "cli/run/sampling/address_space.hpp"
 #include "cli/run/sampling/records.hpp"
+#include "cli/run/sampling/stacks.hpp"
 #include "cli/run/sampling/sums.hpp"
 
 namespace perfregion::sampling {
@@ -18,6 +19,7 @@ public:
     void apply(const Record& record);
 
     const Sums& sums() const { return sums_; }
+    StackCounts take_stacks() { return stacks_.take(); }
     bool every_thread_has_a_ring() const;
     // The rings whose samples no longer count, since this was last called.
     std::vector<RingOwnerPointer> take_retired() { return std::exchange(retired_, {}); }
@@ -49,6 +51,7 @@ private:
     CodeFiles files_;
     std::unordered_map<pid_t, Process> processes_;
     Sums sums_;
+    StackCounter stacks_;
     std::vector<RingOwnerPointer> retired_;
     bool has_seen_a_ring_ = false;
     uint64_t ring_samples_ = 0;

@@ -14,6 +14,8 @@ namespace {
 
 constexpr size_t kSampleRingBytes = 128 << 10;
 constexpr size_t kBurstRingBytes = 512 << 10;
+constexpr size_t kStackRingBytes = 2 << 20;
+constexpr uint32_t kCopiedStackBytes = 8 << 10;
 constexpr size_t kChangeRingBytes = 64 << 10;
 
 struct TaskRecord {
@@ -46,6 +48,31 @@ perf_event_attr inherited(perf_event_attr attr, size_t wakeup_bytes) {
     attr.watermark = 1;
     attr.wakeup_watermark = static_cast<uint32_t>(wakeup_bytes);
     return attr;
+}
+
+perf_event_attr with_stack_copies(perf_event_attr attr) {
+    attr.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+    attr.sample_regs_user = arch::kSampledRegisterMask;
+    attr.sample_stack_user = kCopiedStackBytes;
+    return attr;
+}
+
+// Null for a thread that has no 64-bit stack.
+std::unique_ptr<StackCopy> read_stack_copy(const Ring& ring, uint64_t sample_position) {
+    struct Head {
+        SampleRecord sample;
+        uint64_t abi;
+        arch::Registers registers;
+        uint64_t room;  // then that many bytes, and how many of them are filled
+    };
+    const auto head = ring.read<Head>(sample_position);
+    if (head.abi != PERF_SAMPLE_REGS_ABI_64 || head.room == 0) return nullptr;
+    const uint64_t bytes_at = sample_position + sizeof head;
+    auto copy = std::make_unique<StackCopy>();
+    copy->registers = arch::in_dwarf_order(head.registers);
+    copy->bytes.resize(std::min(ring.read<uint64_t>(bytes_at + head.room), head.room));
+    if (!copy->bytes.empty()) ring.copy(bytes_at, copy->bytes.data(), copy->bytes.size());
+    return copy;
 }
 
 // Every record ends in its time.
@@ -84,8 +111,12 @@ void read_change(const Ring& ring, uint64_t position, const perf_event_header& h
 
 }  // namespace
 
-InheritedEvents::InheritedEvents(const SamplingPlan& plan, pid_t process, const Poller& poller) {
-    size_t bytes = plan.comes_in_bursts() ? kBurstRingBytes : kSampleRingBytes;
+InheritedEvents::InheritedEvents(const SamplingPlan& plan, bool copies_stacks, pid_t process,
+                                 const Poller& poller)
+    : copies_stacks_(copies_stacks) {
+    size_t bytes = copies_stacks            ? kStackRingBytes
+                   : plan.comes_in_bursts() ? kBurstRingBytes
+                                            : kSampleRingBytes;
     int error = open_all(plan, process, bytes);
     const auto lacks_memory = [&] { return error == EPERM || error == ENOMEM; };
     while (lacks_memory() && bytes > smallest_ring_bytes()) {
@@ -106,7 +137,8 @@ InheritedEvents::InheritedEvents(const SamplingPlan& plan, pid_t process, const 
 int InheritedEvents::open_all(const SamplingPlan& plan, pid_t process, size_t ring_bytes) {
     samples_.clear();
     changes_.clear();
-    for (const perf_event_attr& attr : plan.attributes()) {
+    for (perf_event_attr attr : plan.attributes()) {
+        if (copies_stacks_) attr = with_stack_copies(attr);
         const int error = open_on_each_cpu(inherited(attr, ring_bytes / 4), process, ring_bytes, samples_);
         if (error != 0) return error;
     }
@@ -147,8 +179,9 @@ void InheritedEvents::read(Records& records, Troubles& troubles) {
             if (header.type != PERF_RECORD_SAMPLE) return;
             const auto sample = ring.read<SampleRecord>(position);
             time = sample.time;
-            records.push_back(
-                {time, sample.pid, sample.tid, Sample{sample.address, sample.is_in_kernel(), nullptr, 0}});
+            Sample taken{sample.address, sample.is_in_kernel(), nullptr, 0};
+            if (copies_stacks_) taken.stack = read_stack_copy(ring, position);
+            records.push_back({time, sample.pid, sample.tid, std::move(taken)});
         });
         if (may_have_dropped) add_lost(source.lost.ask(source.file.fd()));
     }

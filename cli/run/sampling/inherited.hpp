@@ -12,7 +12,7 @@ namespace perfregion::sampling {
 class InheritedEvents {
 public:
     // Throws a LaunchError.
-    InheritedEvents(const SamplingPlan& plan, pid_t process, const Poller& poller);
+    InheritedEvents(const SamplingPlan& plan, bool copies_stacks, pid_t process, const Poller& poller);
 
     void read(Records& records, Troubles& troubles);
 
@@ -37,6 +37,7 @@ private:
 
     std::list<Source> samples_;
     std::list<Source> changes_;
+    bool copies_stacks_;
     bool is_sampling_ = true;
 };
 

@@ -8,6 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include "common/arch/sampled_registers.hpp"
+
 namespace perfregion::sampling {
 
 // Identifies a thread's own ring.
@@ -17,11 +19,17 @@ struct RingOwner {
 };
 using RingOwnerPointer = std::shared_ptr<RingOwner>;
 
+struct StackCopy {
+    arch::Registers registers;   // by DWARF's numbers
+    std::vector<uint8_t> bytes;  // from the stack pointer up
+};
+
 struct Sample {
     uint64_t address;
     bool is_in_kernel;
     RingOwnerPointer ring;  // null for the launcher's own sampling
     uint64_t node;
+    std::unique_ptr<StackCopy> stack = nullptr;
 };
 
 struct Lost {

@@ -28,8 +28,9 @@ bool starts_a_thread(const Record& record) {
 
 }  // namespace
 
-Sampler::Sampler(const SamplingPlan& plan, const std::string& library)
+Sampler::Sampler(const SamplingPlan& plan, bool copies_stacks, const std::string& library)
     : plan_(plan),
+      copies_stacks_(copies_stacks),
       cost_(measure_sample_cost(plan)),
       stop_signal_(eventfd(0, EFD_CLOEXEC)),
       thread_rings_(std::in_place, poller_),
@@ -50,7 +51,7 @@ void Sampler::start(pid_t process, const Run& run) {
         limit.rlim_cur = limit.rlim_max;  // each CPU and each thread takes some
         setrlimit(RLIMIT_NOFILE, &limit);
     }
-    inherited_.emplace(plan_, process, poller_);
+    inherited_.emplace(plan_, copies_stacks_, process, poller_);
     run_ = run.id;
     folder_ = run.directory.view();
     next_save_ = Clock::now() + kBetweenSaves / 4;
@@ -108,9 +109,10 @@ void Sampler::catch_up() {
     apply_until(latest);
 }
 
-// A thread with a ring is interrupted for our samples too, and those are thrown away.
+// A thread with a ring is interrupted for our samples too, and those are thrown away, but for their
+// stacks.
 Sampler::Clock::duration Sampler::avoid_sampling_twice() {
-    const bool is_worth_a_gap = !plan_.comes_in_bursts() && !troubles_.missed_changes;
+    const bool is_worth_a_gap = !copies_stacks_ && !plan_.comes_in_bursts() && !troubles_.missed_changes;
     if (!is_worth_a_gap || !inherited_->is_sampling() || !attribution_.every_thread_has_a_ring())
         return kBetweenSaves;
     const Clock::duration left = last_new_thread_ + calm_needed_ - Clock::now();

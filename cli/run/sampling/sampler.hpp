@@ -20,7 +20,7 @@ namespace perfregion::sampling {
 class Sampler {
 public:
     // Both throw a LaunchError.
-    Sampler(const SamplingPlan& plan, const std::string& library);
+    Sampler(const SamplingPlan& plan, bool copies_stacks, const std::string& library);
     // `process` is our child, and is just about to exec. Signals are blocked.
     void start(pid_t process, const Run& run);
     Sampler(const Sampler&) = delete;
@@ -34,6 +34,7 @@ public:
     void finish();
     // Writes the file again if the recording has moved. Returns all warnings.
     std::vector<LaunchWarning> save_in(const std::filesystem::path& recording);
+    StackCounts take_stacks() { return attribution_.take_stacks(); }
 
 private:
     using Clock = std::chrono::steady_clock;
@@ -49,6 +50,7 @@ private:
     void save();
 
     const SamplingPlan& plan_;
+    bool copies_stacks_;
     uint64_t cost_;
     Poller poller_;
     sys::File stop_signal_;

@@ -129,13 +129,13 @@ bool ThreadRings::receive(const sys::File& connection, Records& records, Trouble
         return true;
     }
     const std::string file(message.process_file, strnlen(message.process_file, sizeof message.process_file));
-    const Record began{message.time, peer.pid, thread_as_we_number_it(message, peer.pid),
-                       RingBegan{std::make_shared<RingOwner>(RingOwner{file})}};
+    Record began{message.time, peer.pid, thread_as_we_number_it(message, peer.pid),
+                 RingBegan{std::make_shared<RingOwner>(RingOwner{file})}};
     const int error = notes ? take_ring(began, message.bytes, event.fd(), notes) : notes.error();
     // Its process died before we got here. Our own samples of it stand in, in no region.
     if (error == ESRCH) return true;
     // Even if we cannot take the ring. The thread then drains it, and our samples of it would be the same.
-    records.push_back(began);
+    records.push_back(std::move(began));
     if (error != 0) troubles.ring_error = error;
     return true;
 }
