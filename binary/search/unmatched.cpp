@@ -170,8 +170,9 @@ std::string explanation_of(const Findings& findings) {
         return fmt::format("no function starts at {}: {}", in_message(pattern.text()), findings.of_address);
     std::string text = "no function matches " + in_message(pattern.text());
     if (!findings.fate.hosts.empty())
-        return fmt::format("{}: it was inlined into {}; hook there, name a loop in it with --loop, or mark it noinline", text,
-                           findings.fate.hosts.text());
+        return fmt::format(
+            "{}: it was inlined into {}; hook there, name a loop in it with --loop, or mark it noinline",
+            text, findings.fate.hosts.text());
     if (!findings.async_body.empty())
         return fmt::format("{}: it was inlined; if it is async, its body runs as {}: hook that", text,
                            function_in_message(findings.async_body));

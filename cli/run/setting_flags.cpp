@@ -32,8 +32,10 @@ void check_pattern_count(const Settings& settings) {
 }
 
 void check_loops(std::string_view patterns) {
-if (!patterns.empty() && !arch::kHasProbes)
- throw LaunchError(kLauncherFailed, "--loop (PERFREGION_LOOP) works only on x86-64; measure the loop's function with --function, or its iterations with --lap");
+    if (!patterns.empty() && !arch::kHasProbes)
+        throw LaunchError(kLauncherFailed,
+                          "--loop (PERFREGION_LOOP) works only on x86-64; measure the loop's function with "
+                          "--function, or its iterations with --lap");
     while (!patterns.empty()) {
         const std::string_view text = trimmed(take_field(patterns, ';'));
         if (const binary::LoopPattern pattern(text); !text.empty() && !pattern.problem().empty())

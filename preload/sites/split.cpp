@@ -25,7 +25,7 @@ Hook* new_hook_of_value(const Hook& function, std::string_view label) {
 
 }  // namespace
 
-Split::Values Split::no_values;
+constinit Split::Values Split::no_values{};
 
 Split::Split(Hook& other) : other_(other) {
     // Its pages are faulted in now, and not inside a region.

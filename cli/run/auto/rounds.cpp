@@ -10,7 +10,7 @@ using binary::FlowGraph;
 using binary::MachineLoop;
 using binary::NodeId;
 
-using Sampled = std::vector<arch::Registers>;
+using Sampled = std::vector<arch::SampledRegisters>;
 
 // In code that waits. Where it does not, the witnesses have their samples.
 constexpr double kWaitingInstructionNanoseconds = 0.25;
@@ -91,7 +91,7 @@ Writers writers_in(const FlowGraph& graph, const MachineLoop& loop) {
 
 std::vector<int64_t> values_of(const Sampled& sampled, uint8_t number, std::optional<uint8_t> less = {}) {
     std::vector<int64_t> values;
-    for (const arch::Registers& each : sampled)
+    for (const arch::SampledRegisters& each : sampled)
         values.push_back(static_cast<int64_t>(each[number] - (less ? each[*less] : 0)));
     return values;
 }

@@ -18,7 +18,7 @@ struct Rounds {
 };
 
 // Of some of the samples that were at an instruction, or in a call that it made.
-using RegistersByAddress = std::map<uint64_t, std::vector<arch::Registers>>;
+using RegistersByAddress = std::map<uint64_t, std::vector<arch::SampledRegisters>>;
 
 struct FileSamples {
     SamplesByAddress counts;

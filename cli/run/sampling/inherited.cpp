@@ -62,7 +62,7 @@ std::unique_ptr<StackCopy> read_stack_copy(const Ring& ring, uint64_t sample_pos
     struct Head {
         SampleRecord sample;
         uint64_t abi;
-        arch::Registers registers;
+        arch::SampledRegisters registers;
         uint64_t room;  // then that many bytes, and how many of them are filled
     };
     const auto head = ring.read<Head>(sample_position);

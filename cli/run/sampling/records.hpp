@@ -20,8 +20,8 @@ struct RingOwner {
 using RingOwnerPointer = std::shared_ptr<RingOwner>;
 
 struct StackCopy {
-    arch::Registers registers;   // by DWARF's numbers
-    std::vector<uint8_t> bytes;  // from the stack pointer up
+    arch::SampledRegisters registers;  // by DWARF's numbers
+    std::vector<uint8_t> bytes;        // from the stack pointer up
 };
 
 struct Sample {

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "binary/code/native.hpp"
+#include "common/arch/hooks/frames.hpp"
 
 namespace perfregion::sampling {
 namespace {
@@ -15,7 +16,7 @@ constexpr size_t kMostFrames = 64;
 constexpr size_t kMostWholeStacks = 100'000;
 constexpr size_t kFramesOfATop = 4;
 constexpr size_t kMostDrawn = 24;
-constexpr size_t kRegisterCount = std::tuple_size_v<arch::Registers>;
+constexpr size_t kRegisterCount = std::tuple_size_v<arch::SampledRegisters>;
 
 std::optional<int64_t> offset_of_saved(Dwarf_Frame* frame, int dwarf_register) {
     Dwarf_Op room[3];
@@ -73,7 +74,7 @@ std::optional<StackCounter::Rule> StackCounter::read_rule(const File& file, uint
     return rule;
 }
 
-void StackCounter::draw(const StackCounts::Frame& frame, const arch::Registers& registers) {
+void StackCounter::draw(const StackCounts::Frame& frame, const arch::SampledRegisters& registers) {
     StackCounts::Drawn& drawn = counts_.drawn[frame];
     const uint64_t place = random_() % ++drawn.out_of;
     if (drawn.registers.size() < kMostDrawn) {
@@ -85,7 +86,7 @@ void StackCounter::draw(const StackCounts::Frame& frame, const arch::Registers& 
 
 StackCounts::Stack StackCounter::unwind(Code code, const StackCopy& copy, const AddressSpace& space) {
     StackCounts::Stack stack;
-    arch::Registers registers = copy.registers;
+    arch::SampledRegisters registers = copy.registers;
     while (code.file != nullptr && stack.size() < kMostFrames) {
         File& file = file_of(*code.file);
         stack.push_back({file.number, code.address});

@@ -25,7 +25,7 @@ struct StackCounts {
 
     // A fair few of the registers that a frame had. A caller's are right where calls keep them.
     struct Drawn {
-        std::vector<arch::Registers> registers;
+        std::vector<arch::SampledRegisters> registers;
         uint64_t out_of = 0;
     };
 
@@ -57,7 +57,7 @@ private:
 
     File& file_of(const CodeFile& code);
     static std::optional<Rule> read_rule(const File& file, uint64_t address);
-    void draw(const StackCounts::Frame& frame, const arch::Registers& registers);
+    void draw(const StackCounts::Frame& frame, const arch::SampledRegisters& registers);
     StackCounts::Stack unwind(Code code, const StackCopy& copy, const AddressSpace& space);
 
     std::map<const CodeFile*, File> files_;
