@@ -1,5 +1,6 @@
-"""Work for python3 under bench/auto: calls, dictionaries, strings and a sort."""
+"""Work for python3 under bench/auto: calls, dictionaries, strings and a sort, as many times as it is told."""
 
+import sys
 from collections import Counter
 
 
@@ -15,5 +16,6 @@ def collatz(number: int) -> int:
     return steps
 
 
-words = [word(number) for number in range(1_000_000)]
-print(Counter(words).most_common(1), sorted(words)[0], max(map(collatz, range(1, 60_000))))
+for _ in range(int(sys.argv[1])):
+    words = [word(number) for number in range(1_000_000)]
+    print(Counter(words).most_common(1), sorted(words)[0], max(map(collatz, range(1, 60_000))))

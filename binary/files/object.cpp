@@ -29,6 +29,15 @@ bool Object::is_loader() const {
 
 std::string_view Object::file_name() const { return file_name_of(path_); }
 
+bool Object::is_executable(uint64_t address) const {
+    return std::ranges::any_of(executable_, [&](Range range) { return range.contains(address); });
+}
+
+const FarJumps& Object::far_jumps() const {
+    if (!far_jumps_) far_jumps_.emplace(*this);
+    return *far_jumps_;
+}
+
 const DebugInfo& Object::debug_info() const {
     if (!debug_info_) debug_info_.emplace(debug_file_ && !has_dwarf(file_) ? *debug_file_ : file_);
     return *debug_info_;

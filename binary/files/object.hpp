@@ -12,6 +12,7 @@
 
 #include "binary/files/debug_info.hpp"
 #include "binary/files/elf_file.hpp"
+#include "binary/files/far_jumps.hpp"
 
 namespace perfregion::binary {
 
@@ -101,6 +102,7 @@ public:
 
     // The executable sections, or the executable segments of a file that has no sections.
     std::span<const Range> executable_ranges() const { return executable_; }
+    bool is_executable(uint64_t address) const;
     // The file's bytes, of code or data; fewer if the segment ends sooner.
     std::span<const uint8_t> bytes(uint64_t address, uint64_t size) const {
         return file_.bytes(address, size);
@@ -110,8 +112,9 @@ public:
     std::optional<CfaRule> cfa_at(uint64_t address) const;
     // Of the function, or the cold part, that holds an address. None if its table cannot be understood.
     std::optional<std::vector<LandingPad>> landing_pads(uint64_t address) const;
-    // Read when first asked for.
+    // These are read when first asked for.
     const DebugInfo& debug_info() const;
+    const FarJumps& far_jumps() const;
 
 private:
     void read_segments();
@@ -138,6 +141,7 @@ private:
     std::vector<Symbol> symbols_;
     std::vector<Symbol> cold_parts_;  // by name
     mutable std::optional<DebugInfo> debug_info_;
+    mutable std::optional<FarJumps> far_jumps_;
     mutable std::unique_ptr<Dwarf_CFI, int (*)(Dwarf_CFI*)> cfi_{nullptr, dwarf_cfi_end};
 };
 

@@ -29,7 +29,7 @@ public:
         for (NodeId id = 0; id < graph_.size(); ++id) connect_direct_flow(id);
         for (const Range& part : parts_) {
             connect_landing_pads(part);
-            for (const Jump& jump : reader_.jumps_.into(part)) {
+            for (const Jump& jump : jumps_into(reader_.object_, part)) {
                 if (!is_in_parts(jump.source)) connect(kOutside, jump.target, Edge::hidden);
             }
         }
@@ -71,7 +71,7 @@ private:
     // begins within a frame.
     void add_unnamed_cold_parts() {
         if (parts_.empty()) return;
-        const std::vector<Jump> jumps_back = reader_.jumps_.into(parts_[0]);
+        const std::vector<Jump> jumps_back = jumps_into(reader_.object_, parts_[0]);
         for (size_t i = 0; i < graph_.nodes.size(); ++i) {
             const Node& node = graph_.nodes[i];
             if (!node.has_target() || node.is_call() || is_in_parts(node.target)) continue;
@@ -301,7 +301,7 @@ private:
     bool has_unknown_jump_ = false;
 };
 
-GraphReader::GraphReader(const Object& object) : object_(object), callees_(object), jumps_(object) {
+GraphReader::GraphReader(const Object& object) : object_(object), callees_(object) {
     object.dynamic().for_each_relocation([&](const Elf64_Rela& relocation) {
         if (ELF64_R_TYPE(relocation.r_info) != x86_64::kRelative) return;
         pointers_.emplace(relocation.r_offset, relocation.r_addend);

@@ -22,7 +22,6 @@ private:
 
     const Object& object_;
     Callees callees_;
-    JumpIndex jumps_;
     std::map<uint64_t, uint64_t> pointers_;  // that the loader fills in: where, and with what
     std::set<uint64_t> pointed_to_;
 };

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "binary/files/walk.hpp"
-#include "binary/files/with_key.hpp"
 #include "binary/patching/forbidden.hpp"
 
 namespace perfregion::binary {
@@ -31,19 +30,7 @@ bool NamelessCheck::jumps_into_another(const Function& function) const {
 }
 
 bool NamelessCheck::is_branched_to(const Function& function) const {
-    if (!branches_) {
-        branches_.emplace();
-        for (const Range& range : object_.executable_ranges()) {
-            const Bytes code = object_.bytes(range.address, range.size);
-            for (size_t at = 0; at < code.size(); at += native::kInstructionAlignment) {
-                const Reference reference = native::far_reference(code.subspan(at), range.address + at);
-                if (reference.is_branch) branches_->push_back({reference.address, range.address + at});
-            }
-        }
-        std::ranges::sort(*branches_, {}, &Branch::target);
-    }
-    const auto target_of = [](const Branch& branch) { return branch.target; };
-    return std::ranges::any_of(with_key(*branches_, function.address, target_of), [&](const Branch& branch) {
+    return std::ranges::any_of(object_.far_jumps().into({function.address, 1}), [&](const Jump& branch) {
         constexpr uint64_t kLongestInstruction = 15;
         if (is_inside(function, branch.source)) return false;
         const Bytes bytes = object_.bytes(branch.source, kLongestInstruction);

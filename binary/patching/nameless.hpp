@@ -1,8 +1,5 @@
 // Code without a symbol is known only by its unwind rules, and not all that has such rules is a function.
 #pragma once
-#include <optional>
-#include <vector>
-
 #include "binary/files/object.hpp"
 
 namespace perfregion::binary {
@@ -19,14 +16,7 @@ private:
     bool jumps_into_another(const Function& function) const;
     bool is_branched_to(const Function& function) const;
 
-    struct Branch {
-        uint64_t target;
-        uint64_t source;
-    };
-
     const Object& object_;
-    // All bytes that would be one that reaches far, by target. Found when first needed.
-    mutable std::optional<std::vector<Branch>> branches_;
 };
 
 }  // namespace perfregion::binary

@@ -70,35 +70,17 @@ void scan(const Object& object, Range range, std::span<Entry> entries) {
 
 }  // namespace
 
-JumpIndex::JumpIndex(const Object& object) : object_(object) {
-    for (const Range& range : object.executable_ranges()) {
-        for_each_guess<native::far_reference>(object, range, [&](uint64_t source, Reference reference) {
-            // Few bytes that only look like a branch lead into code.
-            if (reference.is_branch && is_code(reference.address))
-                far_.push_back({source, reference.address});
-        });
-    }
-    std::ranges::sort(far_, {}, &Jump::target);
-}
-
-bool JumpIndex::is_code(uint64_t address) const {
-    return std::ranges::any_of(object_.executable_ranges(),
-                               [&](Range range) { return range.contains(address); });
-}
-
-std::vector<Jump> JumpIndex::into(Range code) const {
+std::vector<Jump> jumps_into(const Object& object, Range code) {
     std::vector<Jump> jumps;
     const auto offer = [&](uint64_t source, uint64_t target) {
-        if (code.contains(target) && !code.contains(source) && is_code(source) && target != code.address &&
-            is_real_branch(object_, source, target))
+        if (code.contains(target) && !code.contains(source) && object.is_executable(source) &&
+            target != code.address && is_real_branch(object, source, target))
             jumps.push_back({source, target});
     };
-    const auto last = std::ranges::lower_bound(far_, code.end(), {}, &Jump::target);
-    for (auto jump = std::ranges::lower_bound(far_, code.address, {}, &Jump::target); jump != last; ++jump)
-        offer(jump->source, jump->target);
+    for (const Jump& jump : object.far_jumps().into(code)) offer(jump.source, jump.target);
     for (const uint64_t from : {code.address - native::kShortReach, code.end()}) {
         for_each_guess<native::short_reference>(
-            object_, {from, native::kShortReach},
+            object, {from, native::kShortReach},
             [&](uint64_t source, Reference guess) { offer(source, guess.address); });
     }
     return jumps;

@@ -17,24 +17,7 @@ struct Entry {
 // Sorts the entries, and sets their last three members.
 void find_references(const Object& object, std::span<Entry> entries);
 
-struct Jump {
-    uint64_t source;
-    uint64_t target;
-};
-
-// An object's direct jumps and calls, by their targets.
-class JumpIndex {
-public:
-    explicit JumpIndex(const Object& object);
-
-    // Those from elsewhere that lead past its first byte.
-    std::vector<Jump> into(Range code) const;
-
-private:
-    bool is_code(uint64_t address) const;
-
-    const Object& object_;
-    std::vector<Jump> far_;
-};
+// The direct jumps and calls from elsewhere that lead past the first byte of `code`.
+std::vector<Jump> jumps_into(const Object& object, Range code);
 
 }  // namespace perfregion::binary

@@ -204,7 +204,7 @@ def test_other_messages_point_to_it():
     [
         ["/usr/bin/sqlite3", ":memory:", f".read {ROOT}/bench/query.sql"],
         ["/usr/bin/xz", "-kf", "data"],
-        ["/usr/bin/python3", ROOT / "bench/objects.py"],
+        ["/usr/bin/python3", ROOT / "bench/objects.py", "1"],
     ],
     ids=["sqlite3", "xz", "python3"],
 )
