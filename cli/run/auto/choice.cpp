@@ -9,8 +9,8 @@
 namespace perfregion::automatic {
 namespace {
 
-// Of the time. The rest of kMostSlowdown is for the estimates' error.
-constexpr double kBudget = 0.03;
+// Of the time. The rest of kMostSlowdown is for the start-up, and for the estimates' error.
+constexpr double kBudget = 0.02;
 // A shorter call is much changed by being measured, even where the program as a whole is not.
 constexpr double kLeastCallInCosts = 10;
 // A call inside another of its own name takes the library's slow path.
