@@ -27,7 +27,7 @@ struct Edge {
     NodeId to;
     Way way;
 
-    auto operator<=>(const Edge&) const = default;
+    auto operator<=>(const Edge&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 struct Node : Instruction {

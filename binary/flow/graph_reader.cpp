@@ -72,6 +72,7 @@ private:
     void add_unnamed_cold_parts() {
         if (parts_.empty()) return;
         const std::vector<Jump> jumps_back = jumps_into(reader_.object_, parts_[0]);
+        // NOLINTNEXTLINE(modernize-loop-convert): it grows meanwhile
         for (size_t i = 0; i < graph_.nodes.size(); ++i) {
             const Node& node = graph_.nodes[i];
             if (!node.has_target() || node.is_call() || is_in_parts(node.target)) continue;

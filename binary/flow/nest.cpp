@@ -56,8 +56,8 @@ public:
     }
 
     Nest find() {
-        for (auto header = tree_.order().rbegin(); header != tree_.order().rend(); ++header)
-            add_loops_at(*header);
+        std::for_each(tree_.order().rbegin(), tree_.order().rend(),
+                      [&](NodeId header) { add_loops_at(header); });
         return std::move(nest_);
     }
 

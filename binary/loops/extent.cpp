@@ -167,6 +167,7 @@ private:
                 pending.push_back({id, direction, 0, false});
         };
         for (const NodeId id : start) add_anchor(id);
+        // NOLINTNEXTLINE(modernize-loop-convert): it grows meanwhile
         for (size_t i = 0; i < pending.size(); ++i) {
             const Step step = pending[i];
             const bool is_forward = step.direction == Direction::forward;

@@ -61,7 +61,7 @@ private:
     struct Literal {
         uint64_t value;
         Base base;
-        auto operator<=>(const Literal&) const = default;
+        auto operator<=>(const Literal&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
     };
 
     uint64_t here() const { return out_.bytes.size(); }

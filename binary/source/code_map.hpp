@@ -19,7 +19,7 @@ struct Position {
     uint32_t line = 0;  // 0 if unknown
     uint32_t column = 0;
 
-    auto operator<=>(const Position&) const = default;
+    auto operator<=>(const Position&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 struct CodeMap {

@@ -39,7 +39,7 @@ def guest(tmp_path_factory):
         shutil.copy(client(name, guest.sysroot, *flags, compiler=COMPILER), guest.directory)
         variables = ["LD_LIBRARY_PATH=/tmp", "NVTX_INJECTION64_PATH=/tmp/libperfregion.so"]
         guest.add_preloaded(name, *variables, f"/tmp/{name}", mode="rdpmc", events="instructions", openmp=1)
-    guest.add_preloaded("loop", "/tmp/nvtx", mode="rdpmc", events="instructions", loop="any.c:1")
+    guest.add("loop", "one_region.c", mode="rdpmc", loop="any.c:1")
     return guest.boot()
 
 

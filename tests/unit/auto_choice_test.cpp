@@ -71,8 +71,8 @@ TEST_CASE("--auto measures a short function through what is nearest and long eno
 TEST_CASE("--auto shares one budget among its picks, the hottest first") {
     Sampled run;
     const size_t caller = run.function("caller", 1);
-    run.add(4000, {run.function("cooler", 200'000), caller});
-    run.add(6000, {run.function("hotter", 200'000), caller});
+    run.add(4000, {run.function("cooler", 130'000), caller});
+    run.add(6000, {run.function("hotter", 130'000), caller});
     CHECK(run.picks() == Names{"caller", "hotter"});
     CHECK(run.choice().omissions.at(0).reason == Omission::Reason::too_dear);
     CHECK(run.picks(50) == Names{"hotter", "cooler"});
@@ -91,7 +91,7 @@ TEST_CASE("--auto says which hot loops of a picked function it left out") {
 TEST_CASE("--auto takes recursive calls to be dearer") {
     Sampled run;
     const size_t caller = run.function("caller", 1);
-    const size_t walk = run.function("walk", 200'000);
+    const size_t walk = run.function("walk", 130'000);
     run.add(9000, {walk, caller});
     CHECK(run.picks() == Names{"walk"});
     run.add(1000, {walk, walk, caller});

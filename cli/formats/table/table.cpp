@@ -135,8 +135,8 @@ void print_table(const Report& report, const Limits& limits, SeriesSummaries& se
     print_warnings(report, limits, out);
     // On one line, however long, so that it can be copied.
     if (const std::string command = command_to_measure_hot(report); !command.empty())
-        out << "\nTo count them exactly:\n  " << as_visible(command)
-            << "\nOr let --auto pick the functions and loops that are long enough to measure.\n";
+        out << "\nTo count them exactly, let --auto pick the functions and loops, or:\n  "
+            << as_visible(command) << "\n";
 }
 
 // Gives up what is least useful. False if nothing is left to give.

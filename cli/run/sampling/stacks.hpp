@@ -19,7 +19,7 @@ struct StackCounts {
         uint32_t file;
         uint64_t address;  // the file's own; in a caller, the last byte of the call
 
-        auto operator<=>(const Frame&) const = default;
+        auto operator<=>(const Frame&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
     };
     using Stack = std::vector<Frame>;  // innermost first; empty for code in no file
 
