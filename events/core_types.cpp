@@ -39,6 +39,15 @@ CoreTypes::CoreTypes() {
     if (found_ == 0 || reachable_ == 0) reachable_ = found_;
 }
 
+CpuId CoreTypes::id_of(uint32_t index) const {
+    if (found_ == 0) return cpu_id();
+    CpuId id;
+    for_each_core_pmu([&](const Pmu& pmu) {
+        if (pmu.type() == pmus_[index]) id = core_id(pmu.name(), pmu.cpus().view());
+    });
+    return id;
+}
+
 std::optional<CounterSpec> CoreTypes::counter_on(uint32_t index, const CounterSpec& counter,
                                                  bool native) const {
     if (found_ == 0) return counter;

@@ -2,6 +2,7 @@
 #pragma once
 #include <optional>
 
+#include "events/cpu_model.hpp"
 #include "events/event.hpp"
 
 namespace perfregion {
@@ -14,6 +15,8 @@ public:
     uint32_t size() const { return reachable_ == 0 ? 1 : reachable_; }
     // Whether the affinity mask leaves one out.
     bool is_confined() const { return reachable_ != found_; }
+
+    CpuId id_of(uint32_t index) const;
 
     // The counter for a hardware event on one core type, unless it is another type's own.
     std::optional<CounterSpec> counter_on(uint32_t index, const CounterSpec& counter, bool native) const;

@@ -1,4 +1,4 @@
-// Which design a core is, since a raw code means something else on each.
+// Which CPU this is, since a raw code means something else on each.
 #pragma once
 #include <cstdint>
 #include <string_view>
@@ -7,23 +7,27 @@
 
 namespace perfregion {
 
-// A bit for each design, so that a code can name all that share it. 0 is a design that we do not know.
-using Designs = uint32_t;
-namespace design {
-inline constexpr Designs kHaswell = 1, kBroadwell = 2, kSkylake = 4, kIceLake = 8, kGoldenCove = 16;
-inline constexpr Designs kZen1 = 32, kZen2 = 64, kZen3 = 128, kZen4 = 256;
-inline constexpr Designs kNeoverseSve = 512;  // V1 and N2
-}  // namespace design
-
 // VENDOR-FAMILY-MODEL as perf writes it, with the model in hexadecimal: GenuineIntel-6-8f. For Arm the
-// implementer and the part stand there: Arm-65-d40. PERFREGION_CPU overrides it.
+// implementer, the part and the revision stand there: Arm-65-d49-r0p2. PERFREGION_CPU overrides it.
 using CpuId = Text<64>;
 
 // `cpus` is the list of a core PMU, and tells Arm's core types apart.
 CpuId cpu_id(std::string_view cpus = {});
 
-Designs design_of(const CpuId& id, std::string_view pmu);
+// The id of one core type. A hybrid's small cores have the model number of its big ones, so theirs ends in
+// their PMU's name: GenuineIntel-6-97-cpu_atom.
+CpuId core_id(std::string_view pmu, std::string_view cpus);
 
-inline bool is_intel(const CpuId& id) { return id.view().starts_with("GenuineIntel-"); }
+// A bit for each, so that a fact can name all for which it holds.
+using Vendors = uint8_t;
+namespace vendor {
+inline constexpr Vendors kIntel = 1, kAmd = 2, kArm = 4, kOther = 8;
+inline constexpr Vendors kAll = kIntel | kAmd | kArm | kOther;
+}  // namespace vendor
+
+// Of an id, or of a CPU's name for people.
+Vendors vendor_of(std::string_view cpu);
+
+inline bool is_intel(const CpuId& id) { return vendor_of(id.view()) == vendor::kIntel; }
 
 }  // namespace perfregion

@@ -1,13 +1,14 @@
 #include "events/event.hpp"
 
 #include "common/base/nearest.hpp"
-#include "events/cpu_model.hpp"
+#include "events/designs.hpp"
 #include "events/generic.hpp"
 #include "events/native.hpp"
 #include "events/pmu_terms.hpp"
 #include "events/portable.hpp"
 #include "events/presets.hpp"
 #include "events/sets.hpp"
+#include "events/spelling.hpp"
 
 namespace perfregion {
 namespace {
@@ -102,9 +103,11 @@ Problem encode_name(std::string_view written, std::string_view name, Event& even
     if (const std::string_view ours = event_of_preset(stem); !ours.empty()) stem = ours;
     if (encode_generic(stem, event.counter)) {
         event.canonical = generic_name_of(event.counter);
+        if (event.canonical.view() == "branches") prefer_retired_branches(event);
     } else if (!encode_portable(stem, event) && !refuse_preset(stem, event)) {
         const EventName listed = qualified_core_event(name);
-        return listed.empty() ? parse_native(written, name, event) : parse_pmu_event(listed.view(), event);
+        if (!listed.empty()) return parse_pmu_event(listed.view(), event);
+        return encode_topdown_event(name, event) ? Problem() : parse_native(written, name, event);
     }
     if (unknown_modifier.empty()) return {};
     return Problem("unknown modifier in ", in_quotes(written),
@@ -117,10 +120,13 @@ bool is_top_down_metric(const CounterSpec& counter) {
     return is_raw && (counter.config & 0x80ff) == 0x8000 && is_intel(cpu_id());
 }
 
-bool sounds_like_cycles(std::string_view name) {
-    return std::ranges::any_of(
-        std::initializer_list<std::string_view>{"cycle", "clk", "stall"},
-        [&](std::string_view word) { return name.find(word) != std::string_view::npos; });
+// By the words in a vendor's name for it.
+std::optional<layout::Nature> nature_by_name(std::string_view canonical) {
+    const auto has = [&](std::string_view word) { return canonical.find(word) != std::string_view::npos; };
+    if (has("clk")) return layout::Nature::cycles;
+    if (has("slot") || is_topdown_event(stem_of(canonical))) return layout::Nature::slots;
+    if (has("cycle") || has("stall")) return layout::Nature::cycles;
+    return has("uops") && !has("mem_") ? std::optional(layout::Nature::slots) : std::nullopt;
 }
 
 }  // namespace
@@ -158,15 +164,15 @@ Problem parse_event(std::string_view written, Event& event) {
         event.needs_a_pmu = false;
     } else if (is_top_down_metric(counter)) {
         event.refusal = Problem(
-            "a top-down metric is an 8-bit share of `slots`, which must lead its group, and each read resets "
-            "it, so it cannot be counted for a region; use -e stalls, or perf stat --topdown");
+            "it is an 8-bit share of all `slots` since the kernel last read it, which is too coarse for a "
+            "region; use -e topdown");
     }
 
     if (needs_kernel_mode(counter)) counter.exclude_user = counter.exclude_kernel = false;
     event.nature = nature_of(counter);
     const bool is_vendors = event.native || !event.on_cores.empty() || event.needs_a_pmu;
-    if (is_vendors && sounds_like_cycles(event.canonical.view())) event.nature = layout::Nature::cycles;
     event.canonical.append(':', counter.exclude_user ? "" : "u", counter.exclude_kernel ? "" : "k");
+    if (is_vendors) event.nature = nature_by_name(event.canonical.view()).value_or(event.nature);
     if (event.canonical.overflowed())
         return Problem("the event ", in_quotes(written), " is too long; leave out some terms");
     return {};

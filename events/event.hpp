@@ -35,9 +35,10 @@ private:
 
 // What to ask the kernel for.
 struct WantedCounter {
-    CounterSpec counter{};  // not yet tied to a core type or a column
-    bool native = false;    // encoded for one kind of core
-    CoreCodes on_cores;     // if there are any, no other core type counts it, and `counter` is the first
+    CounterSpec counter{};     // not yet tied to a core type or a column
+    bool native = false;       // encoded for one kind of core
+    bool is_optional = false;  // it is left out, rather than make the others take turns
+    CoreCodes on_cores;        // if there are any, no other core type counts it, and `counter` is the first
 };
 
 struct Event : WantedCounter {

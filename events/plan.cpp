@@ -29,10 +29,12 @@ public:
         const bool simulated = settings.mode == Mode::simulate;
         const std::string_view default_events = simulated ? simulator::kDefaultEvents : kDefaultEvents;
         const Problem bad_event =
-            defaults ? add_members(default_events, layout::kDefaultSet) : add_events(settings.events);
+            defaults ? add_members(default_events, layout::kDefaultSet, !settings.takes_passes)
+                     : add_events(settings.events);
         if (simulated) return bad_event.empty() ? plan_simulated() : bad_event;
         user_read_ = plan_hardware({wanted_, plan_.event_count}, plan_);
         plan_.hardware_groups = plan_.group_count;
+        forget_optional_members_left_out();
         if (defaults && plan_.hardware_groups == 0) substitute_defaults();
         plan_software();
         const Problem bad_mode = settle_mode();
@@ -48,21 +50,33 @@ private:
             const std::string_view name = take_event_name(list);
             if (name.empty() || equal_ignoring_case(name, "time")) continue;
             const auto set = expand_set(name);
-            const Problem problem = set ? add_members(set->view(), name) : add_event(name, "");
+            const Problem problem = set ? add_set(*set, name) : add_event(name, "", false);
             if (!problem.empty() && bad++ == 0) first = problem;
         }
         return first;
     }
 
-    Problem add_members(std::string_view list, std::string_view set) {
+    Problem add_set(const SetMembers& members, std::string_view set) {
+        Problem problem = add_members(members.needed.view(), set, false);
+        if (problem.empty()) problem = add_members(members.optional.view(), set, true);
+        if (!problem.empty() || members.lack.empty()) return problem;
+        Event lacking;
+        lacking.counter.type = PERF_TYPE_RAW;
+        lacking.canonical = EventName(set);
+        lacking.refusal = members.lack;
+        lacking.needs_a_pmu = true;
+        return add_parsed(set, set, lacking);
+    }
+
+    Problem add_members(std::string_view list, std::string_view set, bool are_optional) {
         while (!list.empty()) {
-            if (const Problem problem = add_event(take_event_name(list), set); !problem.empty())
+            if (const Problem problem = add_event(take_event_name(list), set, are_optional); !problem.empty())
                 return problem;
         }
         return {};
     }
 
-    Problem add_event(std::string_view name, std::string_view set) {
+    Problem add_event(std::string_view name, std::string_view set, bool is_optional) {
         Event event;
         if (const Problem problem = parse_event(name, event); !problem.empty()) {
             if (!names_are_papis_) return problem;
@@ -72,11 +86,17 @@ private:
             event.canonical = EventName(name);
             event.refusal = Problem("in ", variable::kPapiEvents, ": ", problem);
         }
+        event.is_optional = is_optional;
+        return add_parsed(name, set, event);
+    }
+
+    Problem add_parsed(std::string_view name, std::string_view set, const Event& event) {
         for (uint32_t at = 0; at < plan_.event_count; ++at) {
             const CounterSpec& other = wanted_[at].counter;
             if (event.canonical.view() == plan_.events[at].canonical && event.counter.type == other.type &&
                 event.counter.config == other.config) {
                 if (set.empty()) set_text(plan_.events[at].set, "");
+                if (!event.is_optional) wanted_[at].is_optional = false;
                 return {};
             }
         }
@@ -102,6 +122,20 @@ private:
         return {};
     }
 
+    // Nobody misses them. Defaults stay, to say why they have no counts.
+    void forget_optional_members_left_out() {
+        uint32_t kept = 0;
+        for (uint32_t event = 0; event < plan_.event_count; ++event) {
+            const layout::EventRecord& record = plan_.events[event];
+            const bool is_left_out =
+                wanted_[event].is_optional && record.availability == layout::Availability::never_scheduled;
+            if (is_left_out && std::string_view(record.set) != layout::kDefaultSet) continue;
+            wanted_[kept] = wanted_[event];
+            plan_.events[kept++] = record;
+        }
+        plan_.event_count = kept;
+    }
+
     // Where not even software events open, the defaults stay, with the reason.
     void substitute_defaults() {
         if (error_of_opening({PERF_COUNT_SW_TASK_CLOCK, 0, 0, PERF_TYPE_SOFTWARE, 0, false, true}) != 0)
@@ -109,7 +143,7 @@ private:
         const Problem reason(plan_.events[0].reason);
         for (layout::EventRecord& record : records()) record = {};
         plan_.event_count = 0;
-        add_members(kSubstitutes, layout::kDefaultSet);
+        add_members(kSubstitutes, layout::kDefaultSet, false);
         for (layout::EventRecord& record : records()) {
             record.substitute = 1;
             set_text(record.reason, reason.view());

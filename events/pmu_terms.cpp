@@ -1,6 +1,7 @@
 #include "events/pmu_terms.hpp"
 
 #include "common/base/nearest.hpp"
+#include "events/designs.hpp"
 #include "events/generic.hpp"
 
 namespace perfregion {
@@ -158,6 +159,10 @@ Problem encode_on(std::string_view name, std::string_view terms, Event& event) {
     return {};
 }
 
+std::optional<uint64_t> topdown_code(const Pmu& pmu, std::string_view name) {
+    return is_topdown_event(name) && pmu.is_core() ? code_on(core_of(pmu).design, name) : std::nullopt;
+}
+
 }  // namespace
 
 Problem encode_terms(const Pmu& pmu, std::string_view terms, CounterSpec& counter) {
@@ -174,6 +179,8 @@ Problem encode_terms(const Pmu& pmu, std::string_view terms, CounterSpec& counte
             if (generic.type == PERF_TYPE_RAW) continue;
             if (term != terms) return Problem(in_quotes(term), " takes no fields; give its code with event=");
             counter.type = generic.type;
+        } else if (const auto code = topdown_code(pmu, term)) {
+            counter.config = *code;
         } else if (term.ends_with("=?")) {
             problem = Problem(in_quotes(term), " needs a number in place of the question mark");
         } else {

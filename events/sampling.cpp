@@ -37,8 +37,8 @@ uint64_t period_of(const Event& event, uint64_t rate) {
     constexpr uint64_t kUsualMisses = 40'028'000;
     if (growth_of(event.counter) == Growth::with_time) return std::max<uint64_t>(kNanoseconds / rate, 1);
     if (is_software(event.counter)) return std::max<uint64_t>(kDefaultSampleRate / rate, 1);
-    const bool is_frequent =
-        event.nature == layout::Nature::cycles || event.nature == layout::Nature::retired;
+    const bool is_frequent = event.nature == layout::Nature::cycles ||
+                             event.nature == layout::Nature::slots || event.nature == layout::Nature::retired;
     // Odd, so that it does not lock on to a loop whose length is a power of two.
     return (is_frequent ? kUsualCycles : kUsualMisses) / rate | 1;
 }

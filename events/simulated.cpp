@@ -46,7 +46,7 @@ std::optional<uint32_t> counter_for(std::string_view canonical) {
 
 const char* why_not(const layout::EventRecord& event, const CounterSpec& counter) {
     if (is_software(counter)) return "under simulation, software events would describe the simulator";
-    if (event.nature == layout::Nature::cycles)
+    if (event.nature == layout::Nature::cycles || event.nature == layout::Nature::slots)
         return "the simulator has no model of time, and does not invent cycles";
     if (!counter.exclude_kernel) return "the simulator sees user mode only; leave :k out";
     return "the simulator has no model for it; it has instructions, branches, loads, stores, and their "

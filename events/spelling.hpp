@@ -1,9 +1,16 @@
-// Asking again for an event that has been planned.
+// The names of an event that has been planned.
 #pragma once
 #include "common/base/strings.hpp"
 #include "common/recording/layout.hpp"
 
 namespace perfregion {
+
+// A canonical name without its modifiers or its PMU: cpu_atom/NAME/:u gives NAME.
+inline std::string_view stem_of(std::string_view canonical) {
+    const std::string_view name = first_chars(canonical, canonical.rfind(':'));
+    if (!name.ends_with('/')) return name;
+    return after_chars(first_chars(name, name.size() - 1), name.find('/') + 1);
+}
 
 // Text that gives the same event under the same name. That is the name itself, unless `name=` chose it.
 inline Text<336> spelling_of(const layout::EventRecord& record) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "common/arch/arch.hpp"
+#include "events/bundles.hpp"
 #include "events/core_types.hpp"
 #include "events/groups.hpp"
 #include "events/refusals.hpp"
@@ -16,10 +17,6 @@ using layout::Availability;
 // Longer than the kernel takes to rotate groups, at the slowest tick rate.
 constexpr uint64_t kRotationNanoseconds = 25'000'000;
 constexpr uint32_t kMostSoftwareGroups = layout::kMaxEvents / kMaxGroupSize + 1;
-
-// A bit for each of the plan's events.
-using EventSet = uint32_t;
-static_assert(layout::kMaxEvents <= 32);
 
 // std::popcount would call into libgcc.
 uint32_t count_of(uint32_t bits) {
@@ -35,27 +32,19 @@ public:
     UserRead fit(EventSet events) {
         const uint32_t software = static_cast<uint32_t>(wanted_.size()) - count_of(events);
         const uint32_t room = layout::kMaxGroups - std::min(software, kMostSoftwareGroups);
-        UserRead result = UserRead::switched_off;
         plan_.core_types = cores_.size();
-        const bool wants_user_read = plan_.mode == Mode::automatic || plan_.mode == Mode::rdpmc;
-        for (waiting_ = events; waiting_ != 0 && plan_.group_count + cores_.size() <= room; keep_turn()) {
-            fill_turn(false);
-            // The usual case takes one trial: counters that can be read are also running.
-            if (wants_user_read && arch::kConfigUserRead == 0 && is_only_group() &&
-                trials_[0].try_user_read() == UserRead::works) {
-                result = UserRead::works;
-            } else if (!turn_runs(0)) {
-                fill_turn(true);
-            }
-        }
+        waiting_ = events;
+        settle_turn();
+        if (in_turn() != waiting_) make_room();
+        for (; waiting_ != 0 && plan_.group_count + cores_.size() <= room; settle_turn()) keep_turn();
         for_each(waiting_, [&](uint32_t event) {
             refuse(plan_.events[event], Availability::never_scheduled,
                    Problem("the events need more than ", room, " groups; ask for fewer in one run").view());
         });
         clear();
         note_groups_of_core_types();
-        if (wants_user_read && plan_.group_count != 0 && result != UserRead::works) result = try_user_read();
-        return result;
+        if (!wants_user_read() || plan_.group_count == 0) return UserRead::switched_off;
+        return is_known_readable_ && plan_.group_count == 1 ? UserRead::works : try_user_read();
     }
 
 private:
@@ -66,6 +55,47 @@ private:
 
     std::optional<CounterSpec> counter_of(uint32_t event, uint32_t core) const {
         return cores_.counter_on(core, wanted_[event]);
+    }
+
+    bool wants_user_read() const { return plan_.mode == Mode::automatic || plan_.mode == Mode::rdpmc; }
+
+    // Puts as many of the waiting events on trial as run together.
+    void settle_turn() {
+        fill_turn(false);
+        if (waiting_ == 0) return;
+        // The usual case takes one trial: counters that can be read are also running.
+        is_known_readable_ = wants_user_read() && arch::kConfigUserRead == 0 && is_only_group() &&
+                             trials_[0].try_user_read() == UserRead::works;
+        if (!is_known_readable_ && !turn_runs(0)) fill_turn(true);
+    }
+
+    bool fit_alone(EventSet events) {
+        const EventSet others = waiting_ & ~events;
+        waiting_ &= events;
+        settle_turn();
+        const bool do_fit = in_turn() == waiting_;
+        waiting_ |= others;
+        return do_fit;
+    }
+
+    // For events that do not all fit: drops optional ones, and finds those that must share a turn.
+    void make_room() {
+        EventSet optional = 0;
+        for_each(waiting_, [&](uint32_t event) { optional |= wanted_[event].is_optional ? 1U << event : 0; });
+        const bool needed_fit = (waiting_ & ~optional & ~in_turn()) == 0;
+        const EventSet left_out = needed_fit ? optional & ~in_turn() : optional;
+        for_each(left_out, [&](uint32_t event) {
+            refuse(plan_.events[event], Availability::never_scheduled,
+                   "the default events are cut to fit the few counters that this machine has; add --passes "
+                   "to count them all");
+        });
+        waiting_ &= ~left_out;
+        Bundles bundles(plan_, waiting_);
+        for (EventSet& bundle : bundles.all()) {
+            if (!fit_alone(bundle)) bundle = 0;
+        }
+        bundles_ = bundles;
+        settle_turn();
     }
 
     bool is_only_group() const {
@@ -83,7 +113,7 @@ private:
         std::ranges::fill(members_, 0);
     }
 
-    // Takes back the event that was added last.
+    // Takes back an event. All that were added after it must be taken back too.
     void remove(uint32_t event) {
         for (uint32_t core = 0; core < cores_.size(); ++core) {
             if ((members_[core] >> event & 1) != 0) trials_[core].remove_last();
@@ -126,20 +156,34 @@ private:
         return hardware_shared_;
     }
 
+    void add_if_it_runs(uint32_t event) {
+        if (!add(event) || turn_runs(0)) return;
+        const bool alone = in_turn() == 1U << event;
+        if (alone && gets_a_turn_later()) return;
+        remove(event);
+        if (!alone) return;
+        waiting_ &= ~(1U << event);
+        refuse(plan_.events[event], Availability::never_scheduled,
+               "it never gets a hardware counter: another profiler or the NMI watchdog holds them; stop the "
+               "profiler, or: sudo sysctl kernel.nmi_watchdog=0");
+    }
+
     void fill_turn(bool run_after_each) {
         clear();
-        for_each(waiting_, [&](uint32_t event) {
-            if (!add(event) || !run_after_each || turn_runs(0)) return;
-            const bool alone = in_turn() == 1U << event;
-            if (alone && gets_a_turn_later()) return;
-            remove(event);
-            if (!alone) return;
-            waiting_ &= ~(1U << event);
-            refuse(
-                plan_.events[event], Availability::never_scheduled,
-                "it never gets a hardware counter: another profiler or the NMI watchdog holds them; stop the "
-                "profiler, or: sudo sysctl kernel.nmi_watchdog=0");
-        });
+        for (EventSet untried = waiting_; untried != 0;) {
+            const EventSet bundle = bundles_.around(std::countr_zero(untried)) & untried;
+            untried &= ~bundle;
+            const bool is_first = in_turn() == 0;
+            for_each(bundle, [&](uint32_t event) {
+                if (run_after_each) {
+                    add_if_it_runs(event);
+                } else {
+                    add(event);
+                }
+            });
+            const bool is_split = (bundle & waiting_ & ~in_turn()) != 0;
+            if (is_split && !is_first) for_each(bundle, [&](uint32_t event) { remove(event); });
+        }
     }
 
     void keep_turn() {
@@ -160,8 +204,11 @@ private:
         GroupPlan& group = add_group(plan_, Source::hardware);
         group.turn = plan_.turns;
         group.core_type = core;
+        const CpuId id = cores_.id_of(core);
         for_each(members_[core], [&](uint32_t event) {
             if (const auto counter = counter_of(event, core)) add_to_last_group(plan_, event, *counter);
+            char(&ids)[sizeof layout::EventRecord::cores] = plan_.events[event].cores;
+            set_text(ids, Text<sizeof ids>(std::string_view(ids), ids[0] != 0 ? " " : "", id).view());
         });
     }
 
@@ -225,6 +272,8 @@ private:
     EventSet waiting_ = 0;
     TrialGroup trials_[kMaxCoreTypes];
     EventSet members_[kMaxCoreTypes]{};
+    Bundles bundles_;
+    bool is_known_readable_ = false;  // of the last turn that was tried
     bool waited_ = false;
     bool hardware_shared_ = false;
 };

@@ -22,7 +22,8 @@ const char* why_partial(Gaps gaps) {
 
 const char* why_not_counted(Gaps gaps) {
     if (gaps.dead) return kDeadReason;
-    if (gaps.unscheduled) return "its counters never got the hardware during the calls: ask for fewer events";
+    if (gaps.unscheduled)
+        return "its counters never got the hardware during the calls: add --passes, or ask for fewer events";
     return gaps.core_type ? "the calls ran only on a core type that does not count it"
                           : "none of the calls had counters";
 }
@@ -51,17 +52,23 @@ Coverage coverage_of(const Tally& tally, size_t event) {
     if (event >= tally.events.size()) return {.reason = why_not_counted({})};
     const EventTally& sums = tally.events[event];
     const Gaps gaps = sums.gaps;
-    if (sums.calls == 0) return {Status::not_counted, gaps.core_type, why_not_counted(gaps)};
+    const bool took_turns = gaps.scaled || gaps.unscheduled;
+    if (sums.calls == 0) return {Status::not_counted, gaps.core_type, took_turns, why_not_counted(gaps)};
 
     const uint64_t calls = extent_of(tally, event).outer_calls;
     const double coverage = std::min(1.0, sums.covered / static_cast<double>(calls));
     if (sums.calls < calls || gaps.core_type) {
         const double reach = (sums.covered + sums.scaled_up) / static_cast<double>(calls);
-        return {Status::partial, gaps.core_type, why_partial(gaps), coverage, reach};
+        return {Status::partial, gaps.core_type, took_turns, why_partial(gaps), coverage, reach};
     }
-    if (!gaps.scaled) return {Status::measured, false, nullptr, coverage, 1};
-    return {Status::estimated, false,
-            "it shared the hardware with other events, and is scaled by its running time", coverage, 1};
+    if (!gaps.scaled) return {Status::measured, false, false, nullptr, coverage, 1};
+    return {Status::estimated,
+            false,
+            true,
+            "it shared the hardware with other events, and is scaled by its running time; --passes counts it "
+            "exactly",
+            coverage,
+            1};
 }
 
 }  // namespace perfregion

@@ -22,6 +22,7 @@ inline bool is_complete(Status status) { return status <= Status::estimated; }
 struct Coverage {
     Status status = Status::not_counted;
     bool misses_a_core_type = false;
+    bool took_turns = false;       // on the hardware, with other events
     const char* reason = nullptr;  // null if it is measured, or if the event's own reason holds
     double coverage = 0;           // the share of the calls that was really counted
     double reach = 0;              // the share that the value stands for: more than that if it is scaled

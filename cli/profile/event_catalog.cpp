@@ -99,6 +99,7 @@ std::vector<EventSource> EventCatalog::add(const recorded::Process& process) {
             entries_[index].event = described(event);
         }
         if (!counted) continue;
+        entries_[index].cores.insert(event.cores.begin(), event.cores.end());
         sources.push_back({index, event.column, event.nature, kUnconverted, event.groups,
                            event.misses_a_core_type, event.groups_of_its_core_types});
         sources.back().counts_faults =
@@ -159,6 +160,7 @@ void EventCatalog::finish(Profile& profile) {
     for (Entry& entry : entries_) {
         if (calibrated && entry.overheads.contains(usual->first))
             entry.event.overhead = entry.overheads[usual->first].value;
+        entry.event.cores = std::move(entry.cores);
         settle_liveness(entry.event, entry.seen);
         profile.events.push_back(std::move(entry.event));
         if (!profile.events.back().available) continue;

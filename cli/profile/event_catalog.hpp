@@ -40,6 +40,7 @@ private:
         int authority = -1;  // of the process that described it
         std::map<Reader, Overhead> overheads;
         std::set<Liveness> seen;
+        std::set<std::string> cores;
     };
 
     void add_calibrations(const recorded::Process& process, std::span<const EventSource> sources);

@@ -62,7 +62,10 @@ std::string EventWarningCollector::subject_of(const ReportedEvent& missing,
     const std::string& set = own->second;
     const bool has_opened_member = std::ranges::any_of(events, [&](const ReportedEvent& event) {
         const auto other = set_of_event_.find(event.name);
-        return other != set_of_event_.end() && other->second == set && !could_not_be_opened(event);
+        const bool is_for_ratios = set != layout::kDefaultSet && (event.name.starts_with("instructions") ||
+                                                                  event.name.starts_with("cycles"));
+        return !is_for_ratios && other != set_of_event_.end() && other->second == set &&
+               !could_not_be_opened(event);
     });
     if (has_opened_member) return "";
     return set == layout::kDefaultSet ? "events" : set + " events";

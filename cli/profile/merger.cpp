@@ -81,6 +81,7 @@ std::vector<size_t> RunMerger::add_events(const Profile& run, size_t pass) {
             events[place].reason = "in some runs, " + event.reason;
         }
         events[place].uncorrected = events[place].uncorrected || event.uncorrected;
+        events[place].cores.insert(event.cores.begin(), event.cores.end());
         places.push_back(place);
     }
     return places;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,7 @@ struct ReportedEvent {
     std::optional<uint64_t> overhead;
     Liveness liveness = Liveness::untried;  // dead if it is so in any process
     bool uncorrected = false;               // see Gaps
+    std::set<std::string> cores = {};       // the ids of the core types that counted it, in any process
 
     bool is_duration() const { return nature == layout::Nature::duration; }
 };

@@ -17,6 +17,7 @@ constexpr double kSliceNanoseconds = 4e6;
 // One or two waits for memory, which a call would have shared with its neighbours.
 constexpr double kOverlapNanoseconds = 500;
 constexpr double kOverlapCycles = 1500;
+constexpr double kSlotsInACycle = 8;
 // More than a begin and an end commonly take, even with system calls.
 constexpr double kUnknownNanoseconds = 20'000;
 constexpr double kUnknownCycles = 50'000;
@@ -37,6 +38,7 @@ double of_one_call(layout::Nature nature, bool enters_kernel, uint64_t subtracte
     case layout::Nature::retired: return scatter + kCallerGlue;
     case layout::Nature::kernel: return scatter;
     case layout::Nature::duration:
+    case layout::Nature::slots:
     case layout::Nature::cycles: return scatter + static_cast<double>(subtracted) / 2;
     default: return scatter + (enters_kernel ? kStrayMissesAfterKernel : kStrayMisses);
     }
@@ -64,9 +66,13 @@ double nested_uncertainty(layout::Nature nature, layout::Mode mode, const layout
 }
 
 double overlap_allowance(layout::Nature nature, uint64_t nested_calls) {
-    if (nature != layout::Nature::duration && nature != layout::Nature::cycles) return 0;
-    return static_cast<double>(nested_calls) *
-           (nature == layout::Nature::cycles ? kOverlapCycles : kOverlapNanoseconds);
+    const auto calls = static_cast<double>(nested_calls);
+    switch (nature) {
+    case layout::Nature::duration: return calls * kOverlapNanoseconds;
+    case layout::Nature::cycles: return calls * kOverlapCycles;
+    case layout::Nature::slots: return calls * kOverlapCycles * kSlotsInACycle;
+    default: return 0;
+    }
 }
 
 double uncorrected_allowance(layout::Nature nature, uint64_t calls) {
@@ -74,6 +80,7 @@ double uncorrected_allowance(layout::Nature nature, uint64_t calls) {
     case layout::Nature::kernel: return 0;
     case layout::Nature::duration: return static_cast<double>(calls) * kUnknownNanoseconds;
     case layout::Nature::cycles: return static_cast<double>(calls) * kUnknownCycles;
+    case layout::Nature::slots: return static_cast<double>(calls) * kUnknownCycles * kSlotsInACycle;
     default: return static_cast<double>(calls) * kUnknownCount;
     }
 }

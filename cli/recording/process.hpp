@@ -4,14 +4,23 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "cli/recording/call_log.hpp"
+#include "common/base/strings.hpp"
 #include "common/recording/origins.hpp"
 #include "common/settings/rules.hpp"
 
 namespace perfregion::recorded {
+
+// Those of layout::EventRecord::cores.
+inline std::set<std::string> core_ids_in(std::string_view list) {
+    std::set<std::string> ids;
+    while (!list.empty()) ids.emplace(take_field(list, ' '));
+    return ids;
+}
 
 struct Event {
     std::string name;
@@ -25,6 +34,7 @@ struct Event {
     bool substitute = false;
     uint32_t groups_of_its_core_types = 0;  // 0 in older recordings
     std::string set = {};                   // see layout::EventRecord
+    std::set<std::string> cores = {};
 };
 
 using layout::kOrigins;

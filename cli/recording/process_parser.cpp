@@ -192,11 +192,12 @@ private:
         if (record.availability > layout::Availability::never_scheduled) return false;
         if (counted && (record.column == layout::kTimeColumn || record.column >= header_.columns))
             return false;
-        process_.events.push_back({text_of(record.name), text_of(record.canonical), text_of(record.reason),
-                                   record.availability, std::min(record.nature, layout::Nature::other),
-                                   counted ? record.column : layout::kNoColumn, record.groups,
-                                   record.misses_a_core_type != 0, record.substitute != 0,
-                                   record.groups_of_its_core_types, text_of(record.set)});
+        process_.events.push_back(
+            {text_of(record.name), text_of(record.canonical), text_of(record.reason), record.availability,
+             record.nature <= layout::kLastNature ? record.nature : layout::Nature::other,
+             counted ? record.column : layout::kNoColumn, record.groups, record.misses_a_core_type != 0,
+             record.substitute != 0, record.groups_of_its_core_types, text_of(record.set),
+             recorded::core_ids_in(text_of(record.cores))});
         return true;
     }
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cli/report/builtin_metrics.hpp"
 #include "events/event.hpp"
 
 namespace perfregion {
@@ -14,12 +13,6 @@ namespace {
 using From = Metric::Input::From;
 
 constexpr double kRoundingError = 1e-9;
-
-std::string_view base_of(std::string_view canonical) { return canonical.substr(0, canonical.rfind(':')); }
-
-std::string_view modifiers_of(std::string_view canonical) {
-    return canonical.substr(base_of(canonical).size());
-}
 
 std::optional<size_t> find_event_if(std::span<const ReportedEvent> events, const auto& matches) {
     const auto found = std::ranges::find_if(events, matches);
@@ -34,30 +27,6 @@ Metric::Input input_called(std::span<const ReportedEvent> events, std::string_vi
     if (name == "ranks") return {From::ranks};
     const auto event = event_called(events, name);
     return event ? Metric::Input{From::event, *event} : Metric::Input{};
-}
-
-// All inputs have the same modifiers: user-mode instructions over kernel-mode cycles would mean nothing.
-std::optional<Metric> builtin_for(std::span<const ReportedEvent> events, const BuiltinMetric& builtin) {
-    const Expression expression = parse_expression(builtin.formula);
-    for (const ReportedEvent& first : events) {
-        if (base_of(first.canonical) != expression.names[0]) continue;
-        std::vector<Metric::Input> inputs;
-        for (std::string wanted : expression.names) {
-            if (wanted != "time") wanted += modifiers_of(first.canonical);
-            const auto event = find_event_if(events, [&](const ReportedEvent& candidate) {
-                return candidate.available && candidate.canonical == wanted;
-            });
-            if (event) inputs.push_back({From::event, *event});
-        }
-        if (inputs.size() < expression.names.size()) continue;
-        return Metric{std::string(builtin.key),
-                      std::string(builtin.group),
-                      std::string(builtin.title),
-                      builtin.is_share ? Metric::Kind::share : Metric::Kind::number,
-                      expression,
-                      inputs};
-    }
-    return std::nullopt;
 }
 
 // What is not a count of an event. `basis` is the count whose calls and operations the metric is about.
@@ -109,24 +78,13 @@ void check_names(std::span<const MetricDefinition> metrics, std::span<const Repo
     }
 }
 
-std::vector<Metric> builtin_metrics(std::span<const ReportedEvent> events) {
-    std::vector<Metric> metrics;
-    for (const BuiltinMetric& builtin : kBuiltinMetrics) {
-        if (!metrics.empty() && metrics.back().key == builtin.key) continue;
-        if (auto metric = builtin_for(events, builtin)) metrics.push_back(std::move(*metric));
+std::vector<size_t> metrics_derived_from(std::span<const Metric> metrics, size_t event) {
+    std::vector<size_t> found;
+    for (size_t i = 0; i < metrics.size(); ++i) {
+        if (metrics[i].derive && std::ranges::count(metrics[i].inputs, event, &Metric::Input::event) != 0)
+            found.push_back(i);
     }
-    const Expression per_op = parse_expression("event / ops");
-    for (size_t event = 0; event < events.size(); ++event) {
-        const std::string& name = events[event].name;
-        if (!events[event].available) continue;
-        metrics.push_back({name + "_per_op",
-                           name,
-                           "per op",
-                           Metric::Kind::per_op,
-                           per_op,
-                           {{From::event, event}, {From::ops}}});
-    }
-    return metrics;
+    return found;
 }
 
 Metric metric_of(const MetricDefinition& definition, std::span<const ReportedEvent> events) {
@@ -138,6 +96,7 @@ Metric metric_of(const MetricDefinition& definition, std::span<const ReportedEve
 }
 
 std::optional<MetricValue> value_of(const Metric& metric, const Figures& figures) {
+    if (metric.derive) return metric.derive(figures);
     if (metric.expression.steps.empty() || figures.counts.empty()) return std::nullopt;
     const auto first = std::ranges::find(metric.inputs, From::event, &Metric::Input::from);
     const Count& basis = figures.counts[first == metric.inputs.end() ? kTimeEvent : first->event];

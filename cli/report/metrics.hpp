@@ -1,6 +1,7 @@
 // Figures that are derived from others: expressions whose names are tied to a run's events.
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "cli/profile/run_facts.hpp"
@@ -24,7 +25,20 @@ struct Metric {
     Expression expression = {};      // has no steps if a saved report gave only its values
     std::vector<Input> inputs = {};  // parallel to expression.names
     std::string formula = {};        // only of a user's own
+    // In place of the expression, where each core type has its own. It tells more than its inputs do.
+    std::function<std::optional<MetricValue>(const Figures&)> derive = {};
 };
+
+// The two parts of a canonical name.
+inline std::string_view base_of(std::string_view canonical) {
+    return canonical.substr(0, canonical.rfind(':'));
+}
+inline std::string_view modifiers_of(std::string_view canonical) {
+    return canonical.substr(base_of(canonical).size());
+}
+
+// The metrics that are derived from this event, and stand for it.
+std::vector<size_t> metrics_derived_from(std::span<const Metric> metrics, size_t event);
 
 // The first available event that has this canonical name, whatever its modifiers.
 std::optional<size_t> find_event(std::span<const ReportedEvent> events, std::string_view name);
@@ -34,8 +48,6 @@ std::optional<size_t> event_called(std::span<const ReportedEvent> events, std::s
 // Throws std::runtime_error if a metric uses a name that is neither one of `events` nor an event at all.
 void check_names(std::span<const MetricDefinition> metrics, std::span<const ReportedEvent> events);
 
-// Those whose inputs are available.
-std::vector<Metric> builtin_metrics(std::span<const ReportedEvent> events);
 Metric metric_of(const MetricDefinition& definition, std::span<const ReportedEvent> events);
 
 // Nothing where an input was not counted, or a divisor is 0.

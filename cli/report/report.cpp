@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "cli/profile/saturating.hpp"
+#include "cli/report/builtin_metrics.hpp"
 #include "cli/report/tree_order.hpp"
 
 namespace perfregion {
@@ -94,7 +95,7 @@ Report report_of(Profile profile) {
     report.order = tree_order_of(report.regions);
     const auto counted = std::ranges::find(report.events, true, &ReportedEvent::available);
     if (counted != report.events.end()) report.sort_key.event = counted - report.events.begin();
-    report.metrics = builtin_metrics(report.events);
+    report.metrics = builtin_metrics(report);
     report.for_each_figures([&](Figures& figures) { evaluate(report.metrics, figures); });
     add_recorded_metrics(report);
     return report;

@@ -7,6 +7,8 @@
 
 #include "cli/report/tree_order.hpp"
 
+#include "cli/report/builtin_metrics.hpp"
+
 namespace perfregion {
 namespace {
 
@@ -62,8 +64,7 @@ void check_sort_key(const std::string& key, std::span<const ReportedEvent> event
                     std::span<const MetricDefinition> metrics) {
     Report foreseen;
     foreseen.events.assign(events.begin(), events.end());
-
-    foreseen.metrics = builtin_metrics(foreseen.events);
+    foreseen.metrics = builtin_metrics(foreseen);
     add_metrics(foreseen, metrics);
     sort_key_named(foreseen, key);
 }

@@ -148,7 +148,9 @@ enum class Nature : uint32_t {
     duration,  // nanoseconds: overlaps the work
     cycles,    // overlaps the work
     other,     // misses and all that is not known better
+    slots,     // and micro-operations: as cycles, but several to a cycle
 };
+inline constexpr Nature kLastNature = Nature::slots;
 
 inline constexpr const char* kDefaultSet = "default";
 
@@ -168,7 +170,9 @@ struct EventRecord : Record {
     // With `misses_a_core_type`: the hardware groups, of any event, on the core types that count this one.
     // One of them runs whenever the thread is on such a core, so their running times add up to that time.
     uint32_t groups_of_its_core_types;
-    char set[16];  // the set that brought it in, or kDefaultSet; empty if it was asked for by name
+    char set[16];     // the set that brought it in, or kDefaultSet; empty if it was asked for by name
+    char cores[128];  // the ids of the core types that count it, separated by spaces; empty unless it is
+                      // theirs
 };
 
 struct ColumnCalibration {

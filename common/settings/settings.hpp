@@ -74,6 +74,7 @@ struct PatternList {
 struct Settings {
     std::string_view events;  // empty: the defaults
     bool events_are_papis = false;
+    bool takes_passes = false;  // so the defaults need not fit together
     Mode mode = Mode::automatic;
     std::string_view output = kDefaultOutput;
     std::string_view functions;  // patterns, separated by ;

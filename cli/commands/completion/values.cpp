@@ -47,10 +47,7 @@ Suggestions mode_names() {
 
 Suggestions sort_keys() {
     Suggestions keys = undescribed({"name", "calls", "ops", "self", "elapsed"});
-    for (const BuiltinMetric& metric : kBuiltinMetrics) {
-        if (keys.back().text != metric.key)
-            keys.push_back({std::string(metric.key), std::string(metric.formula)});
-    }
+    for (const std::string& key : builtin_metric_keys()) keys.push_back({key, ""});
     std::ranges::move(event_names(false), std::back_inserter(keys));
     return keys;
 }

@@ -7,6 +7,7 @@
 
 #include "events/core_types.hpp"
 #include "events/generic.hpp"
+#include "events/meanings.hpp"
 #include "events/native.hpp"
 #include "events/pmu.hpp"
 #include "events/portable.hpp"
@@ -68,13 +69,15 @@ Countability try_event(std::string_view name) {
     return result;
 }
 
-Countability try_set(std::string_view members) {
+Countability try_set(const SetMembers& members) {
     Countability set;
+    set.remark = members.lack.view();
     std::string missing;
-    while (!members.empty()) {
-        const std::string_view name = take_event_name(members);
+    for (std::string_view rest = members.needed.view(); !rest.empty();) {
+        const std::string_view name = take_event_name(rest);
         const Countability member = try_event(name);
-        append_item(member.works ? set.codes : missing, name);
+        append_item(member.works ? set.members : missing, name);
+        if (!member.codes.empty()) append_item(set.codes, fmt::format("{}={}", name, member.codes));
         if (name == "instructions" || name == "cycles") continue;
         set.works |= member.works;
         if (set.remark.empty()) set.remark = member.remark;
@@ -96,8 +99,14 @@ std::vector<CatalogEntry> event_catalog() {
     };
     for_each_set_name(into(kSetsSection));
     into("Generic events")("time", "Wall time in nanoseconds; always counted");
-    for_each_generic_name(into("Generic events"), false);
+    const Vendors vendor = vendor_of(cpu_id().view());
+    const auto add_generic = [&](std::string_view name, std::string_view description) {
+        const std::string_view here = meaning_on(vendor, name);
+        into("Generic events")(name, here.empty() ? description : here);
+    };
+    for_each_generic_name(add_generic, false);
     for_each_portable_name(into("Portable events"));
+    for_each_topdown_name(into("Top-down events"));
     for_each_preset_name(into("PAPI presets"));
     const auto from_kernel = static_cast<std::ptrdiff_t>(entries.size());
     for_each_pmu([&](const Pmu& pmu) {
@@ -113,7 +122,7 @@ std::vector<CatalogEntry> event_catalog() {
 Countability countability_of(const std::string& name) {
     if (name == "time") return {true, {}, {}};
     const auto members = expand_set(name);
-    return members ? try_set(members->view()) : try_event(name);
+    return members ? try_set(*members) : try_event(name);
 }
 
 }  // namespace perfregion

@@ -23,9 +23,10 @@ std::vector<CatalogEntry> event_catalog();
 
 struct Countability {
     bool works = false;
-    std::string remark;                     // why it does not work; or what it lacks, if it does
-    std::string codes;                      // TYPE:CONFIG on each core type, or the members of a set
+    std::string remark;  // why it does not work; or what it lacks, if it does
+    std::string codes;   // TYPE:CONFIG on each core type; for a set, NAME=CODE of each member
     Response response = Response::untried;  // of a hardware event
+    std::string members = {};               // those of a set that work
 };
 
 // Asks the kernel, and tries a hardware event on real work.

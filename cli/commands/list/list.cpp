@@ -67,8 +67,8 @@ std::string list_events(const ListOptions& options) {
         section = entry.section;
         std::string about = entry.description;
         if (here.response == Response::zero) about += " [0 in a trial]";
-        if (options.codes && section != kSetsSection && !here.codes.empty()) about = here.codes;
-        if (section == kSetsSection && here.works) about += ": " + here.codes;
+        if (!here.members.empty() && here.works) about += ": " + here.members;
+        if (options.codes && !here.codes.empty()) about = here.codes;
         if (here.works && !here.remark.empty()) about += "; " + here.remark;
         if (!here.works) about += fmt::format(" [not here: {}]", reason);
         text += hanging("  " + entry.name, about, kListIndent);

@@ -3,6 +3,7 @@
 
 #include "cli/formats/data/json_series.hpp"
 #include "cli/formats/formats.hpp"
+#include "cli/formats/regions/topdown.hpp"
 #include "common/settings/settings.hpp"
 
 namespace perfregion {
@@ -59,11 +60,13 @@ public:
     void write() {
         write_run();
         top_.add_list("events", report_.events, [](const ReportedEvent& event) {
-            return Json{{"name", as_utf8(event.name)},
-                        {"canonical", as_utf8(event.canonical)},
-                        {"status", name_of(event.status)},
-                        {"reason", text_or_null(event.reason)},
-                        {"overhead", or_null(event.overhead)}};
+            return Json{
+                {"name", as_utf8(event.name)},
+                {"canonical", as_utf8(event.canonical)},
+                {"status", name_of(event.status)},
+                {"reason", text_or_null(event.reason)},
+                {"overhead", or_null(event.overhead)},
+                {"cores", json_list(event.cores, [](const std::string& core) { return as_utf8(core); })}};
         });
         top_.add_list("ranks", report_.ranks,
                       [&](const recorded::Place& rank) { return with_place({}, rank); });
@@ -182,6 +185,8 @@ private:
             entry.add("callers", json_list(chain.callers, json_frame));
         }
         entry.add_members(as_json(region.figures));
+        if (has_topdown(report_))
+            entry.add("advice", text_or_null(topdown_sentence(report_, region.figures)));
         if (report_.compares_ranks()) {
             const OverRanks& over = region.over_ranks;
             entry.add("over_ranks",

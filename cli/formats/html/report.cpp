@@ -35,6 +35,9 @@ void write_regions(const Report& report, const Report* flat, Output& out) {
     Json data{{"events", json_list(report.events, json_event)},
               {"event", report.sort_key.event},
               {"isSortedByTotal", report.sort_key.kind == SortKey::Kind::total},
+              {"startsOnMetrics",
+               std::ranges::any_of(report.metrics,
+                                   [](const Metric& metric) { return static_cast<bool>(metric.derive); })},
               {"hasSeries", report.has_series},
               {"ranksTitle", fmt::format("Over {} ranks", report.ranks.size())}};
     data[report.breakdown.grouping == Grouping::name ? "flat" : "tree"] = json_view(report);

@@ -6,8 +6,10 @@
 #include <set>
 
 #include "cli/formats/numbers.hpp"
+#include "cli/formats/regions/topdown.hpp"
 #include "cli/formats/text.hpp"
 #include "cli/profile/warnings.hpp"
+#include "cli/report/design_metrics.hpp"
 #include "common/base/system_names.hpp"
 #include "common/settings/settings.hpp"
 
@@ -15,10 +17,6 @@ namespace perfregion {
 namespace {
 
 constexpr size_t kQuotedNameWidth = 40;
-
-std::string quoted_name(const Report::Region& region) {
-    return fmt::format("\"{}\"", shortened(region.name, kQuotedNameWidth));
-}
 
 // The marks that the reader sees, and the regions that have figures.
 struct Shown {
@@ -91,8 +89,14 @@ std::string verdict_note(const Report& report, const Shown& shown) {
 std::string core_type_note(const Report& report, const Shown& shown) {
     std::vector<std::string> names;
     for (size_t event = 0; event < report.events.size(); ++event) {
+        // These have each core type's own events. Where the shares are withheld, another note says so.
+        const std::vector<size_t> derived = metrics_derived_from(report.metrics, event);
+        if (!derived.empty() && report.metrics[derived.front()].group == kTopDownGroup) continue;
         const auto lacked_it = [&](const Report::Region* region) {
-            return region->figures.counts[event].misses_a_core_type;
+            const Figures& figures = region->figures;
+            const auto has_value = [&](size_t metric) { return figures.metrics[metric].has_value(); };
+            const bool is_made_up_for = std::ranges::any_of(derived, has_value);
+            return figures.counts[event].misses_a_core_type && !is_made_up_for;
         };
         if (std::ranges::any_of(shown.regions, lacked_it)) names.push_back(report.events[event].name);
     }
@@ -115,6 +119,10 @@ std::string program_note(const Report& report) {
 }
 
 }  // namespace
+
+std::string quoted_name(const Report::Region& region) {
+    return fmt::format("\"{}\"", shortened(region.name, kQuotedNameWidth));
+}
 
 std::string command_of(const RunFacts& run) {
     std::vector<std::string> words;
@@ -176,11 +184,18 @@ std::vector<std::string> notes_on(const Report& report, std::span<const RowSubje
     const auto note = [&](const std::string& text) {
         if (!text.empty() && std::ranges::count(notes, text) == 0) notes.push_back(text);
     };
+    for (const std::string& text : topdown_notes(report, shown.regions)) note(text);
     note(verdict_note(report, shown));
     if (shown.marks.contains('~'))
         note(
             "~ estimated: scaled up from a share of the time. For exact counts, add --passes or ask for "
             "fewer events.");
+    const auto took_turns = [](const Report::Region* region) {
+        return std::ranges::any_of(region->figures.counts, &Count::took_turns);
+    };
+    if (!shown.marks.contains('~') && std::ranges::any_of(shown.regions, took_turns))
+        note(
+            "The events took turns on the counters. For exact counts, add --passes or ask for fewer events.");
     if (shown.marks.contains('>'))
         note("> partial: only the share in brackets was counted, and the rest is missing.");
     if (shown.has_bound)

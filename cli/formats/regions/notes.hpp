@@ -16,6 +16,8 @@ inline bool is_only_a_note(const Warning& warning) {
     return warning.kind == "no-pmu" || warning.kind == "no-lines" || warning.kind == "marked-threads";
 }
 
+std::string quoted_name(const Report::Region& region);
+
 // Only what explains these columns of the sheet, which has these rows.
 std::vector<std::string> notes_on(const Report& report, std::span<const RowSubject> rows, const Sheet& sheet,
                                   std::span<const size_t> columns);

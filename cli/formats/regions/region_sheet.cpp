@@ -8,6 +8,8 @@
 #include "cli/formats/chain_text.hpp"
 #include "cli/formats/numbers.hpp"
 #include "cli/formats/place_text.hpp"
+#include "cli/formats/regions/topdown.hpp"
+#include "cli/report/design_metrics.hpp"
 
 namespace perfregion {
 namespace {
@@ -232,15 +234,20 @@ private:
         };
         const bool occurs = any_row([&](const Figures& row) { return row.counts[event].value != 0; });
         const bool is_like_time = !is_time && described.is_duration() && report_.events[kTimeEvent].available;
-        const int usual = leads ? mean : is_like_time ? redundant : occurs ? other_event : absent_event;
+        const bool only_feeds_metrics = !metrics_derived_from(report_.metrics, event).empty();
+        const int usual = leads                ? mean
+                          : only_feeds_metrics ? never
+                          : is_like_time       ? redundant
+                          : occurs             ? other_event
+                                               : absent_event;
         // A partial count has no mean.
         const bool needs_total =
             any_row([&](const Figures& row) { return row.counts[event].status == Status::partial; });
         add(
             Topic::counts,
-            column("total", leads         ? sorted_by
-                            : needs_total ? usual
-                                          : other_total),
+            column("total", leads                               ? sorted_by
+                            : needs_total || only_feeds_metrics ? usual
+                                                                : other_total),
             [this, event](const Figures& row, const RowSubject& subject) {
                 return total_cell(row, subject, event);
             },
@@ -366,6 +373,14 @@ private:
         const bool is_key =
             report_.sort_key.kind == SortKey::Kind::metric && report_.sort_key.metric == index;
         if (metric.kind == Metric::Kind::per_op && !is_key) return;  // it stands with its event
+        if (metric.key == kTopDownShares[0].key && has_topdown(report_)) {
+            add(
+                Topic::metrics, topdown_bar_column(asked_for),
+                [this](const Figures& row, const RowSubject& subject) {
+                    return subject.kind == Kind::imbalance ? Cell{} : topdown_bar(report_, row);
+                },
+                Scope::totals);
+        }
         const std::string note = !metric.formula.empty()
                                      ? fmt::format("{} is {}.", metric.key, metric.formula)
                                  : metric.title == "MPKI" ? "MPKI is misses per thousand instructions."
@@ -373,9 +388,9 @@ private:
         add(
             Topic::metrics,
             {metric.title, metric.group, false,
-             is_key                   ? sorted_by
-             : metric.formula.empty() ? ratio
-                                      : asked_for,
+             is_key                                     ? sorted_by
+             : metric.formula.empty() && !metric.derive ? ratio
+                                                        : asked_for,
              note},
             [&metric, index](const Figures& row, const RowSubject& subject) {
                 if (subject.kind == Kind::imbalance) return Cell{};

@@ -1,6 +1,7 @@
 // From JSON to a Report. Unknown keys are ignored.
 #include <charconv>
 
+#include "cli/report/builtin_metrics.hpp"
 #include "cli/report/saved/document.hpp"
 #include "cli/report/saved/saved_file.hpp"
 #include "cli/report/tree_order.hpp"
@@ -83,13 +84,14 @@ public:
         read_run(root);
         for (const Field& event : root["events"].items()) {
             add_event(event["name"].required().text(), event["canonical"].text(), event["reason"].text());
+            for (const Field& core : event["cores"].items()) report_.events.back().cores.insert(core.text());
         }
         // The events are those listed, and any others that a region has counts for.
         const std::vector<Field> regions = root["regions"].required().items();
         for (const Field& region : regions) {
             for (const std::string& name : region["counts"].keys()) add_event(from_utf8(name), "", "");
         }
-        report_.metrics = builtin_metrics(report_.events);
+        report_.metrics = builtin_metrics(report_);
         for (const Field& region : regions) {
             for (const std::string& key : region["metrics"].keys()) add_metric(from_utf8(key));
         }

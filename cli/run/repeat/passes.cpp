@@ -13,6 +13,7 @@ namespace perfregion {
 Foreseen foresee(const FlagValues& flags) {
     Settings settings = adopt_settings(flags);
     if (settings.mode == Mode::rdpmc) settings.mode = Mode::automatic;  // it has to work only in each pass
+    settings.takes_passes = true;
     const auto plan = std::make_unique<CounterPlan>();
     make_plans(settings, *plan, *std::make_unique<SamplingPlan>());
 
@@ -26,6 +27,7 @@ Foreseen foresee(const FlagValues& flags) {
         event.name = record.name;
         event.canonical = record.canonical;
         event.available = record.availability == layout::Availability::counted;
+        event.cores = recorded::core_ids_in(record.cores);
         if (foreseen.passes.empty()) continue;
         const GroupPlan* group =
             record.groups != 0 ? &plan->groups[std::countr_zero(record.groups)] : nullptr;

@@ -24,6 +24,11 @@ class Details {
     if (!row.cells.length) return this.panel.append(note("It has no figures, and is shown for the regions inside it."));
     this.addFigures(this.report.events[event].name, [...view.columnsOf(), ...view.columnsOf(event)]);
     this.addFigures("Metrics", view.columnsOn("metrics"), true);
+    // The bar of the top-down shares has the region's sentence.
+    for (const column of view.columnsOn("metrics").filter(({ isText }) => isText)) {
+      const { hint } = view.cell(row, column);
+      if (hint) this.panel.append(note(hint));
+    }
     const paths = row.isCaller ? [] : this.tree?.byName.get(row.label) ?? [];
     const sum = row.isCaller ? undefined : this.flat?.byName.get(row.label)?.[0];
     // A name may have paths that --top left out.

@@ -11,7 +11,7 @@
   const titleOf = (view) => (view === tree ? "Tree" : "Flat");
   let view = tree ?? flat;
   let event = report.event;
-  let columnSet = report.events[event].name;
+  let columnSet = report.startsOnMetrics ? "Metrics" : report.events[event].name;
 
   const details = new Details(report, { tree, flat }, goTo);
   const showDetails = () => view.table.chosen && details.show(view, view.table.chosen, event);
