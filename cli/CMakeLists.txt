@@ -15,7 +15,7 @@ add_library(perfregion_cli STATIC ${sources})
 perfregion_compile_by_folder(perfregion_cli)
 target_compile_definitions(perfregion_cli PRIVATE PERFREGION_VERSION="${PROJECT_VERSION}")
 target_link_libraries(perfregion_cli
-  PUBLIC perfregion_options perfregion_libpfm perfregion_binary fmt::fmt nlohmann_json::nlohmann_json
+  PUBLIC perfregion_options perfregion_native perfregion_binary fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE CLI11::CLI11 Threads::Threads perfregion_ordinary)
 # Parsing a command line needs little optimising, and takes long.
 set_source_files_properties(commands/command_line.cpp PROPERTIES COMPILE_OPTIONS $<IF:$<BOOL:${PERFREGION_SANITIZE}>,-O0,-O1>)

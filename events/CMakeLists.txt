@@ -1,11 +1,18 @@
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(perfregion_events STATIC ${sources})
 perfregion_compile_by_folder(perfregion_events)
 target_link_libraries(perfregion_events PRIVATE perfregion_lean PUBLIC perfregion_common)
 
 # events/native.hpp for all but the preloaded library, which asks the planner.
-add_library(perfregion_libpfm_objects OBJECT libpfm/native.cpp)
-target_link_libraries(perfregion_libpfm_objects PRIVATE perfregion_lean perfregion_common)
-add_library(perfregion_libpfm INTERFACE)
-target_link_libraries(perfregion_libpfm INTERFACE $<TARGET_OBJECTS:perfregion_libpfm_objects> perfregion_events ${CMAKE_DL_LIBS})
-add_dependencies(perfregion_libpfm perfregion_libpfm_objects)
+file(GLOB sources CONFIGURE_DEPENDS libpfm/*.cpp tables/*.cpp)
+add_library(perfregion_native_objects OBJECT ${sources})
+perfregion_compile_by_folder(perfregion_native_objects)
+target_link_libraries(perfregion_native_objects
+  PRIVATE perfregion_ordinary perfregion_common fmt::fmt nlohmann_json::nlohmann_json)
+add_library(perfregion_native INTERFACE)
+target_link_libraries(perfregion_native
+  INTERFACE $<TARGET_OBJECTS:perfregion_native_objects> perfregion_events fmt::fmt ${CMAKE_DL_LIBS})
+add_dependencies(perfregion_native perfregion_native_objects)

@@ -3,6 +3,8 @@
 #include "common/base/nearest.hpp"
 #include "events/designs.hpp"
 #include "events/generic.hpp"
+#include "events/native.hpp"
+#include "events/table_names.hpp"
 
 namespace perfregion {
 namespace {
@@ -18,31 +20,12 @@ std::optional<uint64_t> parse_term_value(std::string_view text) {
                                                            : parse_unsigned(text);
 }
 
-// Spreads the value over the bits that `format` lists, lowest first.
-Problem set_field(std::string_view term, std::string_view format, uint64_t value, CounterSpec& counter) {
-    const Problem unusable("the kernel's format for ", in_quotes(term), ", ", in_quotes(format),
-                           ", is not supported; use config=, config1= or config2=");
-    uint64_t* config = config_named(take_field(format, ':'), counter);
-    if (config == nullptr || format.empty()) return unusable;
-    uint32_t width = 0;
-    while (!format.empty()) {
-        std::string_view range = take_field(format, ',');
-        const auto first = parse_unsigned(take_field(range, '-'));
-        const auto last = range.empty() ? first : parse_unsigned(range);
-        if (!first || !last || *first > *last || *last > 63) return unusable;
-        for (uint64_t bit = *first; bit <= *last; ++bit, ++width, value >>= 1) {
-            *config = (*config & ~(uint64_t{1} << bit)) | (value & 1) << bit;
-        }
-    }
-    if (value == 0) return {};
-    return Problem(in_quotes(term), " does not fit the field's ", width, " bits; give a smaller value");
-}
-
 Problem unknown_term(const Pmu& pmu, std::string_view key) {
     NearestName nearest(key);
     const auto offer = [&](std::string_view name) { nearest.offer(name); };
     pmu.for_each_field(offer);
     pmu.for_each_event(offer);
+    if (pmu.is_core()) for_each_table_name([&](std::string_view name, std::string_view) { offer(name); });
     offer("config");
     offer("name");
     return Problem("the PMU ", in_quotes(pmu.name()), " has no field or event ", in_quotes(key),
@@ -165,6 +148,25 @@ std::optional<uint64_t> topdown_code(const Pmu& pmu, std::string_view name) {
 
 }  // namespace
 
+Problem set_field(std::string_view term, std::string_view format, uint64_t value, CounterSpec& counter) {
+    const Problem unusable("the kernel's format for ", in_quotes(term), ", ", in_quotes(format),
+                           ", is not supported; use config=, config1= or config2=");
+    uint64_t* config = config_named(take_field(format, ':'), counter);
+    if (config == nullptr || format.empty()) return unusable;
+    uint32_t width = 0;
+    while (!format.empty()) {
+        std::string_view range = take_field(format, ',');
+        const auto first = parse_unsigned(take_field(range, '-'));
+        const auto last = range.empty() ? first : parse_unsigned(range);
+        if (!first || !last || *first > *last || *last > 63) return unusable;
+        for (uint64_t bit = *first; bit <= *last; ++bit, ++width, value >>= 1) {
+            *config = (*config & ~(uint64_t{1} << bit)) | (value & 1) << bit;
+        }
+    }
+    if (value == 0) return {};
+    return Problem(in_quotes(term), " does not fit the field's ", width, " bits; give a smaller value");
+}
+
 Problem encode_terms(const Pmu& pmu, std::string_view terms, CounterSpec& counter) {
     counter.type = pmu.type();
     for (std::string_view rest = terms; !rest.empty();) {
@@ -212,6 +214,7 @@ Problem parse_pmu_event(std::string_view name, Event& event) {
     if (terms.empty()) return Problem(in_quotes(name), " names no event; add one, as in cpu/event=0xc0/");
     event.canonical = EventName(pmu, '/', terms, '/');
     event.counter.type = PERF_TYPE_RAW;
+    if (const auto problem = parse_table_terms(pmu, terms.view(), event)) return *problem;
     return encode_on(pmu, terms.view(), event);
 }
 

@@ -5,6 +5,9 @@
 
 namespace perfregion {
 
+// Spreads the value over the bits that `format` lists, lowest first.
+Problem set_field(std::string_view term, std::string_view format, uint64_t value, CounterSpec& counter);
+
 // Sets the type and configs of `counter` from a list of terms. A later term overrides an earlier one.
 Problem encode_terms(const Pmu& pmu, std::string_view terms, CounterSpec& counter);
 

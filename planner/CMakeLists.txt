@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(perfregion_planner ${sources})
 perfregion_compile_by_folder(perfregion_planner)
-target_link_libraries(perfregion_planner PRIVATE perfregion_ordinary perfregion_binary perfregion_libpfm)
+target_link_libraries(perfregion_planner PRIVATE perfregion_ordinary perfregion_binary perfregion_native)
 target_link_options(perfregion_planner PRIVATE LINKER:--as-needed)
 set_target_properties(perfregion_planner PROPERTIES
   OUTPUT_NAME perfregion-planner

@@ -81,6 +81,10 @@ void answer(Request request) {
         encode_event(modes, request.word(), writer);
     } else if (verb == plan::kListEvents) {
         list_events(request.word(), writer);
+    } else if (verb == plan::kFindTableEvent) {
+        answer_table_event(request, writer);
+    } else if (verb == plan::kListTableEvents) {
+        list_table_events(request, writer);
     } else {
         throw std::invalid_argument("the request is of no known kind");
     }

@@ -7,6 +7,7 @@
 #include "cli/formats/diff/wording.hpp"
 #include "cli/recording/collect.hpp"
 #include "common/settings/settings.hpp"
+#include "events/native.hpp"
 
 namespace perfregion {
 namespace {
@@ -48,6 +49,8 @@ int carry_out(const DiffOptions& options) {
 }
 
 int carry_out(const ListOptions& options) {
+    if (const Problem failure = failure_of_tables(); !failure.empty())
+        throw std::runtime_error(failure.c_str());
     return write_all(STDOUT_FILENO, list_events(options)) == 0 ? 0 : kCommandFailed;
 }
 

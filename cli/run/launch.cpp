@@ -8,6 +8,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <memory>
 
 #include "cli/run/environment.hpp"
@@ -99,6 +100,10 @@ Environment environment_for(const Program& program, const std::string& library, 
     }
     for (const auto& [name, value] : options.flags)
         environment.set(name, name == variable::kOutput ? run.directory.view() : value);
+    // The program may change its directory before it starts another.
+    if (const std::filesystem::path tables = environment_value(variable::kEventTables);
+        !tables.empty() && tables.is_relative())
+        environment.set(variable::kEventTables, std::filesystem::absolute(tables).native());
     environment.set(variable::kRun, token_of(run).view());
     return environment;
 }

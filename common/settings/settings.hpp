@@ -51,6 +51,8 @@ inline constexpr const char* kSampler = "PERFREGION_SAMPLER";
 inline constexpr const char* kSysfs = "PERFREGION_SYSFS";
 // The CPU to choose event codes for, in place of this one. See events/cpu_model.hpp.
 inline constexpr const char* kCpu = "PERFREGION_CPU";
+// A folder of event lists in perf's JSON. See events/tables/.
+inline constexpr const char* kEventTables = "PERFREGION_EVENT_TABLES";
 }  // namespace variable
 
 inline constexpr const char* kDefaultOutput = "perfregion-out";

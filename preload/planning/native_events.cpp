@@ -1,4 +1,4 @@
-// events/native.hpp, answered by the planner, so that libpfm stays out of the program.
+// events/native.hpp, answered by the planner, so that libpfm and the tables stay out of the program.
 #include <cstring>
 
 #include "common/base/strings.hpp"
@@ -17,17 +17,33 @@ std::string_view data_for(const Request& request, Plans& holder) {
     return answer != nullptr ? answer->text({answer->data.offset, answer->data.size}) : "";
 }
 
+template <class Answer>
+bool read_answer(const Request& request, Answer& answer) {
+    Plans holder;
+    const std::string_view data = data_for(request, holder);
+    if (data.size() != sizeof answer) return false;
+    std::memcpy(&answer, data.data(), sizeof answer);
+    return true;
+}
+
+void visit_answered_names(const Request& request, NameVisitor visit) {
+    Plans holder;
+    for (std::string_view names = data_for(request, holder); !names.empty();)
+        visit(take_field(names, '\0'), {});
+}
+
+void add_table_variables(Request& request) {
+    for (const char* name : plan::kTableVariables) request.add(environment_value(name));
+}
+
 }  // namespace
 
 NativeResult encode_native(const char* name, Event& event) {
     Request request(plan::kEncodeEvent);
     request.add(event.counter.exclude_user ? "" : "u", event.counter.exclude_kernel ? "" : "k");
     request.add(name);
-    Plans holder;
-    const std::string_view data = data_for(request, holder);
     NativeEvent answer{};
-    if (data.size() != sizeof answer) return NativeResult::no_planner;
-    std::memcpy(&answer, data.data(), sizeof answer);
+    if (!read_answer(request, answer)) return NativeResult::no_planner;
     if (answer.result != NativeResult::encoded) return answer.result;
     event.counter = answer.counter;
     event.canonical = answer.canonical;
@@ -37,9 +53,24 @@ NativeResult encode_native(const char* name, Event& event) {
 void for_each_native_name(std::string_view only, NameVisitor visit) {
     Request request(plan::kListEvents);
     request.add(only);
-    Plans holder;
-    for (std::string_view names = data_for(request, holder); !names.empty();)
-        visit(take_field(names, '\0'), {});
+    visit_answered_names(request, visit);
+}
+
+TableEvent find_table_event(std::string_view name) {
+    TableEvent answer;
+    if (environment_value(variable::kEventTables).empty()) return answer;
+    Request request(plan::kFindTableEvent);
+    add_table_variables(request);
+    request.add(name);
+    if (!read_answer(request, answer)) answer.failure = Problem(kNoPlanner);
+    return answer;
+}
+
+void for_each_table_name(NameVisitor visit) {
+    if (environment_value(variable::kEventTables).empty()) return;
+    Request request(plan::kListTableEvents);
+    add_table_variables(request);
+    visit_answered_names(request, visit);
 }
 
 }  // namespace perfregion

@@ -8,7 +8,7 @@ find_package(nlohmann_json REQUIRED)
 set(sources targets.cpp)
 foreach(folder cli/recording cli/profile cli/report cli/report/diff cli/report/saved cli/report/series
     cli/formats cli/formats/data cli/formats/diff cli/formats/hot cli/formats/html cli/formats/regions cli/formats/table
-    events common/settings)
+    events events/libpfm events/tables common/settings)
   file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
   string(MAKE_C_IDENTIFIER ${folder} group)
   set_source_files_properties(${files} PROPERTIES UNITY_GROUP ${group})

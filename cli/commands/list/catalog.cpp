@@ -115,6 +115,7 @@ std::vector<CatalogEntry> event_catalog() {
         });
     });
     std::ranges::sort(entries.begin() + from_kernel, entries.end(), {}, &CatalogEntry::name);
+    for_each_table_name(into("Native events, from PERFREGION_EVENT_TABLES"));
     for_each_native_name({}, into("Native events, from libpfm4"));
     return entries;
 }
