@@ -11,7 +11,7 @@ namespace perfregion::tables {
 
 class Catalog {
 public:
-    // Throws if the tables cannot be read, or have no event for a core.
+    // Throws if the tables cannot be read, or have no events.
     explicit Catalog(const fs::path& named);
 
     TableEvent find(std::string_view name) const;

@@ -63,9 +63,11 @@ Mapfile::Mapfile(const fs::path& folder) : path_(folder / kMapfile) {
         const std::string_view kind = cells[kKind];
         if (kind != "core" && kind != "hybridcore" && kind != "uncore") continue;
         Source source{fs::weakly_canonical(folder / fs::path(cells[kPath]).relative_path()), {}};
+        if (kind == "uncore") source.unit = kind;
         if (kind == "hybridcore") source.unit = unit_of_role(cells.size() > kRole ? cells[kRole] : "");
         rows_.push_back({number, std::string(cells[kPattern]), std::move(source)});
     }
+    if (rows_.empty()) throw damage_in(path_, "no line is CPU,VERSION,FOLDER,core");
 }
 
 std::vector<Source> Mapfile::all() const {

@@ -10,7 +10,7 @@ inline constexpr std::string_view kMapfile = "mapfile.csv";
 // A folder or a file of events.
 struct Source {
     fs::path path;
-    std::string unit;  // the type of core that all its events are for, if the mapfile names one
+    std::string unit;  // of those of its events that name none
 };
 
 class Mapfile {

@@ -170,7 +170,8 @@ KERNEL_TREE = {
     "arch/x86/new/metricgroups.json": {"Backend": "A group"},
     "arch/x86/new/metrics.json": [{"MetricName": "my.ratio", "MetricExpr": "my.e / 2"}],
     "arch/x86/new/._a.json": "\0\5",
-    "arch/arm64/mapfile.csv": "# MIDR\n0x00000000410fd490,v1,arm/big,core\n0x00000000410fd050,v1,arm/little,core",
+    "arch/arm64/mapfile.csv": "# MIDR\n0x00000000410fd490,v1,arm/big,core\n"
+    "0x00000000410fd050,v1,arm/little,core",
     "arch/arm64/common.json": [event("MY.STANDARD", "0x8162"), {"MetricName": "my.share", "MetricExpr": "1"}],
     "arch/arm64/arm/big/a.json": [{"ArchStdEvent": "MY.STANDARD"}, {"ArchStdEvent": "my.share"}],
     "arch/arm64/arm/little/a.json": [event("my.e", "0x1a0")],
@@ -249,8 +250,13 @@ DAMAGE = {
     "negative": ("b.json", [event("X", "1", UMask=-1)], "UMask is '-1'"),
     "nameless": ("b.json", [{}, {"EventCode": "1"}], "in entry 2, it has no EventName"),
     "deep": ("b.json", "[" * 200_000 + "]" * 200_000, "in entry 1, it is not an object"),
-    "deep-value": ("b.json", '[{"EventName": "X", "UMask": ' + "[" * 200_000 + "]" * 200_000 + "}]", "'array'"),
+    "deep-value": (
+        "b.json",
+        '[{"EventName": "X", "UMask": ' + "[" * 200_000 + "]" * 200_000 + "}]",
+        "'array'",
+    ),
     "row": ("mapfile.csv", "\nGenuineIntel-6-fe;v1;.;core", "line 2 is not CPU,VERSION,FOLDER,TYPE"),
+    "no-rows": ("mapfile.csv", "", "no line is CPU,VERSION,FOLDER,core"),
     "pattern": ("mapfile.csv", "GenuineIntel-6-[,v1,.,core", "line 1 is not a regular expression"),
 }
 
