@@ -72,14 +72,18 @@ def test_a_relative_path_holds_when_the_program_moves(bare):
     assert report.count("work", "my.retired")["value"] == pytest.approx(1000, abs=4)
 
 
-def test_passes_and_samples():
+def test_passes():
     env = write_tables({"pipeline.json": [RETIRED, event("my.branches", "0xc4")]}) | describe_pmu("cpu", 4)
     options = ["--passes", "-o", RECORDING, "-e", "my.retired,cpu/my.branches,name=jumps/"]
     program = build("one_region.c")
     prefix = model("read", "--counters", 1).require().prefix
     report = with_report(run(*prefix, PERFREGION, "run", *options, program, env=env)).report
     assert [report.count("work", name)["status"] for name in ("my.retired", "jumps")] == ["measured"] * 2
-    report = model().profile(program, env=env, settings={"hot-event": "my.retired"}).report
+
+
+def test_samples():
+    env = write_tables({"pipeline.json": [RETIRED]})
+    report = model().profile("true", env=env, settings={"hot-event": "my.retired"}).report
     assert list(report["hot"]) == ["my.retired"]
 
 
