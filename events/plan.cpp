@@ -2,6 +2,7 @@
 
 #include "common/arch/arch.hpp"
 #include "common/base/strings.hpp"
+#include "events/all_threads.hpp"
 #include "events/event.hpp"
 #include "events/groups.hpp"
 #include "events/refusals.hpp"
@@ -22,6 +23,7 @@ public:
     Problem make(const Settings& settings) {
         plan_.mode = settings.mode;
         plan_.mode_was_chosen = settings.mode == Mode::automatic;
+        plan_.all_threads = settings.all_threads;
         plan_.core_types = 1;
         plan_.columns = 1;
         names_are_papis_ = settings.events_are_papis;
@@ -37,7 +39,7 @@ public:
         forget_optional_members_left_out();
         if (defaults && plan_.hardware_groups == 0) substitute_defaults();
         plan_software();
-        const Problem bad_mode = settle_mode();
+        const Problem bad_mode = plan_.all_threads ? plan_for_all_threads(plan_) : settle_mode();
         return bad_event.empty() ? bad_mode : bad_event;
     }
 

@@ -62,6 +62,7 @@ struct GroupPlan {
 struct CounterPlan {
     Mode mode;             // never automatic
     bool mode_was_chosen;  // for the user, so it may give way to one that proves cheaper
+    bool all_threads;
     uint32_t turns;
     uint32_t core_types;
     uint32_t common_counters;  // the general-purpose ones that all of several core types have
@@ -87,8 +88,14 @@ Problem make_plan(const Settings& settings, CounterPlan& plan);
 // What to count, without how to start or read it.
 perf_event_attr attributes_of(const CounterSpec& counter);
 
-// Opens one counter for the calling thread, close-on-exec, and returns its descriptor or -errno. A leader
-// (`leader` is -1) starts disabled and a sibling enabled. A read gives {count, enabled, running, values}.
-int open_counter(const CounterSpec& counter, int leader);
+// Whom a counter counts.
+struct CountedThreads {
+    int thread = 0;                     // 0: the calling one
+    bool with_its_new_threads = false;  // and theirs in turn; never a child process
+};
+
+// Opens one counter, close-on-exec, and returns its descriptor or -errno. A leader (`leader` is -1) starts
+// disabled and a sibling enabled. A read gives {count, enabled, running, values}.
+int open_counter(const CounterSpec& counter, int leader, CountedThreads threads = {});
 
 }  // namespace perfregion

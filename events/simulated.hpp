@@ -29,10 +29,11 @@ inline constexpr uint64_t kNameHookCode = kHello + 3;
 inline constexpr uint64_t kNameOriginal = kHello + 4;
 inline constexpr uint64_t kNameRegions = kHello + 5;
 inline constexpr uint64_t kNameProcessFile = kHello + 6;
+inline constexpr uint64_t kReadAllThreads = kHello + 7;
 // These two are Valgrind's own.
 inline constexpr uint64_t kRunningOnValgrind = 0x1001;
 inline constexpr uint64_t kDiscardTranslations = 0x1002;
-inline constexpr uint64_t kProtocol = 2;
+inline constexpr uint64_t kProtocol = 3;
 
 // An original's traits are its size and these bits.
 inline constexpr uint64_t kIsBranch = 1 << 8;

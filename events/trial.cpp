@@ -33,11 +33,14 @@ perf_event_attr attributes_of(const CounterSpec& counter) {
     return attr;
 }
 
-int open_counter(const CounterSpec& counter, int leader) {
+int open_counter(const CounterSpec& counter, int leader, CountedThreads threads) {
     perf_event_attr attr = attributes_of(counter);
     attr.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
     attr.disabled = leader < 0;
-    return static_cast<int>(sys::call(SYS_perf_event_open, &attr, 0, -1, leader, PERF_FLAG_FD_CLOEXEC));
+    attr.inherit = threads.with_its_new_threads;
+    attr.inherit_thread = threads.with_its_new_threads;
+    return static_cast<int>(
+        sys::call(SYS_perf_event_open, &attr, threads.thread, -1, leader, PERF_FLAG_FD_CLOEXEC));
 }
 
 int error_of_opening(const CounterSpec& counter) { return sys::File(open_counter(counter, -1)).error(); }

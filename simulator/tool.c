@@ -29,19 +29,33 @@ enum {
     NAME_HOOK_CODE,
     NAME_ORIGINAL,
     NAME_REGIONS,
-    NAME_PROCESS_FILE
+    NAME_PROCESS_FILE,
+    READ_ALL_THREADS
 };
-enum { PROTOCOL = 2, PAGE_BITS = 12 };
+enum { PROTOCOL = 3, PAGE_BITS = 12 };
 
 static Core* resting;  // by thread; the running thread's entry is stale
 static ThreadId running = VG_INVALID_THREADID;
+static ULong counts_of_others[COUNTERS];  // of all threads but the running one, and of those that have ended
 
 static const HChar* hot_folder;
 
+static void add_running_to_others(void) {
+    for (Counter counter = 0; counter < COUNTERS; ++counter)
+        counts_of_others[counter] += core.counts[counter];
+}
+
+static void take_running_from_others(void) {
+    for (Counter counter = 0; counter < COUNTERS; ++counter)
+        counts_of_others[counter] -= core.counts[counter];
+}
+
 static void switch_to(ThreadId thread) {
     if (thread == running) return;
+    add_running_to_others();
     resting[running] = core;
     core = resting[running = thread];
+    take_running_from_others();
     if (core.muted == NULL) core_create(&core);
 }
 
@@ -73,6 +87,7 @@ static void on_thread_start(ThreadId thread) {
 }
 
 static void on_thread_exit(ThreadId thread) {
+    if (thread == running) add_running_to_others();
     core_destroy(thread == running ? &core : &resting[thread]);
     if (thread != running) return;
     resting[thread] = core;
@@ -92,6 +107,14 @@ static void widen(Range* range, Addr address) {
     range->size = end - range->start;
 }
 
+static void read_counters(ULong* values, UWord count, UWord numbers, Bool with_others) {
+    for (UWord i = 0; i < count; ++i, numbers >>= 4) {
+        const UWord counter = numbers & 15;
+        values[i] = counter < COUNTERS ? core.counts[counter] : 0;
+        if (counter < COUNTERS && with_others) values[i] += counts_of_others[counter];
+    }
+}
+
 static Bool on_request(ThreadId thread, UWord* arguments, UWord* result) {
     switch_to(thread);
     switch (arguments[0]) {
@@ -107,11 +130,8 @@ static Bool on_request(ThreadId thread, UWord* arguments, UWord* result) {
         break;
     case NAME_REGIONS: name_regions(arguments[1], (const RegionLayout*)arguments[2]); break;
     case NAME_PROCESS_FILE: name_process_file((const HChar*)arguments[1]); break;
-    case READ:
-        for (UWord i = 0, numbers = arguments[3]; i < arguments[2]; ++i, numbers >>= 4) {
-            ((ULong*)arguments[1])[i] = (numbers & 15) < COUNTERS ? core.counts[numbers & 15] : 0;
-        }
-        break;
+    case READ: read_counters((ULong*)arguments[1], arguments[2], arguments[3], False); break;
+    case READ_ALL_THREADS: read_counters((ULong*)arguments[1], arguments[2], arguments[3], True); break;
     default: return False;
     }
     *result = PROTOCOL;

@@ -33,6 +33,7 @@ void Aggregator::add(const recorded::Process& process) {
     warnings_.add(process);
     series_source_ = series_.add(process, sources);
     profile_.running = profile_.running || process.running;
+    profile_.all_threads = profile_.all_threads || process.counts_all_threads();
     rules_.add(process, profile_);
     if (process.threads.empty()) return add_hot(process.hot);
 
@@ -110,9 +111,10 @@ void Aggregator::add_nodes(const recorded::Process& process, std::span<const Eve
         const recorded::Node& node = nodes[i];
         const recorded::ThreadPart& part = process.threads[node.thread];
         const size_t thread = destinations[i].thread.value_or(0);
-        Tally tally = tally_of({node, part.calibration ? &process.calibrations[*part.calibration] : nullptr,
-                                process.names[node.name].origin, calls_below[i], sources,
-                                part.times.sees_off_cpu != 0, sampling_nanoseconds[i]});
+        Tally tally =
+            tally_of({node, part.calibration ? &process.calibrations[*part.calibration] : nullptr,
+                      process.names[node.name].origin, calls_below[i], sources, part.times.sees_off_cpu != 0,
+                      sampling_nanoseconds[i], process.counts_all_threads()});
         if (node.parent)
             for_each_tally(destinations[*node.parent], [&](Tally& sum) { add_child(sum, tally); });
         const bool is_recursive =
@@ -161,16 +163,34 @@ void Aggregator::add_whole_process(std::span<const WholeCount> counts, const Pro
 }
 
 void Aggregator::add_to_program(const recorded::Process& process, std::span<const EventSource> sources) {
+    const bool by_team = process.counts_all_threads() && process.header.columns > 1;
+    if (!profile_.program || (by_team && !process.team)) return profile_.program.reset();
+    const size_t columns_by_thread = by_team ? 1 : process.header.columns;
+    const uint64_t earlier_threads = profile_.program->outer_calls;
     for (const recorded::ThreadPart& part : process.threads) {
         // A signal handler's counts are within those of the thread that it interrupted.
         if (part.problem == layout::ThreadProblem::interrupted_marker) continue;
-        if (!profile_.program || part.totals.size() < process.header.columns) return profile_.program.reset();
+        if (part.totals.size() < columns_by_thread) return profile_.program.reset();
         ++profile_.program->outer_calls;
         if (part.from_start) ++profile_.threads_from_start;
         for (const EventSource& source : sources) {
+            if (source.column >= columns_by_thread) continue;
             add_reading(event_in(*profile_.program, source.event), source,
                         {.raw = part.totals[source.column]}, part.groups, 1);
         }
+    }
+    if (by_team) add_team_to_program(*process.team, profile_.program->outer_calls - earlier_threads, sources);
+}
+
+// Each thread with markers is one call of the program, and the team's reading stands for them all.
+void Aggregator::add_team_to_program(recorded::TeamTotals team, uint64_t threads,
+                                     std::span<const EventSource> sources) {
+    if (!team.from_start) ++profile_.late_teams;
+    for (recorded::GroupTimes& group : team.groups) group.timed_calls = threads;
+    for (const EventSource& source : sources) {
+        if (source.column == layout::kTimeColumn) continue;
+        add_reading(event_in(*profile_.program, source.event), source, {.raw = team.totals[source.column]},
+                    team.groups, threads);
     }
 }
 

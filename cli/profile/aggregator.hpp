@@ -44,6 +44,8 @@ private:
     void add_nodes(const recorded::Process& process, std::span<const EventSource> sources);
     void shrink_parts(std::vector<size_t> regions);
     void add_to_program(const recorded::Process& process, std::span<const EventSource> sources);
+    void add_team_to_program(recorded::TeamTotals team, uint64_t threads,
+                             std::span<const EventSource> sources);
     size_t whole_process_region();
 
     Profile profile_;

@@ -48,8 +48,9 @@ uint64_t take_from(std::span<HotCount* const> counts, uint64_t excess, std::vect
     return excess;
 }
 
-void reconcile_event(recorded::HotCounts& hot, uint32_t event, std::span<const recorded::Node> nodes,
+void reconcile_event(recorded::HotCounts& hot, uint32_t event, const recorded::Process& process,
                      uint32_t column) {
+    const std::vector<recorded::Node>& nodes = process.nodes;
     std::vector<std::vector<HotCount*>> by_node(nodes.size());
     for (HotCount& count : hot.counts) {
         if (count.event != event || count.code != HotCount::Code::program) continue;
@@ -62,7 +63,8 @@ void reconcile_event(recorded::HotCounts& hot, uint32_t event, std::span<const r
     for (size_t i = 0; i < nodes.size(); ++i) {
         const uint64_t sum = sum_of_counts(by_node[i]);
         const uint64_t self = selves[i].value_or(sum);
-        if (sum < self)
+        // With --all-threads the rest is the other threads', which have it under their own regions or none.
+        if (sum < self && !process.counts_all_threads())
             added.push_back({nodes[i].offset, 0, self - sum, {}, event, HotCount::Code::unattributed});
         if (sum <= self) continue;
         std::vector<HotCount*> edges = by_node[i];
@@ -81,7 +83,7 @@ std::vector<recorded::HotCounts> reconciled_hot(const recorded::Process& process
         for (uint32_t event = 0; hot.is_exact && event < hot.events.size(); ++event) {
             const auto counted = std::ranges::find(process.events, hot.events[event], &recorded::Event::name);
             if (counted != process.events.end() && counted->column != layout::kNoColumn)
-                reconcile_event(hot, event, process.nodes, counted->column);
+                reconcile_event(hot, event, process, counted->column);
         }
         std::erase_if(hot.counts, [](const HotCount& count) { return count.count == 0; });
     }

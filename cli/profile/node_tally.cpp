@@ -79,6 +79,11 @@ double correction_uncertainty(const EventSource& source, const NodeInContext& co
                                          nested[origin]);
         sum += overlap_allowance(source.nature, nested[origin].measured);
     }
+    if (context.counts_all_threads && source.column != layout::kTimeColumn) {
+        uint64_t markers = calls;
+        for (const Calls some : nested) add_to(markers, some.measured);
+        sum += team_allowance(source.nature, markers);
+    }
     return sum;
 }
 

@@ -37,6 +37,7 @@ struct NodeInContext {
     std::span<const EventSource> sources;
     bool sees_off_cpu;
     double sampling_nanoseconds;  // what --hot added to its time
+    bool counts_all_threads = false;
 };
 
 Tally tally_of(const NodeInContext& context);

@@ -36,7 +36,7 @@ double nanoseconds_in_regions(const recorded::Process& process) {
 }  // namespace
 
 void OtherThreadsCollector::add(const recorded::Process& process) {
-    if (process.nodes.empty()) return;
+    if (process.nodes.empty() || process.counts_all_threads()) return;
     ++processes_;
     const layout::ProcessCpuTime& time = process.header.cpu_time;
     const auto whole = static_cast<double>(time.nanoseconds);
@@ -61,8 +61,9 @@ std::optional<Warning> OtherThreadsCollector::warning() const {
                                   : fmt::format(" in {} of {} processes", notable_processes_, processes_);
     return Warning{
         kOtherThreadsWarning,
-        fmt::format("{:.0f}% of the CPU time{}{} went to threads that reached no marker: mark or hook "
-                    "the function that they run, or add --openmp for OpenMP",
+        fmt::format("{:.0f}% of the CPU time{}{} went to threads that reached no marker: add --all-threads "
+                    "to count them, or "
+                    "mark or hook the function that they run, or add --openmp for OpenMP",
                     100 * unmarked_nanoseconds_ / nanoseconds_, where, is_final_ ? "" : ", when last seen,")};
 }
 

@@ -84,6 +84,7 @@ inline void widen(Thinning& widest, Thinning other) {
 struct RunFacts {
     Manifest run;
     std::optional<layout::Mode> mode;
+    bool all_threads = false;  // a region counts every thread of its process
     Breakdown breakdown;
     std::vector<ReportedEvent> events;
     std::vector<CallChain> chains;
@@ -98,6 +99,7 @@ struct RunFacts {
     size_t repeat = 1;                               // the runs that were averaged
     size_t passes = 1;
     uint64_t threads_from_start = 0;  // the program's total has the others from their first marker
+    uint64_t late_teams = 0;  // with `all_threads`: processes that it has only from their first marker
     std::optional<MarkerCost> marker_cost;
     HotByEvent hot;                             // of the whole program; empty without --hot
     std::map<Site, HookAdvice> hook_advice;     // for its hottest functions, if no marker was reached

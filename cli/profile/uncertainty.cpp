@@ -85,6 +85,8 @@ double uncorrected_allowance(layout::Nature nature, uint64_t calls) {
     }
 }
 
+double team_allowance(layout::Nature nature, uint64_t calls) { return uncorrected_allowance(nature, calls); }
+
 uint64_t simulated_floor(layout::Nature nature) {
     return nature == layout::Nature::retired ? kSimulatedInstructions : kSimulatedMisses;
 }

@@ -32,6 +32,9 @@ double overlap_allowance(layout::Nature nature, uint64_t nested_calls);
 // For calls whose markers' cost is unknown, and still in the count.
 double uncorrected_allowance(layout::Nature nature, uint64_t calls);
 
+// With --all-threads: the other threads go on for as long as a marker takes.
+double team_allowance(layout::Nature nature, uint64_t calls);
+
 // Of a simulated total, however many calls it has. The simulator repeats exactly, but an unrelated edit moves
 // the program's code and data, and with them a few misses.
 uint64_t simulated_floor(layout::Nature nature);

@@ -191,6 +191,7 @@ void WarningCollector::add(const recorded::Process& process) {
     add_unbalanced(process);
     events_.add(process);
     other_threads_.add(process);
+    overlaps_.add(process);
 }
 
 void WarningCollector::add_unbalanced(const recorded::Process& process) {
@@ -221,6 +222,7 @@ void WarningCollector::add_unbalanced(const recorded::Process& process) {
 std::vector<Warning> WarningCollector::finish(const Profile& profile) const {
     std::vector<Warning> warnings = events_.finish(profile.events);
     if (auto warning = other_threads_.warning()) warnings.push_back(std::move(*warning));
+    if (auto warning = overlaps_.warning()) warnings.push_back(std::move(*warning));
     for (const auto& [problem, seen] : thread_problems_) {
         if (auto warning = thread_warning(problem, seen)) warnings.push_back(std::move(*warning));
     }

@@ -6,6 +6,7 @@
 
 #include "cli/profile/event_warnings.hpp"
 #include "cli/profile/other_threads.hpp"
+#include "cli/profile/overlaps.hpp"
 #include "cli/profile/profile.hpp"
 
 namespace perfregion {
@@ -33,6 +34,7 @@ private:
 
     EventWarningCollector events_;
     OtherThreadsCollector other_threads_;
+    OverlapCollector overlaps_;
     std::map<RegionName, Unbalanced> unbalanced_;
     std::map<layout::ThreadProblem, Occurrences> thread_problems_;
     uint64_t null_names_ = 0;

@@ -14,6 +14,7 @@ void Agreement::reconcile(RunFolder& folder, recorded::Process& process) {
     measuring_.insert(&folder);
     for (const recorded::Event& event : process.events) askers_[event.name].insert(&folder);
     if (process.threads.empty()) return;
+    all_threads_.insert(process.counts_all_threads());
     std::vector<std::string> rules;
     for (const recorded::Rule& rule : process.rules) {
         if (thins(rule.option)) rules.push_back(flag_of(rule.option) + rule.text);
@@ -56,6 +57,11 @@ void Agreement::tell_events_apart(RunFolder& folder, recorded::Process& process)
 
 std::vector<Warning> Agreement::warnings(std::span<const RunFolder> folders) const {
     std::vector<Warning> warnings;
+    if (all_threads_.size() > 1) {
+        warnings.push_back({"mixed",
+                            "only some processes have --all-threads, and the regions of the others count one "
+                            "thread: give it to all or none"});
+    }
     if (measuring_.size() < 2) return warnings;
     for (const std::string& message : renamed_) warnings.push_back({"mixed", message});
     std::string uneven;

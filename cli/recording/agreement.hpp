@@ -31,6 +31,7 @@ private:
     std::set<std::string> renamed_;
     std::map<std::string, std::set<const RunFolder*>> askers_;  // by the events' names
     std::set<const RunFolder*> measuring_;
+    std::set<bool> all_threads_;                                         // the settings that were seen
     std::set<std::pair<Thinning, std::vector<std::string>>> thinnings_;  // the default, and the rules
 };
 

@@ -75,6 +75,13 @@ struct ThreadPart {
     bool alive_at_exit = false;
 };
 
+// With --all-threads, the count of a process that has exited. Its threads have only their time.
+struct TeamTotals {
+    bool from_start = false;
+    std::vector<uint64_t> totals;  // for each column but time
+    std::vector<GroupTimes> groups;
+};
+
 struct Column {
     uint64_t raw = 0;
     int64_t cost = 0;
@@ -182,6 +189,7 @@ struct Process {
     std::vector<Event> events;
     std::vector<Calibration> calibrations;
     std::vector<ThreadPart> threads;
+    std::optional<TeamTotals> team;
     std::vector<Rule> rules;
     std::vector<Name> names;
     std::vector<Module> modules;
@@ -189,6 +197,7 @@ struct Process {
     std::vector<Node> nodes;  // in the order of their offsets
     std::vector<HotCounts> hot;
 
+    bool counts_all_threads() const { return header.all_threads != 0; }
     Thinning default_thinning() const { return {header.skip, header.every}; }
     Thinning thinning_of(const Name& region) const {
         return thinning_by(region.rules, rules, default_thinning());

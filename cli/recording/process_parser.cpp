@@ -115,6 +115,7 @@ private:
         case Kind::event: return add_event(extent);
         case Kind::calibration: return add_calibration(extent);
         case Kind::rule: return add_rule(extent);
+        case Kind::team: return add_team(extent);
         case Kind::name: return add_name(extent);
         case Kind::histogram: return add_histogram(extent);
         case Kind::module: return add_module(extent);
@@ -297,29 +298,38 @@ private:
         return true;
     }
 
+    // Of what follows the record of a thread or a team.
+    size_t totals_size() const {
+        return header_.columns * sizeof(uint64_t) + header_.groups * sizeof(layout::GroupTotal);
+    }
+
+    std::vector<recorded::GroupTimes> groups_after(const uint64_t* totals) const {
+        const auto* first = reinterpret_cast<const layout::GroupTotal*>(totals + header_.columns);
+        std::vector<recorded::GroupTimes> groups;
+        for (const layout::GroupTotal& group : std::span(first, header_.groups))
+            groups.push_back({group.enabled, group.running, 1});
+        return groups;
+    }
+
+    bool add_team(Extent extent) {
+        if (extent.size < sizeof(layout::TeamRecord) + totals_size()) return false;
+        const auto& record = at<layout::TeamRecord>(extent.offset);
+        const auto* totals = layout::tail_of<const uint64_t>(&record);
+        process_.team = {record.from_start != 0, {totals, totals + header_.columns}, groups_after(totals)};
+        return true;
+    }
+
     bool add_thread(Extent extent) {
-        const size_t totals_size = header_.columns * sizeof(uint64_t);
-        if (extent.size <
-            sizeof(layout::ThreadRecord) + totals_size + header_.groups * sizeof(layout::GroupTotal)) {
-            return false;
-        }
+        if (extent.size < sizeof(layout::ThreadRecord) + totals_size()) return false;
         const auto& record = at<layout::ThreadRecord>(extent.offset);
         const uint32_t totalled = std::min(load(record.totalled_columns), header_.columns);
         const auto* totals = layout::tail_of<const uint64_t>(&record);
-        recorded::ThreadPart thread{record.serial,
-                                    record.tid,
-                                    text_of(record.name),
-                                    calibrations_.index_of(load(record.calibration)),
-                                    load(record.problem),
-                                    record.problem_error,
-                                    record.from_start != 0,
-                                    {totals, totals + totalled},
-                                    {}};
-        const auto* groups = layout::tail_of<const layout::GroupTotal>(&record, totals_size);
-        for (uint32_t i = 0; i < header_.groups; ++i)
-            thread.groups.push_back({groups[i].enabled, groups[i].running, 1});
-        thread.times = part_of<layout::ThreadTimes>(
-            extent, sizeof record + totals_size + header_.groups * sizeof(layout::GroupTotal));
+        recorded::ThreadPart thread{record.serial,          record.tid,
+                                    text_of(record.name),   calibrations_.index_of(load(record.calibration)),
+                                    load(record.problem),   record.problem_error,
+                                    record.from_start != 0, {totals, totals + totalled},
+                                    groups_after(totals)};
+        thread.times = part_of<layout::ThreadTimes>(extent, sizeof record + totals_size());
         thread.alive_at_exit = load(record.alive_at_exit) != 0;
         process_.threads.push_back(std::move(thread));
         threads_.add(extent.offset);

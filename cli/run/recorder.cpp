@@ -48,6 +48,7 @@ int write_plan(const Run& run, const CounterPlan& plan, std::shared_ptr<PlanLock
     header.columns = plan.columns;
     header.groups = plan.group_count;
     header.mode = plan.mode;
+    header.all_threads = plan.all_threads ? 1 : 0;
     std::string bytes;
     append_padded(bytes, header);
 

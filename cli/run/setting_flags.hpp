@@ -33,6 +33,8 @@ inline constexpr SettingFlag kSettingFlags[] = {
      "Make each run of a loop a region, in a program built with -g; repeatable\n"
      "ADDRESS@FILE names one without debug information"},
     {"--openmp", nullptr, variable::kOpenMp, 0, "Make each OpenMP parallel region and task a region"},
+    {"--all-threads", nullptr, variable::kAllThreads, 0,
+     "Count every thread of the process in each region, and not only the one that marks it"},
     {"--adapters", "LIST", variable::kAdapters, ',',
      "Other tools' markers to take: likwid,papi,nvtx (default), or none"},
     {"--ops", "SOURCE", variable::kOps, ';',

@@ -83,11 +83,11 @@ struct alignas(kAlignment) ProcessHeader {
     ClockRate rate;              // measured at the first marker
     ClockRate final_rate;        // over the whole life, so more precise; valid once `exited`
 
-    uint64_t null_names;    // markers called with NULL
-    uint64_t past_limits;   // begins dropped at kMaxDepth, kMaxNameBytes or kMaxNodes
-    uint64_t out_of_space;  // begins dropped because the file or memory could not grow
-    int32_t space_error;    // the errno behind out_of_space
-    uint32_t reserved;
+    uint64_t null_names;       // markers called with NULL
+    uint64_t past_limits;      // begins dropped at kMaxDepth, kMaxNameBytes or kMaxNodes
+    uint64_t out_of_space;     // begins dropped because the file or memory could not grow
+    int32_t space_error;       // the errno behind out_of_space
+    uint32_t all_threads;      // 1 if its regions count every thread
     uint64_t past_call_sites;  // hooked calls not measured, for want of a stub to return through
     uint64_t skip;             // of the regions that no RuleRecord applies to
     uint64_t every;
@@ -117,7 +117,8 @@ enum class Kind : uint32_t {
     rank,
     sampling,
     samples,
-    rule
+    rule,
+    team
 };
 
 // `size` is set first and `kind` last. A record only refers to earlier ones, but for
@@ -240,6 +241,12 @@ struct ThreadRecord : Record {
     char name[16];
 };
 
+// With --all-threads, once the process has called exit(). Its threads then have only their time. Followed by
+// the totals of all threads together, as a ThreadRecord is; that of the time column means nothing.
+struct TeamRecord : Record {
+    uint64_t from_start;  // as in ThreadRecord
+};
+
 // See origins.hpp.
 enum class Origin : uint8_t { marker, function, lap, loop };
 
@@ -324,6 +331,7 @@ struct NodeDetails {
     // Set at exit, for a thread that is alive then: hooked calls of this name that it had left without a
     // return. Its other unfinished calls were still in progress.
     uint64_t abandoned_calls = 0;
+    uint64_t overlapped_calls = 0;  // with --all-threads: during which another thread ran a marker
 };
 
 // One path on one thread. Followed by a ColumnTotals for each column, a GroupTotals for each group, and,

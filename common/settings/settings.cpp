@@ -79,6 +79,7 @@ Settings settings_from_environment(Problem& problem) {
     settings.hot_event = trimmed(environment_value(variable::kHotEvent));
     settings.hot |= !settings.hot_event.empty() || settings.hot_rate != 0;
     read(variable::kOpenMp, settings.openmp, count(0, 1));
+    read(variable::kAllThreads, settings.all_threads, count(0, 1));
     read(variable::kAdapters, settings.adapters, parse_adapters);
     if (settings.events.empty() && settings.adapters.papi) {
         settings.events = environment_value(variable::kPapiEvents);

@@ -23,6 +23,7 @@ inline constexpr const char* kFunction = "PERFREGION_FUNCTION";
 inline constexpr const char* kLap = "PERFREGION_LAP";
 inline constexpr const char* kLoop = "PERFREGION_LOOP";
 inline constexpr const char* kOpenMp = "PERFREGION_OPENMP";
+inline constexpr const char* kAllThreads = "PERFREGION_ALL_THREADS";
 inline constexpr const char* kAdapters = "PERFREGION_ADAPTERS";
 inline constexpr const char* kOps = "PERFREGION_OPS";
 inline constexpr const char* kSplit = "PERFREGION_SPLIT";
@@ -83,6 +84,7 @@ struct Settings {
     std::string_view laps;       // likewise
     std::string_view loops;      // likewise
     bool openmp = false;
+    bool all_threads = false;
     Adapters adapters;
     Rules rules;
     uint32_t callers = 0;

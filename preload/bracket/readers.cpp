@@ -8,6 +8,7 @@
 
 #include "preload/bracket/slow_path.hpp"
 #include "preload/bracket/steps.hpp"
+#include "preload/counters/overlap.hpp"
 #include "preload/regions/totals.hpp"
 
 namespace perfregion {
@@ -160,6 +161,14 @@ struct BySnapshots {
     }
 };
 
+// The slow path notes a call that overlaps another thread's.
+struct ByTeamSnapshots : BySnapshots {
+    [[gnu::always_inline]] static bool works(const Thread& thread, Call& call) {
+        return BySnapshots::works(thread, call) &&
+               !thread.shape->others_ran_markers(call.start(), thread.ledger.now);
+    }
+};
+
 // No counter at all.
 struct ClockReader {
     static constexpr Gate kGate = kTunedGate;
@@ -209,6 +218,22 @@ struct SystemCallReader {
     [[gnu::always_inline]] static Stopped stop(Thread& thread) {
         thread.counters.stop(thread.ledger.now);
         return Stopped::done;
+    }
+};
+
+struct TeamReader {
+    static constexpr Gate kGate = kGeneralGate;
+    using Sums = ByTeamSnapshots;
+
+    [[gnu::always_inline]] static bool start(Thread& thread, Call& call) {
+        overlap::count_marker();
+        return SystemCallReader::start(thread, call);
+    }
+
+    [[gnu::always_inline]] static Stopped stop(Thread& thread) {
+        const Stopped stopped = SystemCallReader::stop(thread);
+        overlap::count_marker();
+        return stopped;
     }
 };
 
@@ -328,6 +353,8 @@ const Reader& page_reader(const Shape& shape, bool cpu_clock, bool series) {
 const Reader& clock_reader(bool series) { return reader<ClockReader>(series); }
 
 const Reader& system_call_reader(bool series) { return reader<SystemCallReader>(series); }
+
+const Reader& team_reader(bool series) { return reader<TeamReader>(series); }
 
 [[gnu::noinline]] void begin_anywhere(const char* name) {
     if (Thread* thread = admit(true)) return thread->reader->begin_on(name, *thread);

@@ -14,6 +14,8 @@ const Reader& page_reader(const Shape& shape, bool cpu_clock, bool series);
 const Reader& clock_reader(bool series);
 // For everything.
 const Reader& system_call_reader(bool series);
+// In its place under --all-threads.
+const Reader& team_reader(bool series);
 
 // Markers for any thread, whatever its reader or state.
 void begin_anywhere(const char* name);

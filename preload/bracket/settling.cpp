@@ -6,6 +6,8 @@
 namespace perfregion {
 namespace {
 
+constexpr uint64_t kTwoReads = 10'000;  // nanoseconds, at most
+
 // A multiplexed count is scaled before its cost is taken off, so a pause must be scaled too.
 void scale_for_multiplexing(Thread& thread, const uint64_t* from, const uint64_t* to, uint64_t* growth) {
     const Shape& shape = *thread.shape;
@@ -33,7 +35,6 @@ void scale_for_multiplexing(Thread& thread, const uint64_t* from, const uint64_t
 
 void excuse_time_off_cpu(Thread& thread, const uint64_t* from, const uint64_t* to) {
     // By system calls, a pause's time has its own two reads in it, and its time on the CPU has not.
-    constexpr uint64_t kTwoReads = 10'000;
     const OffCpu off = thread.counters.off_cpu(from, to);
     if (off.switches == 0 || (!thread.counters.by_page() && off.nanoseconds < kTwoReads)) return;
     Ledger& ledger = thread.ledger;
@@ -53,7 +54,11 @@ void charge_pause(Thread& thread, uint64_t* end, uint64_t* charged) {
     if (std::exchange(ledger.counters_changed, false) || !thread.counters.working()) {
         std::fill(charged + 1, charged + shape.columns, 0);
     } else {
-        if (shape.plan->turns > 1) scale_for_multiplexing(thread, ledger.paused_at, end, charged);
+        if (shape.plan->all_threads) {
+            own_growth(thread, ledger.paused_at, end, charged);
+        } else if (shape.plan->turns > 1) {
+            scale_for_multiplexing(thread, ledger.paused_at, end, charged);
+        }
         excuse_time_off_cpu(thread, ledger.paused_at, end);
     }
     if (std::exchange(ledger.pause_is_in_no_marker, false))
@@ -61,11 +66,35 @@ void charge_pause(Thread& thread, uint64_t* end, uint64_t* charged) {
     for (uint32_t c = 0; c < shape.columns; ++c) ledger.spent[c] += charged[c];
 }
 
+// The process's time is a little longer than the thread's in any case, since it is read further out.
+bool ran_alone(const Shape& shape, const uint64_t* from, const uint64_t* to) {
+    const uint64_t of_thread = shape.nanoseconds_on_cpu(from, to);
+    const uint64_t of_process = shape.times(from, to, 0).enabled;
+    return excess(of_process, of_thread) < std::min(of_thread, kTwoReads);
+}
+
 uint64_t cost_of_begin(const Slot& slot, uint32_t column) {
     return slot.call.skipped ? slot.costs[column].skipped_pair / 2 : slot.costs[column].fast_begin;
 }
 
 }  // namespace
+
+// The hardware counts only the process. Where that is more than this thread, a calibrated pause stands in.
+void own_growth(Thread& thread, const uint64_t* from, const uint64_t* to, uint64_t* by_column) {
+    const Shape& shape = *thread.shape;
+    uint64_t* of_process = thread.ledger.running_in_pause;
+    shape.growth(from, to, of_process);
+    shape.growth(from + shape.own_part_at, to + shape.own_part_at, by_column);
+    by_column[layout::kTimeColumn] = of_process[layout::kTimeColumn];
+    const uint64_t hardware = shape.columns_in(shape.hardware);
+    const uint64_t exact = ran_alone(shape, from, to) ? shape.counted(from, to) : 0;
+    for (uint32_t c = 1; c < shape.columns; ++c) {
+        if ((hardware >> c & 1) == 0) continue;
+        uint64_t& calibrated = thread.ledger.last_pause[c].growth;
+        if (thread.counters.counts_alone()) calibrated = of_process[c];
+        by_column[c] = (exact >> c & 1) != 0 ? of_process[c] : calibrated;
+    }
+}
 
 void adopt_snapshot(Thread& thread, uint64_t* snapshot) {
     thread.view.adopt(snapshot);

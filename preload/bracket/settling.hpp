@@ -8,6 +8,10 @@ namespace perfregion {
 // end on the slow path. It holds the thread's gate, and comes before any change to its view or its costs.
 void settle(Thread& thread);
 
+// Under --all-threads: what the thread itself added to each column while it did work of ours. The other
+// threads did the program's meanwhile.
+void own_growth(Thread& thread, const uint64_t* from, const uint64_t* to, uint64_t* by_column);
+
 // View::adopt(), with its consequences for the ledger.
 void adopt_snapshot(Thread& thread, uint64_t* snapshot);
 

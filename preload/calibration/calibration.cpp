@@ -5,6 +5,7 @@
 #include "common/arch/hooks/frames.hpp"
 #include "preload/calibration/hook_trial.hpp"
 #include "preload/calibration/marker_trial.hpp"
+#include "preload/counters/counting_alone.hpp"
 
 namespace perfregion {
 namespace {
@@ -82,6 +83,8 @@ void forget_column(Calibration& result, uint32_t column) {
 }  // namespace
 
 bool calibrate(Thread& thread, const Settings& settings, uint32_t core_type, Calibration& result) {
+    const CountingAlone alone(thread.counters);
+    if (!alone) return true;
     const ScratchTree scratch(thread, core_type, settings.rules.varies_calls());
     if (!scratch) return true;
     const Shape& shape = *thread.shape;
@@ -98,7 +101,7 @@ bool calibrate(Thread& thread, const Settings& settings, uint32_t core_type, Cal
         too_disturbed = outcome.too_disturbed;
         result.known_columns = (result.known_columns & ~columns) | outcome.known_columns;
     }
-    if (takes_turns) thread.counters.count_only(Counters::kAllTurns);
+    if (takes_turns) thread.counters.count_only(kAllTurns);
     if (thread.counters.needs_repair()) result.known_columns = 0;
     for (uint32_t c = 0; c < shape.columns; ++c) {
         if ((result.known_columns >> c & 1) == 0) forget_column(result, c);

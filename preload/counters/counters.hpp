@@ -5,6 +5,7 @@
 #include "preload/counters/clock.hpp"
 #include "preload/counters/pages.hpp"
 #include "preload/counters/shape.hpp"
+#include "preload/counters/team.hpp"
 
 namespace perfregion {
 
@@ -31,6 +32,7 @@ public:
     void prepare(const Shape& shape, const clock::Clock& clock, uint64_t* spare);
     // These hold the set-up lock.
     Opened open(bool use_pages);
+    Opened join(Team& team);  // in place of open(), under --all-threads
     void close();
     // Shares free-running counters, which then are only read().
     void borrow(const Counters& owner);
@@ -71,6 +73,8 @@ public:
     bool needs_repair() const { return state_ == State::closed; }
     bool toggled() const { return toggled_; }
     bool borrowed() const { return borrowed_; }
+    // See CountingAlone.
+    bool counts_alone() const { return counts_alone_; }
     // Whether the markers go by a View of the pages.
     bool by_page() const { return by_page_; }
     void set_by_page(bool wanted) { by_page_ = wanted && pages_.are_mapped(); }
@@ -81,13 +85,15 @@ public:
     // A sibling that prctl has switched on after its leader may not count until the next context switch.
     void restart_software_groups();
 
-    // Leaves the hardware to one turn of multiplexing, or to all again.
-    static constexpr uint32_t kAllTurns = UINT32_MAX;
-    static constexpr uint32_t kNothing = UINT32_MAX - 1;  // not even software events
+    // Leaves the hardware to one turn of multiplexing, or to all again. kNoTurn stops software events too.
     void count_only(uint32_t turn);
 
 private:
-    int open_group(uint32_t group);
+    friend class CountingAlone;
+
+    int open_group(uint32_t group, const GroupPlan& plan);
+    int open_own_part();
+    Opened fail_to_open(int error);
     int map_pages();
     bool verify(uint32_t group);
     void read_verified(uint32_t group, uint64_t* snapshot);
@@ -95,6 +101,10 @@ private:
     void read_closed_group(uint64_t* snapshot);
     void read_group(uint32_t group, uint64_t* snapshot);
     void read_groups(const uint8_t* order, uint64_t* snapshot);
+    void read_own_part(uint64_t* snapshot);
+    void read_team(const uint8_t* order, uint64_t* snapshot);
+    void start_specially(uint64_t* snapshot);
+    void stop_specially(uint64_t* snapshot);
     void switch_groups(const uint8_t* order, bool on);
     void switch_on(uint64_t* snapshot);
     void switch_off(uint64_t* snapshot);
@@ -106,10 +116,14 @@ private:
     uint64_t ticks_off_;
     State state_;
     bool toggled_;
+    bool is_special_;  // toggled, or with a team
     bool switched_on_;
     bool borrowed_;
     bool by_page_;
     bool only_pages_left_;
+    bool counts_alone_;
+    uint32_t team_generation_;
+    const Team* team_;  // with one, `groups_` are those of the own part: see shape.hpp
     Pages pages_;
     struct Group {
         uint32_t requests[2];    // to switch it off, and on

@@ -1,10 +1,10 @@
 // Reading a thread's counters with system calls. While nothing goes wrong, every snapshot takes the same
 // instructions.
 #include <sys/ioctl.h>
-#include <sys/resource.h>
 
-#include "events/simulated.hpp"
 #include "preload/counters/counters.hpp"
+#include "preload/counters/other_sources.hpp"
+#include "preload/counters/overlap.hpp"
 #include "preload/support/descriptors.hpp"
 
 namespace perfregion {
@@ -25,20 +25,10 @@ bool Counters::verify(uint32_t group) {
 
 [[gnu::noinline]] void Counters::read_without_descriptor(uint32_t group, uint64_t* snapshot) {
     const GroupPlan& plan = shape_->plan->groups[group];
-    uint64_t* values = snapshot + shape_->group_at[group] + word::kValues;
-    if (plan.source == Source::simulator) {
-        simulator::request(simulator::kRead, reinterpret_cast<uintptr_t>(values), plan.size,
-                           groups_[group].simulated);
-        return;
-    }
-    rusage usage;  // NOLINT(cppcoreguidelines-pro-type-member-init): the kernel fills it
-    if (sys::call(SYS_getrusage, RUSAGE_THREAD, &usage) != 0) {
-        state_ = State::closed;
-        return;
-    }
-    *values = static_cast<uint64_t>(usage.ru_nvcsw + usage.ru_nivcsw);
-    snapshot[shape_->group_at[group] + word::kEnabled] = 0;
-    snapshot[shape_->group_at[group] + word::kRunning] = 0;
+    uint64_t* words = snapshot + shape_->group_at[group];
+    if (plan.source == Source::simulator)
+        return read_simulated(simulator::kRead, plan.size, groups_[group].simulated, words);
+    if (!read_context_switches(RUSAGE_THREAD, words)) state_ = State::closed;
 }
 
 // The pages outlive a descriptor that the program has closed, and serve if there are no other events.
@@ -76,6 +66,22 @@ bool Counters::verify(uint32_t group) {
     for (const uint8_t* group = order; group != order + shape_->groups; ++group) read_group(*group, snapshot);
 }
 
+void Counters::read_own_part(uint64_t* snapshot) {
+    uint64_t* own = snapshot + shape_->own_part_at;
+    if (shape_->hardware != 0) {
+        constexpr long kTimerBytes = (word::kValues + 1) * sizeof *own;
+        const int timer = groups_[0].fds[0];
+        if (!verify(0) || sys::call(SYS_read, timer, own + word::kFirstGroup, kTimerBytes) != kTimerBytes)
+            state_ = State::closed;
+    }
+    for (uint32_t g = shape_->plan->hardware_groups; g < shape_->groups; ++g) read_group(g, own);
+    snapshot[shape_->others_markers_at()] = overlap::markers_of_other_threads();
+}
+
+void Counters::read_team(const uint8_t* order, uint64_t* snapshot) {
+    if (!team_->read(order, snapshot, team_generation_)) state_ = State::closed;
+}
+
 [[gnu::noinline]] void Counters::switch_groups(const uint8_t* order, bool on) {
     for (const uint8_t* g = order; g != order + shape_->groups; ++g) {
         const Group& group = groups_[*g];
@@ -106,9 +112,25 @@ void Counters::switch_off(uint64_t* snapshot) {
     if (working()) switch_groups(shape_->at_start, true);
 }
 
+[[gnu::noinline]] void Counters::start_specially(uint64_t* snapshot) {
+    if (toggled_) return switch_on(snapshot);
+    read_own_part(snapshot);
+    read_team(shape_->at_start, snapshot);
+}
+
+[[gnu::noinline]] void Counters::stop_specially(uint64_t* snapshot) {
+    if (!toggled_) {
+        read_team(shape_->at_stop, snapshot);
+        return read_own_part(snapshot);
+    }
+    if (switched_on_) off_since_ = snapshot[word::kTime];
+    switch_off(snapshot);
+    snapshot[word::kTicksOff] = ticks_off_;
+}
+
 void Counters::start(uint64_t* snapshot) {
     arch::await_stores();
-    if (working()) toggled_ ? switch_on(snapshot) : read_groups(shape_->at_start, snapshot);
+    if (working()) is_special_ ? start_specially(snapshot) : read_groups(shape_->at_start, snapshot);
     arch::fence();
     snapshot[word::kTime] = clock_->ticks();
     if (toggled_) {
@@ -124,10 +146,8 @@ void Counters::stop(uint64_t* snapshot) {
     snapshot[word::kTime] = clock_->ticks();
     arch::await_ticks();
     if (!working()) return;
-    if (!toggled_) return read_groups(shape_->at_stop, snapshot);
-    if (switched_on_) off_since_ = snapshot[word::kTime];
-    switch_off(snapshot);
-    snapshot[word::kTicksOff] = ticks_off_;
+    if (!is_special_) return read_groups(shape_->at_stop, snapshot);
+    stop_specially(snapshot);
 }
 
 }  // namespace perfregion

@@ -1,5 +1,7 @@
 #include "preload/counters/shape.hpp"
 
+#include "preload/counters/clock.hpp"
+
 namespace perfregion {
 
 void Shape::describe(const CounterPlan& from) {
@@ -26,15 +28,38 @@ void Shape::describe(const CounterPlan& from) {
     alternating_groups = is_hybrid || from.turns > 1 ? from.hardware_groups : 0;
     const bool has_timer = groups != 0 && has_descriptors(from.groups[0].source);
     timer_groups = std::max(from.hardware_groups, has_timer ? 1U : 0U);
-    if (!is_hybrid) return;
+    std::copy_n(group_at, timer_groups, timer_at);
+    if (is_hybrid) describe_core_types();
+    if (from.all_threads) add_own_part();
+}
 
-    GroupSet* without_groups = std::find(groups_on, groups_on + from.core_types, 0);
-    if (without_groups != groups_on + from.core_types) *without_groups = kNoHardware;
-    if (from.turns != 1) return;
+void Shape::describe_core_types() {
+    GroupSet* without_groups = std::find(groups_on, groups_on + plan->core_types, 0);
+    if (without_groups != groups_on + plan->core_types) *without_groups = kNoHardware;
+    if (plan->turns != 1) return;
     on_every_core_type = UINT64_MAX;
-    for (uint32_t type = 0; type < from.core_types; ++type) on_every_core_type &= columns_in(groups_on[type]);
-    for (uint32_t g = 0; g < from.hardware_groups; ++g)
-        at_start[groups - from.hardware_groups + g] = static_cast<uint8_t>(g);
+    for (uint32_t type = 0; type < plan->core_types; ++type)
+        on_every_core_type &= columns_in(groups_on[type]);
+    for (uint32_t g = 0; g < plan->hardware_groups; ++g)
+        at_start[groups - plan->hardware_groups + g] = static_cast<uint8_t>(g);
+}
+
+void Shape::add_own_part() {
+    own_part_at = words;
+    words = others_markers_at() + 1;
+    timer_groups = std::min(timer_groups, 1U);
+    timer_at[0] += own_part_at;
+    // What ran no longer tells where this thread is, so one calibration serves all core types.
+    std::fill_n(groups_on, kMaxCoreTypes, 0);
+    groups_on[0] = hardware;
+}
+
+void Shape::write_totals(const uint64_t* from, const uint64_t* to, const uint64_t* left_out,
+                         uint64_t* totals) const {
+    growth(from, to, totals);
+    for (uint32_t c = 0; c < columns; ++c) totals[c] = excess(totals[c], left_out[c]);
+    auto* group_totals = reinterpret_cast<layout::GroupTotal*>(totals + columns);
+    for (uint32_t g = 0; g < groups; ++g) group_totals[g] = times(from, to, g);
 }
 
 uint64_t Shape::columns_in(GroupSet set) const {

@@ -1,5 +1,9 @@
 // A snapshot is all that is read at one end of a bracket, as 64-bit words: the time, then each group just
 // as read() returns it, so that nothing is copied inside the bracket.
+//
+// Under --all-threads those are the counts of the process. The same words follow once more for the thread's
+// own part, and then the number of markers that other threads have run. The hardware would need twice the
+// counters for that, so in the own part it has only the thread's time on a CPU.
 #pragma once
 #include <algorithm>
 #include <cstdint>
@@ -26,9 +30,18 @@ using GroupSet = uint64_t;
 // In a set of running groups, this stands for no hardware group being among them.
 inline constexpr GroupSet kNoHardware = 1UL << layout::kMaxGroups;
 
+// In place of one turn of multiplexing.
+inline constexpr uint32_t kAllTurns = UINT32_MAX;
+inline constexpr uint32_t kNoTurn = UINT32_MAX - 1;
+
+inline bool has_turn(const GroupPlan& group, uint32_t turn) {
+    return turn == kAllTurns || group.turn == turn;
+}
+
 struct Shape {
-    static constexpr uint32_t kMaxWords =
+    static constexpr uint32_t kMaxWordsOfPart =
         word::kFirstGroup + layout::kMaxGroups * (word::kValues + kMaxGroupSize);
+    static constexpr uint32_t kMaxWords = 2 * kMaxWordsOfPart + 1;
 
     const CounterPlan* plan;
     uint32_t words;
@@ -37,7 +50,7 @@ struct Shape {
     uint32_t largest_hardware_group;
     // The first so many groups. Those of the hardware take turns, on one core type or on several.
     uint32_t alternating_groups;
-    // Likewise. The longest time enabled among them is the thread's time on a CPU.
+    // The longest time enabled among the groups at `timer_at` is the thread's time on a CPU.
     uint32_t timer_groups;
     GroupSet hardware;
     GroupSet groups_on[kMaxCoreTypes];  // kNoHardware for the first core type that has none
@@ -50,10 +63,23 @@ struct Shape {
     // ends, so that the bracket is as long on one as on another.
     uint8_t at_start[layout::kMaxGroups];
     uint8_t at_stop[layout::kMaxGroups];
+    uint32_t timer_at[layout::kMaxGroups];
+    uint32_t own_part_at;  // 0 without --all-threads
 
     void describe(const CounterPlan& from);
 
     uint64_t columns_in(GroupSet set) const;
+
+    // A total for each column, less `left_out`, and then each group's times: see layout::ThreadRecord.
+    size_t totals_bytes() const { return columns * sizeof(uint64_t) + groups * sizeof(layout::GroupTotal); }
+    void write_totals(const uint64_t* from, const uint64_t* to, const uint64_t* left_out,
+                      uint64_t* totals) const;
+
+    // These two are for --all-threads.
+    uint32_t others_markers_at() const { return 2 * own_part_at; }
+    bool others_ran_markers(const uint64_t* from, const uint64_t* to) const {
+        return from[others_markers_at()] != to[others_markers_at()];
+    }
 
     // What each column grew by between two snapshots. Core types add up.
     [[gnu::always_inline]] void growth(const uint64_t* from, const uint64_t* to, uint64_t* by_column) const {
@@ -97,8 +123,10 @@ struct Shape {
 
     [[gnu::always_inline]] uint64_t nanoseconds_on_cpu(const uint64_t* from, const uint64_t* to) const {
         int64_t longest = 0;
-        for (uint32_t g = 0; g < timer_groups; ++g)
-            longest = arch::larger(longest, static_cast<int64_t>(times(from, to, g).enabled));
+        for (uint32_t g = 0; g < timer_groups; ++g) {
+            const uint32_t enabled = timer_at[g] + word::kEnabled;
+            longest = arch::larger(longest, static_cast<int64_t>(to[enabled] - from[enabled]));
+        }
         return static_cast<uint64_t>(longest);
     }
 
@@ -107,6 +135,10 @@ struct Shape {
         return {to[at + word::kEnabled] - from[at + word::kEnabled],
                 to[at + word::kRunning] - from[at + word::kRunning]};
     }
+
+private:
+    void describe_core_types();
+    void add_own_part();
 };
 
 }  // namespace perfregion

@@ -30,6 +30,13 @@ constinit perfregion::Next<int(void*)> next_dlclose("dlclose");
 constinit perfregion::Next<int(void**, int)> next_backtrace("backtrace");
 PERFREGION_THREAD_LOCAL uintptr_t vfork_return_address = 0;
 
+// A library's constructor may start threads, and those that begin before our counters cost every marker a
+// read.
+bool must_start_early() {
+    return perfregion::process == nullptr &&
+           !perfregion::environment_value(perfregion::variable::kAllThreads).empty();
+}
+
 // Before libc has been initialised, objects are left for the next time.
 void see_to_new_objects() {
     if (environ == nullptr && perfregion::process == nullptr) return;
@@ -40,6 +47,7 @@ void see_to_new_objects() {
         perfregion::refresh_objects();
     }
     perfregion::end_generation();
+    if (must_start_early()) perfregion::start_library();
     if (perfregion::hooks_are_wanted() && perfregion::start_library()) perfregion::hook_new_objects();
     perfregion::take_over_new_tools();
 }

@@ -9,6 +9,7 @@
 #include "preload/counters/clock.hpp"
 #include "preload/counters/shape.hpp"
 #include "preload/process/cpu_time.hpp"
+#include "preload/process/team_total.hpp"
 #include "preload/process/unrecorded.hpp"
 #include "preload/storage/store.hpp"
 #include "preload/support/lock.hpp"
@@ -53,6 +54,8 @@ struct Process {
     layout::Unrecorded unreported;  // while there is no file to count them in
     CpuTime cpu_time;
     sampling::ProcessSampling* sampling;  // null until a thread opens a ring
+    Team team;                            // under --all-threads
+    TeamTotal team_total;
 };
 
 extern Setup setup;

@@ -44,6 +44,9 @@ layout::NodeDetails details_of(Call& call, const Stop& stop, bool missed) {
     layout::NodeDetails details{};
     details.uncorrected_calls = now.uncorrected - before.uncorrected;
     if (details.uncorrected_calls != 0) details.uncorrected_columns = stop.unknown_columns;
+    const Shape& shape = stop.counters->shape();
+    if (shape.plan->all_threads && !missed && shape.others_ran_markers(call.start(), stop.snapshot))
+        details.overlapped_calls = 1;
     if (missed || now.untimed != before.untimed) {
         details.off_cpu_unknown_calls = 1;
         return details;

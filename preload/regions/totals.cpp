@@ -81,6 +81,7 @@ void add_details(NodeRecord& node, const Shape& shape, const Finished& call) {
     details.off_cpu_nanoseconds += call.details.off_cpu_nanoseconds;
     details.off_cpu_unknown_calls += call.details.off_cpu_unknown_calls;
     details.uncorrected_calls += call.details.uncorrected_calls;
+    details.overlapped_calls += call.details.overlapped_calls;
     details.uncorrected_columns |= call.details.uncorrected_columns;
 }
 

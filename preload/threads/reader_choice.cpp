@@ -6,6 +6,7 @@
 #include "preload/bracket/readers.hpp"
 #include "preload/calibration/calibration.hpp"
 #include "preload/process/process.hpp"
+#include "preload/storage/first_root.hpp"
 #include "preload/threads/costs.hpp"
 
 namespace perfregion {
@@ -15,18 +16,22 @@ using layout::ThreadProblem;
 
 const Reader* usual_reader;
 
+const Reader& general_reader() {
+    const bool series = setup.settings.series;
+    return setup.plan.all_threads ? team_reader(series) : system_call_reader(series);
+}
+
 const Reader& reader_for(bool by_page) {
     const bool series = setup.settings.series;
     if (by_page) return page_reader(setup.shape, setup.clock.is_cpu_clock(), series);
     const bool only_clock = setup.plan.group_count == 0 && setup.clock.is_cpu_clock();
-    return only_clock ? clock_reader(series) : system_call_reader(series);
+    return only_clock ? clock_reader(series) : general_reader();
 }
 
 // For counters that are new, or are to be read in another way.
 void choose_reader(ThreadState& thread, bool by_page) {
     thread.counters.set_by_page(by_page);
-    thread.reader = thread.level == 0 ? &reader_for(thread.counters.by_page())
-                                      : &system_call_reader(setup.settings.series);
+    thread.reader = thread.level == 0 ? &reader_for(thread.counters.by_page()) : &general_reader();
     if (setup.settings.hot) use_hot_reader(thread);
     thread.skip = thread.reader->skip;
     thread.allow_fast_path(true);
@@ -53,11 +58,18 @@ void mend(ThreadState& thread, bool last_try) {
     thread.whole_life_counted = false;
     counters.close();
     thread.note({ThreadProblem::descriptors_closed, 0});
-    if (!last_try && !counters.borrowed()) thread.note(counters.open(setup.use_pages));
+    if (!last_try && !counters.borrowed()) open_counters(thread);
     choose_reader(thread, setup.use_pages);
 }
 
 }  // namespace
+
+void open_counters(ThreadState& thread) {
+    if (!setup.plan.all_threads) return thread.note(thread.counters.open(setup.use_pages));
+    const InFirstRoot first_root;  // for the list of threads
+    thread.note(thread.counters.join(process->team));
+    if (thread.counters.working()) process->team_total.begin(process->team, thread.from_start);
+}
 
 layout::Mode choose_usual_reader(ThreadState& thread) {
     const bool has_choice = setup.plan.mode_was_chosen && setup.plan.mode == Mode::rdpmc;

@@ -5,6 +5,9 @@
 
 namespace perfregion {
 
+// The thread's own, or under --all-threads the process's. A problem is noted in the thread.
+void open_counters(ThreadState& thread);
+
 // Points the program's markers at the usual thread's reader, once. Returns that reader's mode.
 layout::Mode choose_usual_reader(ThreadState& thread);
 

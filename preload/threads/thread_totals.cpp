@@ -15,10 +15,6 @@ namespace perfregion {
 
 namespace {
 
-size_t counts_bytes() {
-    return setup.shape.columns * sizeof(uint64_t) + setup.shape.groups * sizeof(layout::GroupTotal);
-}
-
 uint64_t cpu_nanoseconds_of(const Thread& thread) { return cpu_nanoseconds_of_thread(thread.tid); }
 
 // A signal handler's state runs on the CPU time of the one that it interrupted.
@@ -40,7 +36,11 @@ void run_before_first_marker(Thread& thread, Work work) {
         return;  // a signal handler had the first marker, and has used the snapshots
     thread.counters.stop(after);
     uint64_t growth[layout::kMaxColumns];
-    setup.shape.growth(before, after, growth);
+    if (setup.plan.all_threads) {
+        own_growth(thread, before, after, growth);
+    } else {
+        setup.shape.growth(before, after, growth);
+    }
     for (uint32_t c = 0; c < setup.shape.columns; ++c) thread.ledger.spent[c] += growth[c];
     thread.ledger.not_in_markers += growth[layout::kTimeColumn];
 }
@@ -66,28 +66,37 @@ void run_outside_totals(void (*work)(void*), void* argument) {
 
 }  // namespace
 
-size_t totals_bytes() { return counts_bytes() + sizeof(layout::ThreadTimes); }
+size_t totals_bytes() { return setup.shape.totals_bytes() + sizeof(layout::ThreadTimes); }
 
 layout::ThreadTimes& times_of(ThreadState& thread) {
-    return *layout::tail_of<layout::ThreadTimes>(thread.record, counts_bytes());
+    return *layout::tail_of<layout::ThreadTimes>(thread.record, setup.shape.totals_bytes());
 }
 
 void begin_totals(ThreadState& thread) {
     if (thread.from_start) thread.own_cpu_nanoseconds = cpu_nanoseconds_of(thread);
     thread.counters.stop(thread.first_snapshot);
-    thread.whole_life_counted = thread.counters.working() && !thread.counters.toggled();
+    const Counters& counters = thread.counters;
+    thread.whole_life_counted = counters.working() && !counters.toggled() && !setup.plan.all_threads;
+}
+
+// NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): only the words in use are touched
+LeftOutOfTotals::LeftOutOfTotals(ThreadState& thread)
+    : thread_(thread), cpu_before_(cpu_nanoseconds_of(thread)) {
+    std::fill_n(before_, setup.shape.words, 0);
+    thread.counters.stop(before_);
 }
 
 LeftOutOfTotals::~LeftOutOfTotals() {
-    shift_first_snapshot(1);
-    process->cpu_time.add_own_work(thread_.tid, excess(thread_.own_cpu_nanoseconds, own_cpu_before_));
-}
-
-void LeftOutOfTotals::shift_first_snapshot(uint64_t sign) {
-    uint64_t* snapshot = thread_.ledger.now;
-    thread_.own_cpu_nanoseconds += sign * cpu_nanoseconds_of(thread_);
-    thread_.counters.stop(snapshot);
-    for (uint32_t w = 0; w < setup.shape.words; ++w) thread_.first_snapshot[w] += sign * snapshot[w];
+    const uint64_t cpu_nanoseconds = excess(cpu_nanoseconds_of(thread_), cpu_before_);
+    uint64_t* after = thread_.ledger.now;
+    thread_.counters.stop(after);
+    for (uint32_t w = 0; w < setup.shape.words; ++w) thread_.first_snapshot[w] += after[w] - before_[w];
+    thread_.own_cpu_nanoseconds += cpu_nanoseconds;
+    process->cpu_time.add_own_work(thread_.tid, cpu_nanoseconds);
+    if (!setup.plan.all_threads || !thread_.counters.working()) return;
+    uint64_t growth[layout::kMaxColumns];
+    own_growth(thread_, before_, after, growth);
+    process->team_total.leave_out(growth);
 }
 
 void checkpoint(Thread& marking) {
@@ -117,11 +126,11 @@ void run_uncounted(void (*work)(void*), void* argument) {
     const auto with_counters_off = [&] {
         const uint64_t before = cpu_nanoseconds_of(thread);
         thread.own_cpu_nanoseconds -= before;
-        thread.counters.count_only(Counters::kNothing);
+        thread.counters.count_only(kNoTurn);
         thread.counters_are_off = true;
         work(argument);
         thread.counters_are_off = false;
-        thread.counters.count_only(Counters::kAllTurns);
+        thread.counters.count_only(kAllTurns);
         const uint64_t after = cpu_nanoseconds_of(thread);
         thread.own_cpu_nanoseconds += after;
         process->cpu_time.add_own_work(thread.tid, excess(after, before));
@@ -142,7 +151,7 @@ void record_name(ThreadState& thread) {
 }
 
 void end_totals(ThreadState& thread) {
-    if (thread.record == nullptr) return;
+    if (thread.record == nullptr) return process->team_total.leave_out(thread.ledger.spent);
     record_name(thread);
     const Shape& shape = setup.shape;
     uint64_t snapshot[Shape::kMaxWords]{};
@@ -167,13 +176,8 @@ void end_totals(ThreadState& thread) {
 
     record_times(thread);
     auto* totals = layout::tail_of<uint64_t>(thread.record);
-    shape.growth(thread.first_snapshot, snapshot, totals);
-    for (uint32_t c = 0; c < shape.columns; ++c) {
-        const auto own = static_cast<int64_t>(totals[c] - thread.ledger.spent[c]);
-        totals[c] = static_cast<uint64_t>(std::max<int64_t>(own, 0));
-    }
-    auto* times = reinterpret_cast<layout::GroupTotal*>(totals + shape.columns);
-    for (uint32_t g = 0; g < shape.groups; ++g) times[g] = shape.times(thread.first_snapshot, snapshot, g);
+    shape.write_totals(thread.first_snapshot, snapshot, thread.ledger.spent, totals);
+    process->team_total.leave_out(thread.ledger.spent);
     std::atomic_thread_fence(std::memory_order_release);
     thread.record->totalled_columns = counted ? shape.columns : 1;
 }

@@ -19,21 +19,18 @@ void run_uncounted(Work work) {
     run_uncounted([](void* callable) { (*static_cast<Work*>(callable))(); }, &work);
 }
 
-// What the thread does while this lives is not the program's.
+// What the thread does while this lives is not the program's. It needs the set-up stack.
 class LeftOutOfTotals {
 public:
-    explicit LeftOutOfTotals(ThreadState& thread)
-        : thread_(thread), own_cpu_before_(thread.own_cpu_nanoseconds) {
-        shift_first_snapshot(UINT64_MAX);
-    }
+    explicit LeftOutOfTotals(ThreadState& thread);
     LeftOutOfTotals(const LeftOutOfTotals&) = delete;
     LeftOutOfTotals& operator=(const LeftOutOfTotals&) = delete;
     ~LeftOutOfTotals();
 
 private:
-    void shift_first_snapshot(uint64_t sign);
     ThreadState& thread_;
-    uint64_t own_cpu_before_;
+    uint64_t cpu_before_;
+    uint64_t before_[Shape::kMaxWords];
 };
 
 }  // namespace perfregion

@@ -115,7 +115,7 @@ void attach(bool from_start) {
     current_thread = thread;
     call_at_thread_exit(*thread);
     thread->from_start = from_start;
-    thread->note(thread->counters.open(setup.use_pages));
+    open_counters(*thread);
     begin_totals(*thread);
 }
 
@@ -174,7 +174,7 @@ Loss lack_of_memory() {
 // At a thread's first marker. Returns why the process has no file, if that is so.
 std::optional<Loss> make_ready(ThreadState& thread) {
     // A signal handler may get here in the midst of our own work.
-    if (std::exchange(thread.counters_are_off, false)) thread.counters.count_only(Counters::kAllTurns);
+    if (std::exchange(thread.counters_are_off, false)) thread.counters.count_only(kAllTurns);
     process->cpu_time.add_marked_thread(thread.tid);
     const LeftOutOfTotals left_out(thread);
     Store& store = process->store;
@@ -295,6 +295,7 @@ void on_process_exit(int status) {
     exclusively([status, stack] {
         process->cpu_time.record_at_end();
         for_each_thread(end_totals);
+        process->team_total.record(process->team);
         for_each_thread([](ThreadState& thread) { thread.sampling.drain_unless_launcher_will(); });
         for_each_thread([stack](ThreadState& thread) { record_abandoned_calls(thread, stack); });
         layout::ProcessHeader& header = *process->store.header();

@@ -109,6 +109,7 @@ private:
                           {"kernel", text_or_null(run.kernel.value_or(""))},
                           {"name", text_or_null(run.host.value_or(""))}});
         top_.add("mode", report_.mode ? Json(name_of(*report_.mode)) : Json());
+        top_.add("all_threads", report_.all_threads);
         if (run.cache) top_.add("cache", text_or_null(*run.cache));
         if (run.simulator) top_.add("simulator", *run.simulator);
         top_.add("exit", {{"code", or_null(run.ending.code)}, {"signal", or_null(run.ending.signal)}});

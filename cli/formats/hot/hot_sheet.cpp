@@ -213,6 +213,10 @@ std::vector<std::string> hot_notes(const Report& report) {
     std::vector<std::string> notes;
     const Hot& whole = leading_hot(report);
     if (std::string note = unsampled_note(report); !note.empty()) notes.push_back(std::move(note));
+    if (report.all_threads && !report.threads.empty())
+        notes.emplace_back(
+            "Even with --all-threads, a region has only its own thread's functions and lines. The other "
+            "threads' are in the whole program's.");
     if (report.running || report.since)
         notes.emplace_back(
             "While a program runs, its functions and lines lag behind its counts by up to a second.");

@@ -108,8 +108,28 @@ std::string core_type_note(const Report& report, const Shown& shown) {
         listed(names));
 }
 
+std::string all_threads_note(const Report& report) {
+    if (!report.all_threads) return "";
+    return fmt::format(
+        "Each region counts every thread of its process, waiting workers included: one that spins adds to "
+        "the counts.{}",
+        report.is_simulated() ? "" : " Time is that of the thread with the marker.");
+}
+
+std::string team_program_note(const Report& report) {
+    std::vector<std::string> clauses;
+    if (report.late_teams != 0)
+        clauses.push_back(fmt::format("has {} only from its first marker",
+                                      counted_noun(report.late_teams, "forked process")));
+    if (report.threads.size() > 1 && !report.is_simulated())
+        clauses.push_back(
+            fmt::format("adds up the time of the {} threads that reached a marker", report.threads.size()));
+    return clauses.empty() ? "" : fmt::format("(program) {}.", listed(clauses, ", and "));
+}
+
 // Nothing where it is simply the whole program.
 std::string program_note(const Report& report) {
+    if (report.all_threads) return team_program_note(report);
     const uint64_t threads = report.threads.size();
     const uint64_t late = threads - std::min(report.threads_from_start, threads);
     if (late == 0) return "";
@@ -155,7 +175,10 @@ std::string facts_of(const RunFacts& run) {
     if (run.mode)
         add(run.is_simulated() ? "every count simulated, not measured"
                                : fmt::format("{} mode", name_of(*run.mode)));
-    if (!run.threads.empty()) add(counted_noun(run.threads.size(), "thread"));
+    if (!run.threads.empty()) {
+        add(run.all_threads ? fmt::format("all threads, {} with markers", run.threads.size())
+                            : counted_noun(run.threads.size(), "thread"));
+    }
     if (run.processes.size() > 1) add(counted_noun(run.processes.size(), "process"));
     if (run.ranks.size() > 1) {
         std::set<std::string_view> hosts;
@@ -206,6 +229,7 @@ std::vector<std::string> notes_on(const Report& report, std::span<const RowSubje
     if (report.sort_key.allows_for_skipped && std::ranges::any_of(shown.regions, has_skipped))
         note("Rows are in the order that their totals would have with the skipped calls.");
     note(core_type_note(report, shown));
+    note(all_threads_note(report));
     for (const size_t column : columns) note(sheet.columns[column].note);
     const auto is_recursive = [](const Report::Region* region) {
         return region->figures.outer_calls != region->figures.calls;

@@ -26,6 +26,12 @@ void warn_of_settings(Comparison& comparison) {
     check("cpu", "CPU", before.run.cpu, after.run.cpu);
     check("mode", "mode", mode_of(before), mode_of(after));
     check("cache", "simulated cache", before.run.cache, after.run.cache);
+    if (before.all_threads != after.all_threads) {
+        comparison.warnings.push_back(
+            {"all-threads", fmt::format("only {} has --all-threads, which alone can move the counts: give it "
+                                        "to both runs or neither",
+                                        before.all_threads ? before.source : after.source)});
+    }
     if (!are_simulated || before.run.simulator == after.run.simulator) return;
     const Report& older = before.run.simulator < after.run.simulator ? before : after;
     comparison.warnings.push_back(

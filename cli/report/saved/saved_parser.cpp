@@ -117,6 +117,7 @@ private:
             if (root["mode"].text() == name_of(static_cast<Mode>(mode)))
                 report_.mode = static_cast<Mode>(mode);
         }
+        report_.all_threads = root["all_threads"].is_true();
         report_.repeat = std::max<int64_t>(1, root["repeat"].whole());
         report_.hot = hot_of(root["hot"]);
         report_.running = root["running"].is_true();
