@@ -75,8 +75,9 @@ int Team::add_founder(CountedThreads founder) {
 }
 
 int Team::add_founders(std::span<const int> threads) {
+    const auto self = static_cast<int>(sys::call(SYS_gettid));
     for (const int thread : threads) {
-        const int error = add_founder({.thread = thread, .with_its_new_threads = true});
+        const int error = add_founder({.thread = thread == self ? 0 : thread, .with_its_new_threads = true});
         const bool has_ended = error == ESRCH;
         if (error != 0 && !has_ended) return error;
     }

@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 
+#include "common/base/strings.hpp"
 #include "preload/adapters/bindings.hpp"
 #include "preload/adapters/nvtx.hpp"
 #include "preload/adapters/parallel_regions.hpp"
@@ -33,8 +34,9 @@ PERFREGION_THREAD_LOCAL uintptr_t vfork_return_address = 0;
 // A library's constructor may start threads, and those that begin before our counters cost every marker a
 // read.
 bool must_start_early() {
-    return perfregion::process == nullptr &&
-           !perfregion::environment_value(perfregion::variable::kAllThreads).empty();
+    if (perfregion::process != nullptr) return false;
+    const std::string_view setting = perfregion::environment_value(perfregion::variable::kAllThreads);
+    return perfregion::parse_unsigned(perfregion::trimmed(setting)) == 1;
 }
 
 // Before libc has been initialised, objects are left for the next time.

@@ -98,7 +98,8 @@ std::string unsampled_note(const Report& report) {
     constexpr size_t kMostNames = 3;
     const Hot& whole = leading_hot(report);
     if (!whole.is_of_time() || whole.period == 0) return "";
-    const size_t on_cpu = find_event(report.events, "task-clock").value_or(kTimeEvent);
+    const size_t clock = find_event(report.events, "task-clock").value_or(kTimeEvent);
+    const size_t on_cpu = report.all_threads ? kTimeEvent : clock;  // of the thread that has the samples
     const auto runs = static_cast<double>(report.repeat * report.passes);
     std::vector<std::pair<double, std::string>> found;
     for (const size_t index : report.order) {

@@ -109,7 +109,8 @@ std::string core_type_note(const Report& report, const Shown& shown) {
 }
 
 std::string all_threads_note(const Report& report) {
-    if (!report.all_threads) return "";
+    const bool has_only_time = report.events.size() == 1;
+    if (!report.all_threads || has_only_time) return "";
     return fmt::format(
         "Each region counts every thread of its process, waiting workers included: one that spins adds to "
         "the counts.{}",
