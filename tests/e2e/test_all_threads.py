@@ -109,7 +109,9 @@ def test_time_is_the_marking_threads_and_the_clock_adds_up():
 
 def test_calibration_leaves_out_busy_workers():
     assert profile(*team("busy", 1)).event("page-faults")["overhead"] == 0
-    overheads = {simulate(*team(scenario, 1)).event("instructions")["overhead"] for scenario in ("busy", "new")}
+    overheads = {
+        simulate(*team(scenario, 1)).event("instructions")["overhead"] for scenario in ("busy", "new")
+    }
     assert len(overheads) == 1
 
 
