@@ -345,8 +345,8 @@ private:
         if (!differs && report_.sort_key.kind != SortKey::Kind::elapsed) return;
         add(Topic::counts,
             {"elapsed", "time", false, unless_sorted_by(SortKey::Kind::elapsed, asked_for),
-             "A region counts only its own thread. Figures add up the threads; elapsed is the longest one's "
-             "time."},
+             fmt::format("{}Figures add up the threads; elapsed is the longest one's time.",
+                         report_.all_threads ? "" : "A region counts only its own thread. ")},
             [this](const Figures& row, auto&) {
                 const Count& time = row.counts[kTimeEvent];
                 return count_cell(time, kTimeEvent, row.elapsed.number(), time.verdict);
