@@ -12,6 +12,7 @@ GUEST_SCENARIOS = [scenario for scenario in SCENARIOS if "-fopenmp" not in scena
 # The emulated PMU has seven counters, and counts only instructions and cycles, which are equal.
 TEN_EVENTS = "instructions,r08,r11,r01,r02,r03,r04,r05,r06,r07"
 N = 100_000_000
+TEAMS = ("new", "pool", "pool-of-child")
 modes = pytest.mark.parametrize("mode", MODES)
 
 
@@ -29,6 +30,8 @@ def guest(tmp_path_factory):
     for mode in MODES:
         guest.add(f"hot-{mode}", "sampled.c", "three-to-one", 40, 2_600_000, mode=mode, hot_rate=500)
     guest.add("hot-faults", "sampled.c", "nested", 500, mode="rdpmc", hot_event="page-faults")
+    for scenario in TEAMS:
+        guest.add(f"team-{scenario}", "team.c", scenario, 2000, mode="auto", all_threads=1)
     guest.script.append("sysctl -qw kernel.perf_user_access=0")
     for mode in ("auto", "rdpmc"):
         guest.add(f"no-access-{mode}", "known_loops.c", mode=mode)
@@ -112,3 +115,9 @@ def test_region_of_more_than_2_to_the_32_instructions(tmp_path, mode):
     report = guest.boot().report("long")
     for name in ("dense", "sparse"):
         assert report.count(name, "instructions")["value"] == pytest.approx(4_400_000_000, abs=104)
+
+
+@pytest.mark.parametrize("scenario", TEAMS)
+def test_all_threads_adds_up_a_hardware_event(guest, scenario):
+    count = guest.report(f"team-{scenario}").count("team", "instructions")
+    assert count["value"] == pytest.approx(4 * 2000 * 100, rel=0.05)
