@@ -1,10 +1,12 @@
 """The model itself, since most other tests trust it."""
 
 import signal
+from pathlib import Path
 
 import pytest
 from harness import build, run, succeed
 from machines import model
+from sysfs import describe_cpu
 
 
 def own_counts(*options):
@@ -95,3 +97,40 @@ def test_a_dead_event_runs_and_stays_zero(name, kind, config):
 
 def test_other_events_count_beside_a_dead_one():
     assert facts(["--dead", "cycles"], "event", 0, 1)["count"] > 0
+
+
+@pytest.mark.parametrize(
+    ("cpu", "options", "codes", "indexes"),
+    [
+        ("GenuineIntel-6-55", "", "c0 3c c0 c4 c4 c4 c4", [2**30 + 1, 2**30 + 2, 4, 1, 2, 3]),
+        ("GenuineIntel-6-55", "--stolen 1", "3c c4 c4 c4 c4", [0] * 5),
+        ("GenuineIntel-6-55", "--counters 2", "c0 3c c4", [2**30 + 1, 2**30 + 2]),
+        ("GenuineIntel-6-8f", "", "c4 81d0 e124 e724 12a 2724", [5, 1, 2, 3, 4]),
+        ("AuthenticAMD-26-2", "", "76 f03 f03 c0 c2", [5, 1, 3, 6]),
+        ("Arm-65-d4f", "", "8 8 8 8 8 8 11 8", [1, 2, 3, 4, 5, 6, 2**30 + 1]),
+    ],
+)
+def test_a_cpu_gives_counters_by_its_constraints(cpu, options, codes, indexes):
+    """The group grows until it is refused. A page's index is one more than the counter, or 0 for none."""
+    codes = [int(code, 16) for code in codes.split()]
+    command = [*model_facts(*options.split(), "--log", "groups"), "indexes", *codes]
+    assert list(map(int, succeed(*command, env={"PERFREGION_CPU": cpu}).stdout.split())) == indexes
+    enabled, running, pmu, *logged = Path("groups").read_text().split()
+    assert (running == enabled, pmu) == (any(indexes), "4")
+    assert logged == [hex(code) for code in codes[: len(indexes)]]
+
+
+def test_slots_follow_the_stated_rule():
+    cycles_of_a_round = {
+        "adds": [10, 0, 4, 0],
+        "guesses": [4.5, 40, 4, 4],
+        "jumps": [6, 0, 16, 0],
+        "misses": [4, 0, 4, 21],
+    }
+    events, crestmont = ["r72", "r73", "r71", "r74"], describe_cpu("GenuineIntel-6-af")
+    report = (
+        model().profile(build("pipeline.c"), "slots", 2000, events=",".join(events), env=crestmont).report
+    )
+    for name, cycles in cycles_of_a_round.items():
+        counted = [report.count(name, event)["value"] / 2000 / 6 for event in events]
+        assert counted == pytest.approx(cycles, abs=0.1), name

@@ -111,10 +111,25 @@ static void read_counter(int index) {
     for (int i = 0; i < 1000; ++i) __rdpmc(index);
 }
 
+/* Opens raw events in one group until one is refused, and prints the index of each that was not. */
+static void show_indexes(int argc, char** argv) {
+    Page pages[16];
+    int leader = -1;
+    int size = 0;
+    for (; size + 2 < argc && size < 16; ++size) {
+        const int fd = open_event(PERF_TYPE_RAW, argument(argc, argv, size + 2), leader);
+        if (fd < 0) break;
+        if (size == 0) leader = fd;
+        pages[size] = map(fd, 1);
+    }
+    for (int i = 0; i < size; ++i) printf("%u\n", pages[i]->index);
+}
+
 int main(int argc, char** argv) {
     CHECK(argc >= 2);
     if (strcmp(argv[1], "clock") == 0) show_clock();
     if (strcmp(argv[1], "memory") == 0) show_memory();
+    if (strcmp(argv[1], "indexes") == 0) show_indexes(argc, argv);
     if (strcmp(argv[1], "rdpmc") == 0) read_counter((int)argument(argc, argv, 2));
     if (strcmp(argv[1], "groups") == 0) {
         printf("big %d\n", group_size(PERF_COUNT_HW_INSTRUCTIONS));

@@ -8,6 +8,7 @@
 #include <memory>
 #include <vector>
 
+#include "tests/steppmu/counters.hpp"
 #include "tests/steppmu/options.hpp"
 #include "tests/steppmu/ring.hpp"
 
@@ -15,63 +16,42 @@
 inline constexpr uint32_t kBigCore = PERF_TYPE_RAW;
 inline constexpr uint32_t kSmallCore = 10;
 
-inline int counters_of(uint32_t core, const Options& options) {
-    return core == kSmallCore ? options.small_counters.value_or(options.counters) : options.counters;
+inline const Design& design_of(uint32_t core, const Options& options) {
+    return core == kSmallCore ? options.cpu.small : options.cpu.big;
 }
 
-inline Source raw_source(uint64_t config) {
-    switch (config & 0xffff) {  // Intel's and AMD's codes
-    case 0xc0: return Source::instructions;
-    case 0x3c:
-    case 0x76: return Source::cycles;
-    case 0xc2:
-    case 0xc4: return Source::branches;
-    default: return Source::silent;
-    }
+inline bool is_generic(const perf_event_attr& attr) {
+    return attr.type == PERF_TYPE_HARDWARE || attr.type == PERF_TYPE_HW_CACHE;
 }
 
 // A generic event names its PMU in the upper half of `config`.
 inline uint32_t core_of(const perf_event_attr& attr) {
-    if (attr.type != PERF_TYPE_HARDWARE && attr.type != PERF_TYPE_HW_CACHE) return attr.type;
+    if (!is_generic(attr)) return attr.type;
     return attr.config >> 32 ? attr.config >> 32 : kBigCore;
 }
 
-inline Source named_source(const perf_event_attr& attr, const Options& options) {
-    const auto config = static_cast<uint32_t>(attr.config);
+inline Meaning meaning_of(const perf_event_attr& attr, const Options& options) {
     const uint32_t core = core_of(attr);
     const bool exists = core == kBigCore || (core == kSmallCore && options.migrate_every);
-    if (attr.type == PERF_TYPE_HARDWARE) {
-        if (exists && config == PERF_COUNT_HW_INSTRUCTIONS) return Source::instructions;
-        if (exists && config == PERF_COUNT_HW_CPU_CYCLES) return Source::cycles;
-        if (exists && config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS) return Source::branches;
-        if (exists && config == PERF_COUNT_HW_BRANCH_MISSES) return Source::branch_misses;
-        return Source::missing;
-    }
-    if (attr.type == PERF_TYPE_HW_CACHE) {
-        if (exists && config == (PERF_COUNT_HW_CACHE_OP_READ << 8)) return Source::loads;
-        if (core == kBigCore && config == (PERF_COUNT_HW_CACHE_OP_WRITE << 8)) return Source::stores;
-        if (exists && config == (PERF_COUNT_HW_CACHE_RESULT_MISS << 16)) return Source::load_misses;
-        return Source::missing;
-    }
-    return exists ? raw_source(config) : Source::kernel;
-}
-
-inline Source source_of(const perf_event_attr& attr, const Options& options) {
-    const Source source = named_source(attr, options);
-    if (options.dead.contains(source)) return Source::silent;
-    return source == Source::branch_misses || source == Source::load_misses ? Source::missing : source;
+    if (!exists) return {0, is_generic(attr) ? Source::missing : Source::kernel};
+    const Design& design = design_of(core, options);
+    const Meaning meaning = is_generic(attr)
+                                ? design.meaning_of_generic(attr.type, static_cast<uint32_t>(attr.config))
+                                : design.meaning_of(attr.config & design.code_bits);
+    return options.dead.contains(meaning.source) ? Meaning{meaning.code, Source::silent} : meaning;
 }
 
 struct Event {
     perf_event_attr attr{};
-    Source source = Source::kernel;
+    Meaning meaning;
     pid_t thread = 0, process = 0;
     Event* leader = this;
     std::vector<Event*> members{this};  // of a leader: itself first
     bool enabled = false, in_error = false;
+    bool logged = false;  // with its group as that is now
     uint64_t count = 0, time_enabled = 0, time_running = 0;
 
-    int slot = -1;       // the counter that holds it
+    int slot = -1;       // the counter that holds it, as rdpmc numbers them
     int64_t offset = 0;  // count minus the sign-extended counter
     uint64_t page = 0;   // address of its user page
     uint32_t lock = 0;
@@ -80,7 +60,7 @@ struct Event {
     std::shared_ptr<Ring> ring;  // of a sampled event, once it is mapped
     uint64_t sampled_up_to = 0;  // of `count`
 
-    bool modelled() const { return source != Source::kernel; }
+    bool modelled() const { return meaning.source != Source::kernel; }
     bool wants_counter() const {
         return modelled() && enabled && leader->enabled && !leader->in_error && !on_other_cpu;
     }
@@ -88,14 +68,15 @@ struct Event {
 
 // The errno with which Linux refuses a hardware event, or 0.
 inline int refusal_of(const perf_event_attr& attr, const Event* leader, const Options& options) {
-    if (source_of(attr, options) == Source::missing) return ENOENT;
+    const Meaning meaning = meaning_of(attr, options);
+    if (meaning.source == Source::missing) return ENOENT;
     if (attr.precise_ip > 2) return EOPNOTSUPP;
     if (!leader) return 0;
-    int size = 0;
+    std::vector<uint64_t> codes{meaning.code};
     for (const Event* member : leader->members) {
         if (!member->modelled()) continue;
         if (core_of(member->attr) != core_of(attr)) return EINVAL;
-        if (++size >= counters_of(core_of(attr), options)) return EINVAL;
+        codes.push_back(member->meaning.code);
     }
-    return 0;
+    return assign_counters(design_of(core_of(attr), options), codes) ? 0 : EINVAL;
 }

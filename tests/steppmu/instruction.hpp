@@ -2,7 +2,7 @@
 #pragma once
 #include <Zydis/Zydis.h>
 
-#include "tests/steppmu/pmu.hpp"
+#include "tests/steppmu/retired.hpp"
 #include "tests/steppmu/tracee.hpp"
 
 struct Instruction {
@@ -10,6 +10,13 @@ struct Instruction {
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT]{};
     Retired did;
 };
+
+inline bool chases_a_pointer(const Instruction& instruction) {
+    const ZydisDecodedOperand& to = instruction.operands[0];
+    const ZydisDecodedOperand& from = instruction.operands[1];
+    return instruction.info.mnemonic == ZYDIS_MNEMONIC_MOV && to.type == ZYDIS_OPERAND_TYPE_REGISTER &&
+           from.type == ZYDIS_OPERAND_TYPE_MEMORY && from.mem.base == to.reg.value;
+}
 
 inline Instruction decode(const Tracee& tracee, uint64_t at) {
     static const ZydisDecoder decoder = [] {
@@ -24,6 +31,9 @@ inline Instruction decode(const Tracee& tracee, uint64_t at) {
         return {};
 
     out.did.branches = out.info.meta.branch_type != ZYDIS_BRANCH_TYPE_NONE;
+    out.did.conditional = out.info.meta.category == ZYDIS_CATEGORY_COND_BR;
+    out.did.missed = chases_a_pointer(out);
+    out.did.flops = flops_of(out.info.mnemonic, out.operands[0]);
     for (int i = 0; i < out.info.operand_count && out.info.mnemonic != ZYDIS_MNEMONIC_NOP; ++i) {
         const ZydisDecodedOperand& operand = out.operands[i];
         if (operand.type != ZYDIS_OPERAND_TYPE_MEMORY || operand.mem.type == ZYDIS_MEMOP_TYPE_AGEN) continue;

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <map>
 #include <string_view>
 
@@ -19,7 +20,8 @@ constexpr int kOwnFailure = 125;
     std::fputs(
         "usage: steppmu [--counters N] [--stolen N] [--no-rdpmc] [--trap-rdpmc] [--rotate-every N]\n"
         "               [--switch-every N] [--hybrid N] [--signal-every N] [--miscount-every N]\n"
-        "               [--small-counters N] [--dead EVENT]... [--step-all] -- COMMAND...\n",
+        "               [--small-counters N] [--dead EVENT]... [--log FILE] [--step-all]\n"
+        "               -- COMMAND...\n",
         stderr);
     std::exit(kOwnFailure);
 }
@@ -28,8 +30,6 @@ constexpr int kOwnFailure = 125;
     std::perror(what);
     std::exit(kOwnFailure);
 }
-
-uint16_t small_number(uint64_t value) { return value <= UINT16_MAX ? value : (usage(), 0); }
 
 uint64_t number(const char* text) {
     if (!text) usage();
@@ -54,8 +54,46 @@ Source event(const char* name) {
     return sources.at(name);
 }
 
+int counter_count(const char* text) {
+    const uint64_t count = number(text);
+    if (count > kFirstFixed) usage();
+    return static_cast<int>(count);
+}
+
+const char* writable_file(const char* path) {
+    if (!path) usage();
+    if (!std::ofstream(path)) fail(path);
+    return path;
+}
+
+const char* cpu_name() {
+    for (const char* variable : {"STEPPMU_CPU", "PERFREGION_CPU"}) {
+        if (const char* name = std::getenv(variable)) return name;
+    }
+    return "plain";
+}
+
+// It has misses only to be dead, and its small cores lack stores.
+Cpu plain_cpu(const std::set<Source>& dead) {
+    using namespace designs;
+    Design small = plain();
+    if (dead.contains(branch_misses)) small.generics.push_back(hardware(PERF_COUNT_HW_BRANCH_MISSES, 0xc5));
+    if (dead.contains(load_misses)) small.generics.push_back(read_misses(kL1d, 0x0151));
+    Design big = small;
+    big.generics.push_back(writes(kL1d, 0x82d0));
+    return {big, small};
+}
+
+// The plain model has as many counters as it is given. A real design can only lose some.
+void set_counters(Design& design, std::optional<int> count) {
+    if (!count) return;
+    design.general = design.width == 0 ? *count : std::min(design.general, *count);
+    design.most_events = *count;
+}
+
 // Returns the command.
 char** parse(char** arg, Options& options) {
+    std::optional<int> counters, small_counters;
     for (; *arg && std::string_view(*arg) != "--"; ++arg) {
         const std::string_view flag = *arg;
         if (flag == "--no-rdpmc")
@@ -65,13 +103,15 @@ char** parse(char** arg, Options& options) {
         else if (flag == "--step-all")
             options.interpret = false;
         else if (flag == "--counters")
-            options.counters = small_number(number(*++arg));
+            counters = counter_count(*++arg);
         else if (flag == "--small-counters")
-            options.small_counters = small_number(number(*++arg));
+            small_counters = counter_count(*++arg);
+        else if (flag == "--log")
+            options.log = writable_file(*++arg);
         else if (flag == "--dead")
             options.dead.insert(event(*++arg));
         else if (flag == "--stolen")
-            options.stolen = small_number(number(*++arg));
+            options.stolen = counter_count(*++arg);
         else if (flag == "--rotate-every")
             options.rotate_every = number(*++arg);
         else if (flag == "--switch-every")
@@ -86,6 +126,9 @@ char** parse(char** arg, Options& options) {
             usage();
     }
     if (!*arg || !arg[1] || !options.rotate_every) usage();
+    options.cpu = cpu_named(cpu_name()).value_or(plain_cpu(options.dead));
+    set_counters(options.cpu.big, counters);
+    set_counters(options.cpu.small, small_counters ? small_counters : counters);
     return arg + 1;
 }
 

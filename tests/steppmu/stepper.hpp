@@ -2,6 +2,7 @@
 #pragma once
 #include <map>
 #include <optional>
+#include <unordered_map>
 
 #include "tests/steppmu/interpreter.hpp"
 #include "tests/steppmu/kernel.hpp"
@@ -22,6 +23,7 @@ public:
             steps_.erase(tid);
             if (tid == root) root_state = state;
         }
+        kernel_.run_ended();
         return root_state;
     }
 
@@ -43,6 +45,7 @@ private:
         std::optional<Pending> pending;  // the instruction being stepped
         bool awaits_handler = false;     // from our SIGUSR1 until its handler returns
         uint64_t since_signal = 0;
+        std::unordered_map<uint64_t, uint64_t> went_to;  // the last time, from each conditional branch
 
         uint64_t epoch = 0;  // what follows holds while this is the Stepper's
         Memory memory;
@@ -109,7 +112,7 @@ private:
         // A repeated string instruction traps once an iteration and retires once.
         const bool retired = step.pending && !(step.pending->repeats && regs.rip == step.pending->at);
         step.memory.end_trial(retired);
-        if (retired) retire(t, step, step.pending->did, step.pending->at);
+        if (retired) retire(t, step, step.pending->did, step.pending->at, regs.rip);
 
         int done = 0;
         while (done < kLongestBurst && !interrupt(t, step) && t.pmu.counting() && perform(t, step, regs))
@@ -123,7 +126,7 @@ private:
         if (reads_model(next)) return read_model(t, step, next, regs);
         const uint64_t at = regs.rip;
         if (!options_.interpret || !Interpreter::run(next, t.tracee, step.memory, regs)) return false;
-        retire(t, step, next.did, at);
+        retire(t, step, next.did, at, regs.rip);
         return true;
     }
 
@@ -164,12 +167,18 @@ private:
         regs.rax = *value & 0xffffffff;
         regs.rdx = *value >> 32;
         constexpr Retired kTrapped{.stalls = kTrapCycles, .nanoseconds = 1 + kTrapNanoseconds};
-        retire(t, step, is_rdpmc && options_.trap_rdpmc ? kTrapped : Retired{}, regs.rip);
+        const uint64_t at = regs.rip;
         regs.rip += instruction.info.length;
+        retire(t, step, is_rdpmc && options_.trap_rdpmc ? kTrapped : Retired{}, at, regs.rip);
         return true;
     }
 
-    static void retire(Kernel::Thread& t, Step& step, const Retired& did, uint64_t at) {
+    static void retire(Kernel::Thread& t, Step& step, Retired did, uint64_t at, uint64_t next) {
+        if (did.conditional) {
+            uint64_t& predicted = step.went_to.try_emplace(at, next).first->second;
+            did.mispredicted = predicted != next;
+            predicted = next;
+        }
         t.pmu.retire(did);
         Kernel::sample(t, at);
         step.since_signal += !step.awaits_handler;
