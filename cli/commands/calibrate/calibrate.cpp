@@ -5,6 +5,7 @@
 
 #include "cli/commands/calibrate/formats.hpp"
 #include "cli/commands/calibrate/judge.hpp"
+#include "cli/commands/calibrate/metric_checks.hpp"
 #include "cli/formats/numbers.hpp"
 #include "events/plan.hpp"
 
@@ -90,6 +91,7 @@ int calibrate_machine(const CalibrateOptions& options, Output& out) {
     findings.quick = options.quick;
     for (const Mode mode : {Mode::rdpmc, Mode::read, Mode::ioctl, Mode::mapped})
         findings.modes.push_back(try_mode(mode, options.quick, findings));
+    findings.metrics = check_metrics(options.quick);
     if (!options.quick) findings.verdicts = check_verdicts();
     (options.json ? write_json : write_tables)(findings, out);
     out.flush();

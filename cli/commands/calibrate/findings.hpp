@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/commands/calibrate/verdicts.hpp"
+#include "cli/profile/coverage.hpp"
 
 namespace perfregion::calibrate {
 
@@ -24,6 +25,19 @@ struct Check {
     std::string event;
     Outcome outcome = Outcome::not_run;
     std::optional<double> expected = {}, tolerance = {}, got = {};
+    std::string reason = {};  // where there is no figure
+};
+
+// Not a metric of a report, but `gflops` times the time.
+inline constexpr const char* kFlopCount = "flops";
+
+// Of a metric, on a loop whose answer is known.
+struct MetricCheck {
+    std::string work;
+    std::string metric;
+    std::optional<double> least = {}, most = {}, got = {};
+    Status status = Status::not_counted;  // of `got`
+    Outcome outcome = Outcome::not_run;
     std::string reason = {};  // where there is no figure
 };
 
@@ -61,11 +75,12 @@ struct Findings {
     bool quick = false;
     std::string cpu, kernel;
     std::vector<ModeFindings> modes;
+    std::vector<MetricCheck> metrics;
     // None when quick. They are not among the checks, since whatever else the machine does can spoil a time.
     std::vector<LoadFindings> verdicts;
 
     size_t checks_that(Outcome outcome) const {
-        size_t sum = 0;
+        size_t sum = std::ranges::count(metrics, outcome, &MetricCheck::outcome);
         for (const ModeFindings& mode : modes) {
             sum += std::ranges::count(mode.left_out, outcome, &Check::outcome);
             for (const Trial& trial : mode.trials)

@@ -26,6 +26,17 @@ Json check_json(const Check& check) {
             {"reason", text_or_null(check.reason)}};
 }
 
+Json metric_check_json(const MetricCheck& check) {
+    return {{"work", check.work},
+            {"metric", check.metric},
+            {"result", key_of(check.outcome)},
+            {"least", json_number(check.least)},
+            {"most", json_number(check.most)},
+            {"got", json_number(check.got)},
+            {"status", check.got ? Json(name_of(check.status)) : Json()},
+            {"reason", text_or_null(check.reason)}};
+}
+
 Json trial_json(const Trial& trial) {
     Json counts = Json::object();
     for (const EventFindings& event : trial.counts) {
@@ -108,6 +119,7 @@ void write_json(const Findings& findings, Output& out) {
     top.add("failed", findings.checks_that(Outcome::fail));
     top.add("not_run", findings.checks_that(Outcome::not_run));
     top.add_list("modes", findings.modes, mode_json);
+    top.add_list("metrics", findings.metrics, metric_check_json);
     top.add("verdicts", verdicts_json(findings.verdicts));
     top.close();
 }

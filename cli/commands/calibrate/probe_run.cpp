@@ -71,6 +71,8 @@ RunWith<Results> launch_probe(const FlagValues& flags, const std::vector<std::st
             read_results<Results>(folder / "results")};
 }
 
+const char* effort_of(bool quick) { return quick ? "quick" : "full"; }
+
 bool was_interrupted(int wait_status) {
     const int signal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
     return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT;
@@ -90,7 +92,7 @@ RunWith<Results> run_unless_interrupted(const FlagValues& flags, const std::vect
 }  // namespace
 
 ProbeRun run_probe(const std::string& mode, const std::vector<std::string>& events, bool quick) {
-    std::vector<std::string> arguments = {quick ? "quick" : "full", "time"};
+    std::vector<std::string> arguments = {effort_of(quick), "time"};
     arguments.insert(arguments.end(), events.begin(), events.end());
     return run_unless_interrupted<probe::Results>(
         {{variable::kMode, mode}, {variable::kEvents, listed(events, ",")}}, arguments);
@@ -98,6 +100,10 @@ ProbeRun run_probe(const std::string& mode, const std::vector<std::string>& even
 
 ChainRun run_chain_probe() {
     return run_unless_interrupted<probe::ChainResults>({}, {probe::kChainsArgument});
+}
+
+LoopRun run_loop_probe(const char* set, bool quick) {
+    return run_unless_interrupted<probe::LoopResults>({{variable::kEvents, set}}, {effort_of(quick), set});
 }
 
 std::string how_the_probe_ended(int wait_status) {

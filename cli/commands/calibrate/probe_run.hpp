@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/commands/probe/chain_results.hpp"
+#include "cli/commands/probe/loop_results.hpp"
 #include "cli/commands/probe/results.hpp"
 #include "cli/report/report.hpp"
 
@@ -18,6 +19,7 @@ struct RunWith {
 };
 using ProbeRun = RunWith<probe::Results>;
 using ChainRun = RunWith<probe::ChainResults>;
+using LoopRun = RunWith<probe::LoopResults>;
 
 // The results have time first, and then `events`. Throws if the probe cannot be started, and ends this
 // process if the user interrupts it.
@@ -25,6 +27,9 @@ ProbeRun run_probe(const std::string& mode, const std::vector<std::string>& even
 
 // The same for the regions of known length, with default options.
 ChainRun run_chain_probe();
+
+// The same for the loops of one set of events, in the default mode.
+LoopRun run_loop_probe(const char* set, bool quick);
 
 std::string how_the_probe_ended(int wait_status);
 

@@ -79,7 +79,7 @@ void print_checks(const ModeFindings& mode, Output& out) {
                              {whole(check.expected)},
                              {whole(check.tolerance)},
                              {whole(check.got)},
-                             {failed ? "FAIL" : "pass", "", failed ? Tone::caution : Tone::plain}}});
+                             result_cell(check.outcome)}});
         }
     }
     print_sheet(out, sheet_of("check", {{"events"}, {"expected"}, {"within"}, {"median"}, {"result"}}, rows));
@@ -125,6 +125,7 @@ void print_verdict(const Findings& findings, Output& out) {
             }
         }
     }
+    write_metric_failures(findings.metrics, out);
     out << fmt::format("Checks: {} passed, {} failed, {} not run.\n", findings.checks_that(Outcome::pass),
                        findings.checks_that(Outcome::fail), findings.checks_that(Outcome::not_run));
     if (findings.outcome() == Outcome::not_run) out << "Nothing could be checked: see `perfregion doctor`.\n";
@@ -155,6 +156,7 @@ void write_tables(const Findings& findings, Output& out) {
         print_checks(mode, out);
         print_notes(mode, out);
     }
+    write_metric_table(findings.metrics, out);
     if (!findings.verdicts.empty()) write_verdict_table(findings.verdicts, out);
     print_verdict(findings, out);
 }

@@ -1,4 +1,4 @@
-add_executable(perfregion_probe chains.cpp probe.cpp)
+add_executable(perfregion_probe chains.cpp loops.cpp probe.cpp)
 target_link_libraries(perfregion_probe PRIVATE perfregion_options perfregion::markers)
 # Unoptimised, the program's side of a marker is longer than the one that the library calibrates.
 target_compile_options(perfregion_probe PRIVATE -O2)

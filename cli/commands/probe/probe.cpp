@@ -1,5 +1,6 @@
 // The program that `perfregion calibrate` profiles. It knows the library through the public header alone.
 //     perfregion-probe FILE full|quick EVENT...
+//     perfregion-probe FILE full|quick topdown|flops
 //     perfregion-probe FILE chains
 #include <perfregion.h>
 #include <sys/mman.h>
@@ -11,6 +12,8 @@
 #include <utility>
 
 #include "cli/commands/probe/chains.hpp"
+#include "cli/commands/probe/loops.hpp"
+#include "cli/commands/probe/marked.hpp"
 #include "cli/commands/probe/results.hpp"
 #include "cli/commands/probe/timing.hpp"
 #include "cli/commands/probe/work.hpp"
@@ -35,14 +38,6 @@ std::span<char*> events;
 void keep(CallValues& per_call, uint64_t call, uint64_t value) {
     (call == 0 ? per_call.first : per_call.values[call - 1]) = value;
     per_call.calls = call;
-}
-
-// In a function of its own, so that the compiler moves nothing of the caller's into the region.
-template <class Work>
-[[gnu::noinline]] void marked(const char* region, Work work) {
-    region_begin(region);
-    work();
-    region_end(region);
 }
 
 void keep_last(const char* region, uint64_t call, Readings& readings) {
@@ -168,7 +163,11 @@ int main(int argc, char** argv) {
         return 2;
     }
     if (wants_chains) return hand_over(run_chains(), arguments[1]);
+    const bool quick = std::strcmp(arguments[2], "quick") == 0;
+    if (std::strcmp(arguments[3], kTopDownLoops) == 0)
+        return hand_over(run_topdown_loops(quick), arguments[1]);
+    if (std::strcmp(arguments[3], kFlopLoop) == 0) return hand_over(run_flop_loop(quick), arguments[1]);
     events = arguments.subspan(3);
-    measure(std::strcmp(arguments[2], "quick") == 0 ? kQuick : kFull);
+    measure(quick ? kQuick : kFull);
     return hand_over(results, arguments[1]);
 }
