@@ -9,6 +9,13 @@ from reports import Report
 
 MODES = ("rdpmc", "read", "ioctl")
 RECORDING = Path("recording")  # in the test's own working directory
+# Of pipeline.c's loops on a CPU that the model plays: retiring, bad speculation, front end and back end.
+CYCLES_OF_A_ROUND = {
+    "adds": (10, 0, 4, 0),
+    "guesses": (4.5, 40, 4, 4),
+    "jumps": (6, 0, 16, 0),
+    "misses": (4, 0, 4, 21),
+}
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,10 @@ from pathlib import Path
 import pytest
 from harness import BUILD, PERFREGION, build, countable, finish, run, start
 from machines import host, model
+from sysfs import describe_cpu
+
+# The plain model has no codes of this machine's CPU, whichever that is.
+NO_KNOWN_CPU = {"PERFREGION_CPU": "unknown"}
 
 
 def calibrate(*options, prefix=(), status=0, env=None):
@@ -112,7 +116,10 @@ def test_no_pmu_is_not_a_pass():
     assert "no PMU" in found["rdpmc"]["reason"]
     left_out = {check["event"]: check["result"] for check in found["read"]["left_out"]}
     assert left_out == dict.fromkeys(("instructions", "cycles", "branches"), "not-run")
+    assert {(check["result"], check["got"]) for check in found["metrics"]} == {("not-run", None)}
+    assert all("no PMU" in check["reason"] for check in found["metrics"])
     text = calibrate("--quick")
+    assert "not run: the checks of backend_bound, retiring" in text
     assert "Mode rdpmc does not work here" in text
     assert "not run: the checks of instructions,cycles,branches" in text
 
@@ -125,7 +132,7 @@ def test_nothing_to_check():
 
 
 def test_true_counts_on_the_model():
-    found = findings("--quick", prefix=on_model())
+    found = findings("--quick", prefix=on_model(), env=NO_KNOWN_CPU)
     for mode in ("rdpmc", "read", "ioctl"):
         one, every = found[mode]["trials"][:2]
         assert every["events"] == ["instructions", "cycles", "branches", "L1-dcache-loads"]
@@ -137,6 +144,50 @@ def test_true_counts_on_the_model():
         assert medians(every, "branches") == [0, 50, 500, 5000]
         cycles = [check["result"] for check in every["checks"] if check["event"] == "cycles"]
         assert cycles == ["pass", "not-run"]
+    assert {check["result"] for check in found["metrics"]} == {"not-run"}
+    assert "no events for top-down on this CPU (unknown)" in found["metrics"][0]["reason"]
+
+
+def metric_checks(cpu, *options, played=None, status=0):
+    """By work and metric. With no rdpmc, the other checks are over sooner."""
+    env = describe_cpu(cpu) | {"STEPPMU_CPU": played or cpu}
+    found = findings("--quick", prefix=on_model("--no-rdpmc", *options), env=env, status=status)
+    return {(check["work"], check["metric"]): check for check in found["metrics"]}
+
+
+@pytest.mark.parametrize(
+    "cpu",
+    [
+        "GenuineIntel-6-8f",
+        pytest.param("AuthenticAMD-26-2", marks=pytest.mark.slow),
+        pytest.param("Arm-65-d4f", marks=pytest.mark.slow),
+    ],
+)
+def test_the_loops_give_their_known_answers(cpu):
+    checks = metric_checks(cpu)
+    assert {(check["result"], check["status"]) for check in checks.values()} == {("pass", "measured")}
+    # By the model's rule, a round of 16 hops is 354 cycles, and half of the random branches are mispredicted.
+    assert checks["chase of pointers", "backend_bound"]["got"] == pytest.approx(336 / 354, abs=0.01)
+    assert checks["random branch", "bad_speculation"]["got"] == pytest.approx(20 / 48.5, abs=0.05)
+    assert checks["independent additions", "retiring"]["got"] == pytest.approx(1, abs=0.01)
+    assert checks["known arithmetic", "flops"]["got"] == 200 * 24
+    vector_share = checks.get(("known arithmetic", "vector_share"), {}).get("got")
+    assert vector_share == (pytest.approx(20 / 24) if "Intel" in cpu else None)
+
+
+def test_codes_that_mean_something_else_fail():
+    """Gracemont has neither Crestmont's code for retiring nor its FLOPs."""
+    env = describe_cpu("GenuineIntel-6-af") | {"STEPPMU_CPU": "GenuineIntel-6-be"}
+    text = " ".join(calibrate("--quick", prefix=on_model("--no-rdpmc"), env=env, status=1).split())
+    assert "FAILED: retiring, independent additions: its events were counted, and gave no value" in text
+    assert "FAILED: flops, known arithmetic: expected 4,704 to 4,896, got 0" in text
+
+
+@pytest.mark.slow
+def test_a_formula_of_another_core_fails():
+    """Ice Lake is a slot wider than Skylake."""
+    checks = metric_checks("GenuineIntel-6-55", played="GenuineIntel-6-6a", status=1)
+    assert checks["random branch", "bad_speculation"]["result"] == "fail"
 
 
 def test_a_pmu_that_miscounts_fails_loudly():

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from harness import build, run, succeed
-from machines import model
+from machines import CYCLES_OF_A_ROUND, model
 from sysfs import describe_cpu
 
 
@@ -121,16 +121,10 @@ def test_a_cpu_gives_counters_by_its_constraints(cpu, options, codes, indexes):
 
 
 def test_slots_follow_the_stated_rule():
-    cycles_of_a_round = {
-        "adds": [10, 0, 4, 0],
-        "guesses": [4.5, 40, 4, 4],
-        "jumps": [6, 0, 16, 0],
-        "misses": [4, 0, 4, 21],
-    }
     events, crestmont = ["r72", "r73", "r71", "r74"], describe_cpu("GenuineIntel-6-af")
     report = (
         model().profile(build("pipeline.c"), "slots", 2000, events=",".join(events), env=crestmont).report
     )
-    for name, cycles in cycles_of_a_round.items():
+    for name, cycles in CYCLES_OF_A_ROUND.items():
         counted = [report.count(name, event)["value"] / 2000 / 6 for event in events]
         assert counted == pytest.approx(cycles, abs=0.1), name
