@@ -175,6 +175,14 @@ def test_the_loops_give_their_known_answers(cpu):
     assert vector_share == (pytest.approx(20 / 24) if "Intel" in cpu else None)
 
 
+@pytest.mark.slow
+def test_loops_whose_events_take_turns_are_too_short_to_fail():
+    checks = metric_checks("Arm-65-d4f", "--counters", 2)
+    check = checks["chase of pointers", "backend_bound"]
+    assert (check["result"], check["got"]) == ("not-run", None)
+    assert "--passes" in check["reason"]
+
+
 def test_codes_that_mean_something_else_fail():
     """Gracemont has neither Crestmont's code for retiring nor its FLOPs."""
     env = describe_cpu("GenuineIntel-6-af") | {"STEPPMU_CPU": "GenuineIntel-6-be"}
@@ -185,9 +193,10 @@ def test_codes_that_mean_something_else_fail():
 
 @pytest.mark.slow
 def test_a_formula_of_another_core_fails():
-    """Ice Lake is a slot wider than Skylake."""
+    """Skylake's formulas need an event that the model's Ice Lake lacks, and a slot fewer."""
     checks = metric_checks("GenuineIntel-6-55", played="GenuineIntel-6-6a", status=1)
     assert checks["random branch", "bad_speculation"]["result"] == "fail"
+    assert checks["independent additions", "backend_bound"]["result"] == "fail"
 
 
 def test_a_pmu_that_miscounts_fails_loudly():

@@ -8,9 +8,9 @@ from machines import CYCLES_OF_A_ROUND, model, with_report
 from sysfs import describe_cpu, describe_hybrid
 
 SHARES = ("retiring", "bad_speculation", "frontend_bound", "backend_bound")
-ROUNDS = 1000
-# Enough for many turns of each group, or on each core type.
-MANY_ROUNDS = 6000
+ROUNDS = 2000
+# Instructions on each core type: enough to calibrate the markers there.
+MOVES = ["--hybrid", 50_021]
 
 SKYLAKE, ICE_LAKE, GOLDEN_COVE = "GenuineIntel-6-55", "GenuineIntel-6-6a", "GenuineIntel-6-8f"
 ALDER_LAKE, METEOR_LAKE, LUNAR_LAKE = "GenuineIntel-6-97", "GenuineIntel-6-aa", "GenuineIntel-6-bd"
@@ -61,12 +61,12 @@ def check_shares(report, within=0.005):
         slow("GenuineIntel-6-ad", COVE_CODES),
         slow("GenuineIntel-6-be", GRACEMONT_CODES),
         slow("GenuineIntel-6-af", CRESTMONT_CODES),
-        (ZEN4, ZEN_CODES),
+        slow(ZEN4, ZEN_CODES),
         (ZEN5, ZEN_CODES),
-        ("Arm-65-d40-r1p1", f"{NEOVERSE_CODES} 10"),
+        slow("Arm-65-d40-r1p1", f"{NEOVERSE_CODES} 10"),
         (V2, f"{NEOVERSE_CODES} 10"),
         ("Arm-65-d49-r0p2", f"{NEOVERSE_CODES} 10"),
-        ("Arm-65-d49-r0p3", f"{NEOVERSE_CODES} 10"),
+        slow("Arm-65-d49-r0p3", f"{NEOVERSE_CODES} 10"),
         slow("Arm-65-d49", f"{NEOVERSE_CODES} 10"),
         slow("Arm-65-d8e", f"{NEOVERSE_CODES} 8162"),
         ("Arm-65-d84", f"{NEOVERSE_CODES} 8162"),
@@ -82,26 +82,29 @@ def test_one_group_gives_the_shares(cpu, opened):
     ("cpu", "big", "small"),
     [
         (ALDER_LAKE, COVE_CODES, GRACEMONT_CODES),
-        (METEOR_LAKE, COVE_CODES, CRESTMONT_CODES),
-        (LUNAR_LAKE, "1a4 19c 2a4 2c2 c0", "3c 19c 2a4 2c2 73 c0"),
+        slow(METEOR_LAKE, COVE_CODES, CRESTMONT_CODES),
+        slow(LUNAR_LAKE, "1a4 19c 2a4 2c2 c0", "3c 19c 2a4 2c2 73 c0"),
     ],
 )
 def test_a_hybrid_adds_up_the_slots_of_its_core_types(cpu, big, small):
-    report = profile(describe_hybrid(cpu), "topdown", "slots", ROUNDS, options=["--hybrid", 1009])
+    report = profile(describe_hybrid(cpu), "topdown", "slots", 20_000, options=MOVES)
     assert (groups(report, 4), groups(report, 10)) == ([codes(big)], [codes(small)])
     check_shares(report)
 
 
+@pytest.mark.slow
 def test_a_hybrid_that_stays_on_its_big_cores_has_shares():
-    check_shares(profile(describe_hybrid(ALDER_LAKE), "topdown", "slots", ROUNDS, options=["--hybrid", 10**9]))
+    check_shares(
+        profile(describe_hybrid(ALDER_LAKE), "topdown", "slots", ROUNDS, options=["--hybrid", 10**9])
+    )
 
 
 def test_the_table_names_each_regions_largest_share():
     text = " ".join(profile(describe_cpu(ZEN5), "topdown", "slots", ROUNDS).text().split())
-    assert "'adds' (71%) is mostly retiring" in text
-    assert "'guesses' (76%) is mostly bad speculation" in text
-    assert "'jumps' (73%) is mostly front-end bound" in text
-    assert "'misses' (72%) is mostly back-end bound" in text
+    assert '"adds" (71%) is mostly retiring' in text
+    assert '"guesses" (76%) is mostly bad speculation' in text
+    assert '"jumps" (73%) is mostly front-end bound' in text
+    assert '"misses" (72%) is mostly back-end bound' in text
 
 
 def test_instructions_give_way_to_a_stolen_counter():
@@ -110,14 +113,20 @@ def test_instructions_give_way_to_a_stolen_counter():
     check_shares(report)
 
 
-@pytest.mark.parametrize(
-    ("cpu", "options"), [(SKYLAKE, "--stolen 1"), slow(V2, "--stolen 1"), (V2, "--counters 2")]
-)
-def test_events_that_must_take_turns_give_estimates(cpu, options):
-    options = [*options.split(), "--rotate-every", 101]
-    report = profile(describe_cpu(cpu), "topdown", "slots", MANY_ROUNDS, options=options)
-    assert len(groups(report)) > 1
-    check_shares(report, within=0.05)
+@pytest.mark.slow
+@pytest.mark.parametrize("cpu", [SKYLAKE, V2])
+def test_a_stolen_counter_that_splits_the_group_gives_estimates(cpu):
+    report = profile(describe_cpu(cpu), "topdown", "slots", 200_000, options=["--stolen", 1])
+    assert len(groups(report)) == 2
+    assert report.count("adds", "cycles")["status"] == "estimated"
+    check_shares(report, within=0.02)
+
+
+def test_two_counters_give_no_shares_from_a_few_turns():
+    report = profile(describe_cpu(V2), "topdown", "slots", ROUNDS, options=["--counters", 2])
+    assert sorted(map(len, groups(report))) == [1, 2, 2, 2]
+    assert report.count("adds", "cycles")["status"] == "estimated"
+    assert [report.region("adds")["metrics"][key] for key in SHARES] == [None] * 4
     assert "--passes" in report.text()
 
 
@@ -153,7 +162,7 @@ def check_flops(report, rounds, tells_vectors, within=1e-3):
         slow(ZEN4, False),
         (ZEN5, False),
         slow("Arm-65-d40", False),
-        (V2, False),
+        slow(V2, False),
     ],
 )
 def test_flops(cpu, tells_vectors):
@@ -169,13 +178,16 @@ def test_flops_take_turns_on_skylake():
     check_flops(report, 2000, True, within=0.05)
 
 
+@pytest.mark.slow
 def test_flops_add_up_over_a_hybrids_core_types():
-    report = profile(describe_hybrid(LUNAR_LAKE), "flops", "flops", 300, options=["--hybrid", 499])
-    check_flops(report, 300, False)
+    report = profile(describe_hybrid(LUNAR_LAKE), "flops", "flops", 3000, options=["--hybrid", 10_007])
+    assert min(report.count("sse", event)["value"] for event in ("fp-ops", "fp-x1")) > 0
+    check_flops(report, 3000, False)
 
 
+@pytest.mark.slow
 def test_flops_are_withheld_where_small_cores_cannot_count_them():
-    report = profile(describe_hybrid(ALDER_LAKE), "flops", "flops", 300, options=["--hybrid", 499])
+    report = profile(describe_hybrid(ALDER_LAKE), "flops", "flops", 3000, options=["--hybrid", 10_007])
     assert report.count("sse", "fp-x1")["value"] > 0
     assert report.region("sse")["metrics"]["gflops"] is None
 
@@ -183,7 +195,7 @@ def test_flops_are_withheld_where_small_cores_cannot_count_them():
 @pytest.mark.parametrize(
     ("cpu", "turns", "pairs"),
     [
-        (SKYLAKE, 2, ["81d0 151", "e724 2724", "1b7 1b7"]),
+        slow(SKYLAKE, 2, ["81d0 151", "e724 2724", "1b7 1b7"]),
         slow(ICE_LAKE, 2, ["81d0 151", "e724 2724", "1b7 1b7"]),
         (GOLDEN_COVE, 2, ["81d0 e124", "e724 2724", "12a 12a"]),
         slow(ZEN5, 1, ["40 c860", "ff64 964"]),

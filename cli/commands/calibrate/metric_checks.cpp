@@ -38,6 +38,19 @@ std::string why_no_metric(const Report& report) {
     return missing == report.events.end() ? "this CPU has no events for it" : missing->reason;
 }
 
+Reading why_no_value(const Report& report, const Metric& metric, const Figures& figures) {
+    const Count* largest = nullptr;
+    for (const Metric::Input& input : metric.inputs) {
+        const Count& count = figures.counts[input.event];
+        if (count.status != Status::measured)
+            return {{}, Outcome::not_run, std::string(report.reason_for(count, input.event))};
+        if (largest == nullptr || count.mean() > largest->mean()) largest = &count;
+    }
+    if (largest != nullptr && largest->mean() > 0 && largest->verdict != Verdict::good)
+        return {{}, Outcome::not_run, "the loop is too short beside the markers"};
+    return {{}, Outcome::fail, "its events were counted, and gave no value: one may have stayed at 0"};
+}
+
 Reading read_metric(const LoopRun& run, std::string_view region_name, std::string_view key) {
     if (!run.results) return {{}, Outcome::fail, how_the_probe_ended(run.wait_status)};
     const Report& report = run.report;
@@ -46,12 +59,7 @@ Reading read_metric(const LoopRun& run, std::string_view region_name, std::strin
     const Report::Region* region = region_named(report, region_name);
     if (region == nullptr) return {{}, Outcome::not_run, "its loop needs instructions that this CPU lacks"};
     if (const auto& value = region->figures.metrics[metric - report.metrics.begin()]) return {value};
-    for (const Metric::Input& input : metric->inputs) {
-        const Count& count = region->figures.counts[input.event];
-        if (count.status != Status::measured)
-            return {{}, Outcome::not_run, std::string(report.reason_for(count, input.event))};
-    }
-    return {{}, Outcome::fail, "its events were counted, and gave no value: one may have stayed at 0"};
+    return why_no_value(report, *metric, region->figures);
 }
 
 MetricCheck judged(MetricCheck check, const Reading& reading) {

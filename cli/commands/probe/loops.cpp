@@ -16,7 +16,7 @@ struct LoopSizes {
 };
 // A call is long beside the markers. All calls together outlast many turns, where the events must take turns.
 constexpr LoopSizes kFullLoops{64, 8192, 100'000, 200'000, 500'000};
-constexpr LoopSizes kQuickLoops{1, 512, 400, 200, 200};
+constexpr LoopSizes kQuickLoops{1, 1024, 600, 400, 200};
 
 // Far enough apart that no prefetcher of neighbouring lines helps.
 struct alignas(256) Hop {
