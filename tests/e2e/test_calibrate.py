@@ -178,9 +178,8 @@ def test_the_loops_give_their_known_answers(cpu):
 @pytest.mark.slow
 def test_loops_whose_events_take_turns_are_too_short_to_fail():
     checks = metric_checks("Arm-65-d4f", "--counters", 2)
-    check = checks["chase of pointers", "backend_bound"]
-    assert (check["result"], check["got"]) == ("not-run", None)
-    assert "--passes" in check["reason"]
+    assert {(check["result"], check["got"]) for check in checks.values()} == {("not-run", None)}
+    assert "take turns" in checks["known arithmetic", "flops"]["reason"]
 
 
 def test_codes_that_mean_something_else_fail():

@@ -51,15 +51,18 @@ Reading why_no_value(const Report& report, const Metric& metric, const Figures& 
     return {{}, Outcome::fail, "its events were counted, and gave no value: one may have stayed at 0"};
 }
 
-Reading read_metric(const LoopRun& run, std::string_view region_name, std::string_view key) {
+Reading read_metric(const LoopRun& run, std::string_view region_name, std::string_view key, bool quick) {
     if (!run.results) return {{}, Outcome::fail, how_the_probe_ended(run.wait_status)};
     const Report& report = run.report;
     const auto metric = std::ranges::find(report.metrics, key, &Metric::key);
     if (metric == report.metrics.end()) return {{}, Outcome::not_run, why_no_metric(report)};
     const Report::Region* region = region_named(report, region_name);
     if (region == nullptr) return {{}, Outcome::not_run, "its loop needs instructions that this CPU lacks"};
-    if (const auto& value = region->figures.metrics[metric - report.metrics.begin()]) return {value};
-    return why_no_value(report, *metric, region->figures);
+    const std::optional<MetricValue>& value = region->figures.metrics[metric - report.metrics.begin()];
+    if (!value) return why_no_value(report, *metric, region->figures);
+    if (quick && value->status != Status::measured)
+        return {{}, Outcome::not_run, "its events take turns, and --quick runs nothing long enough for that"};
+    return {value};
 }
 
 MetricCheck judged(MetricCheck check, const Reading& reading) {
@@ -88,12 +91,12 @@ MetricCheck judged_near(const char* metric, double truth, const Reading& reading
 void check_shares(bool quick, std::vector<MetricCheck>& checks) {
     const LoopRun run = run_loop_probe(probe::kTopDownLoops, quick);
     for (const auto& [region, metric, least, most] : kShareLimits)
-        checks.push_back(judged({region, metric, least, most}, read_metric(run, region, metric)));
+        checks.push_back(judged({region, metric, least, most}, read_metric(run, region, metric, quick)));
 }
 
 // The rate, times the time that it was divided by.
-Reading read_flops(const LoopRun& run) {
-    Reading reading = read_metric(run, probe::kFlopRegion, kGflopsKey);
+Reading read_flops(const LoopRun& run, bool quick) {
+    Reading reading = read_metric(run, probe::kFlopRegion, kGflopsKey, quick);
     if (!reading.value) return reading;
     const Figures& figures = region_named(run.report, probe::kFlopRegion)->figures;
     reading.value->value =
@@ -105,9 +108,9 @@ void check_flops(bool quick, std::vector<MetricCheck>& checks) {
     const LoopRun run = run_loop_probe(probe::kFlopLoop, quick);
     const probe::LoopResults truth = run.results ? *run.results : probe::LoopResults{};
     const auto flops = static_cast<double>(truth.flops);
-    checks.push_back(judged_near(kFlopCount, flops, read_flops(run)));
+    checks.push_back(judged_near(kFlopCount, flops, read_flops(run, quick)));
     // Most cores cannot tell, and nothing is amiss there.
-    const Reading share = read_metric(run, probe::kFlopRegion, kVectorShareKey);
+    const Reading share = read_metric(run, probe::kFlopRegion, kVectorShareKey, quick);
     if (share.value)
         checks.push_back(
             judged_near(kVectorShareKey, static_cast<double>(truth.vector_flops) / flops, share));
