@@ -57,7 +57,7 @@ def check_shares(report, within=0.005):
     [
         (SKYLAKE, "3c 19c 10e 2c2 10d c0"),
         (ICE_LAKE, "1a4 19c 2a4 2c2 100d 104010d c0"),
-        (GOLDEN_COVE, COVE_CODES),
+        slow(GOLDEN_COVE, COVE_CODES),
         slow("GenuineIntel-6-ad", COVE_CODES),
         slow("GenuineIntel-6-be", GRACEMONT_CODES),
         slow("GenuineIntel-6-af", CRESTMONT_CODES),
@@ -69,7 +69,7 @@ def check_shares(report, within=0.005):
         slow("Arm-65-d49-r0p3", f"{NEOVERSE_CODES} 10"),
         slow("Arm-65-d49", f"{NEOVERSE_CODES} 10"),
         slow("Arm-65-d8e", f"{NEOVERSE_CODES} 8162"),
-        ("Arm-65-d84", f"{NEOVERSE_CODES} 8162"),
+        slow("Arm-65-d84", f"{NEOVERSE_CODES} 8162"),
     ],
 )
 def test_one_group_gives_the_shares(cpu, opened):
@@ -122,6 +122,7 @@ def test_a_stolen_counter_that_splits_the_group_gives_estimates(cpu):
     check_shares(report, within=0.02)
 
 
+@pytest.mark.slow
 def test_two_counters_give_no_shares_from_a_few_turns():
     report = profile(describe_cpu(V2), "topdown", "slots", ROUNDS, options=["--counters", 2])
     assert sorted(map(len, groups(report))) == [1, 2, 2, 2]
@@ -199,7 +200,7 @@ def test_flops_are_withheld_where_small_cores_cannot_count_them():
         slow(ICE_LAKE, 2, ["81d0 151", "e724 2724", "1b7 1b7"]),
         (GOLDEN_COVE, 2, ["81d0 e124", "e724 2724", "12a 12a"]),
         slow(ZEN5, 1, ["40 c860", "ff64 964"]),
-        (V2, 2, ["4 3", "16 17", "36 37"]),
+        slow(V2, 2, ["4 3", "16 17", "36 37"]),
     ],
 )
 def test_misses_stay_in_the_group_of_their_accesses(cpu, turns, pairs):
