@@ -17,7 +17,7 @@ constexpr Flops kFlopsUpTo16{"fp-x1 + 2 * fp-x2 + 4 * fp-x4 + 8 * fp-x8 + 16 * f
 constexpr std::string_view kSiblingLooksLikeBackEnd = "the slots that it takes show as back end";
 constexpr std::string_view kSiblingHasItsOwnSlots =
     "the slots are divided between the two, and these shares are of this thread's part";
-constexpr std::string_view kSiblingTakesTheRest = "the slots that it takes are what the shares lack of 100%";
+constexpr std::string_view kSiblingTakesTheRest = "the slots that it takes are in none of the four shares";
 
 constexpr TopDown kGoldenCoveTopDown{
     "S=topdown.slots_p=1a4 F=idq_uops_not_delivered.core=19c B=topdown.backend_bound_slots=2a4 "

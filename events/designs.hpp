@@ -24,6 +24,9 @@ struct TopDown {
     bool operator==(const TopDown&) const = default;
 };
 
+// Every design has this letter for the operations that retired.
+inline constexpr std::string_view kRetiredLetter = "R";
+
 // The formulas are over portable events, and give floating-point operations.
 struct Flops {
     std::string_view all;

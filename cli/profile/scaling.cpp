@@ -7,9 +7,6 @@
 namespace perfregion {
 namespace {
 
-// Each core type's times are read at a slightly different moment, so their shares do not add up exactly.
-constexpr double kWholeAcrossCoreTypes = 0.98;
-
 bool is_known(layout::ClockRate rate) { return rate.ticks != 0 && rate.nanoseconds != 0; }
 
 }  // namespace

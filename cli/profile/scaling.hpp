@@ -22,6 +22,9 @@ struct Running {
     double reach = 1;        // the share of the time on core types that count it: at least `share`
 };
 
+// Each core type's times are read at a slightly different moment, so their shares do not add up exactly.
+inline constexpr double kWholeAcrossCoreTypes = 0.98;
+
 // With less than this share, a group may have had the hardware only inside the markers.
 inline constexpr double kSliver = 0.1;
 

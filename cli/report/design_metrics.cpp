@@ -9,10 +9,6 @@
 namespace perfregion {
 namespace {
 
-// Of the time. A metric that lacks more, for a core type that cannot give it, has no value.
-constexpr double kLeastReach = 0.99;
-constexpr double kWholeCoverage = 1 - 1e-6;
-
 using Cores = std::set<std::string>;
 
 // A design's formula, tied to the events that one kind of core counted.
@@ -78,11 +74,12 @@ std::optional<Amounts> amounts_of(const Formulas& formulas, const Figures& figur
         double least_coverage = 1;
         for (const size_t event : formula.events) {
             const Count& count = figures.counts[event];
-            if (!count.value || count.calls == 0 || std::abs(count.reach - first.reach) > 1 - kLeastReach)
+            if (!count.value || count.calls == 0 ||
+                std::abs(count.reach - first.reach) > 1 - kWholeAcrossCoreTypes)
                 return std::nullopt;
             // It may come from a pass that made more calls, or fewer.
             const double scale = static_cast<double>(figures.calls) / std::round(count.calls);
-            if (scale != 1) sum.status = Status::estimated;
+            if (scale != 1 || count.took_turns) sum.status = Status::estimated;
             values.push_back(count.mean() * scale);
             uncertainties.push_back(static_cast<double>(count.uncertainty.value_or(0)));
             least_coverage = std::min(least_coverage, count.coverage);
@@ -94,8 +91,9 @@ std::optional<Amounts> amounts_of(const Formulas& formulas, const Figures& figur
         reach += first.reach;
         coverage += least_coverage;
     }
-    if (reach < kLeastReach) return std::nullopt;
-    if (coverage < kWholeCoverage) sum.status = Status::estimated;
+    // Some of the time was on cores that cannot give it.
+    if (reach < kWholeAcrossCoreTypes) return std::nullopt;
+    if (coverage < kWholeAcrossCoreTypes) sum.status = Status::estimated;
     return sum;
 }
 
@@ -122,8 +120,10 @@ Metric metric_over(std::string_view key, std::string_view group, std::string_vie
     return metric;
 }
 
-// The slots, and then each of kTopDownShares.
-using SlotFormulas = std::array<Formulas, 1 + kTopDownShares.size()>;
+// Each of kTopDownShares, then all the slots, and the operations that retired.
+using SlotFormulas = std::array<Formulas, kTopDownShares.size() + 2>;
+constexpr size_t kSlots = kTopDownShares.size();
+constexpr size_t kRetired = kSlots + 1;
 
 void add_slot_formulas(const TopDown& topdown, const std::map<std::string_view, size_t>& by_stem,
                        SlotFormulas& all) {
@@ -132,9 +132,12 @@ void add_slot_formulas(const TopDown& topdown, const std::map<std::string_view, 
         if (by_stem.contains(event.name)) by_letter[event.letter] = by_stem.at(event.name);
     });
     Formulas own;
-    if (auto slots = tied(topdown.slots, by_letter)) own.push_back(std::move(*slots));
+
     for (const TopDownShare& share : kTopDownShares) {
         if (auto formula = tied(topdown.*share.formula, by_letter)) own.push_back(std::move(*formula));
+    }
+    for (const std::string_view text : {topdown.slots, kRetiredLetter}) {
+        if (auto formula = tied(text, by_letter)) own.push_back(std::move(*formula));
     }
     if (own.size() != all.size()) return;
     for (size_t i = 0; i < all.size(); ++i) all[i].push_back(std::move(own[i]));
@@ -143,11 +146,11 @@ void add_slot_formulas(const TopDown& topdown, const std::map<std::string_view, 
 // The markers' own stalls are in the slots. Where they may be over a twentieth, the shares would be theirs.
 // An estimate is less sure of its size than of its proportions.
 std::optional<MetricValue> topdown_share(const SlotFormulas& all, size_t index, const Figures& figures) {
-    const std::optional<MetricValue> retiring = quotient_of(all[1], all[0], figures);
-    if (!retiring || retiring->value == 0) return std::nullopt;
-    const Verdict worst = retiring->status == Status::estimated ? Verdict::noisy : Verdict::good;
-    if (retiring->verdict > worst) return std::nullopt;
-    return quotient_of(all[1 + index], all[0], figures);
+    const std::optional<MetricValue> share = quotient_of(all[index], all[kSlots], figures);
+    const bool counters_work = amounts_of(all[kRetired], figures).value_or(Amounts{}).value != 0;
+    if (!share || !counters_work) return std::nullopt;
+    const Verdict worst = share->status == Status::estimated ? Verdict::noisy : Verdict::good;
+    return share->verdict <= worst ? share : std::nullopt;
 }
 
 std::optional<MetricValue> gflops_of(const Formulas& operations, const Figures& figures) {
@@ -178,11 +181,11 @@ std::vector<Metric> design_metrics(std::span<const ReportedEvent> events) {
             vectorised[0].push_back(*of_vectors);
             vectorised[1].push_back(*all);
         }
-        if (!slots[0].empty() || !operations.empty()) modes = modifiers;
+        if (!slots[kSlots].empty() || !operations.empty()) modes = modifiers;
     }
 
     std::vector<Metric> metrics;
-    for (size_t i = 0; i < kTopDownShares.size() && !slots[0].empty(); ++i) {
+    for (size_t i = 0; i < kTopDownShares.size() && !slots[kSlots].empty(); ++i) {
         metrics.push_back(metric_over(kTopDownShares[i].key, kTopDownGroup, kTopDownShares[i].title,
                                       Metric::Kind::share, slots));
         metrics.back().derive = [slots, i](const Figures& figures) {

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from harness import build, run
 from machines import CYCLES_OF_A_ROUND, model, with_report
-from sysfs import describe_cpu, describe_hybrid
+from sysfs import describe_cpu, describe_hybrid, describe_pmu, listing
 
 SHARES = ("retiring", "bad_speculation", "frontend_bound", "backend_bound")
 ROUNDS = 2000
@@ -208,3 +208,45 @@ def test_misses_stay_in_the_group_of_their_accesses(cpu, turns, pairs):
     assert len(opened) == turns
     for pair in map(codes, pairs):
         assert pair in [[code for code in group if code in pair] for group in opened]
+
+
+def test_the_defaults_shrink_to_two_counters_unless_there_are_passes():
+    env = describe_cpu(V2)
+    report = profile(env, "", "slots", 100, options=["--counters", 2])
+    statuses = [event["status"] for event in report["events"][1:]]
+    assert (report["mode"], statuses) == ("rdpmc", ["measured", "measured", "not-counted", "not-counted"])
+    (warning,) = report.warnings("not-counted")
+    assert warning.startswith("L1-dcache-load-misses, branch-misses not counted")
+    assert "--passes" in warning
+    command = model("auto", "--counters", 2).command(build("pipeline.c"), "slots", 100, events="")
+    command.insert(command.index("run") + 1, "--passes")
+    report = with_report(run(*command, env=env)).report
+    assert [event["status"] for event in report["events"]] == ["measured"] * 5
+
+
+@pytest.mark.parametrize(
+    ("cpu", "words"), [("AuthenticAMD-25-1", "Zen 3 cores"), ("Arm-65-d0c", "on this CPU (Arm-65-d0c)")]
+)
+def test_a_cpu_without_the_events_is_named(cpu, words):
+    report = profile(describe_cpu(cpu), "topdown", "slots", 10)
+    (warning,) = report.warnings("not-counted")
+    assert words in warning
+    assert "retiring" not in report.region("adds")["metrics"]
+
+
+def test_list_has_the_events_behind_it_and_what_the_generic_ones_count():
+    env = describe_cpu(ZEN5)
+    entries = listing("--all", "--codes", "topdown", env=env)
+    assert entries["de_no_dispatch_per_slot.backend_stalls"] == "4:0x100001ea0"
+    assert "ex_ret_ops=4:0xc1" in entries["topdown"]
+    assert "L2" in listing("--all", "cache-misses", env=env)["cache-misses"]
+    assert "L1" in listing("--all", "cache-misses", env=describe_cpu(V2))["cache-misses"]
+
+
+def test_arm_takes_the_branches_that_its_kernel_lists():
+    env = describe_pmu(
+        "armv8_pmuv3_0", 4, {"event": "config:0-15"}, {"br_retired": "event=0x21"}, cpus="0-4095"
+    )
+    assert listing("--all", "--codes", "branches", env=env | {"PERFREGION_CPU": V2})["branches"].startswith(
+        "4:0x21"
+    )

@@ -6,6 +6,7 @@
 #include "cli/formats/formats.hpp"
 #include "cli/formats/text.hpp"
 #include "cli/profile/merger.hpp"
+#include "cli/report/design_metrics.hpp"
 #include "tests/unit/catch.hpp"
 
 using namespace perfregion;
@@ -87,18 +88,63 @@ TEST_CASE("the built-in metrics give the matrix product's known figures") {
 }
 
 TEST_CASE("a built-in metric takes the first events that were counted, in one privilege mode") {
-    const Profile profile = profile_counting({{"instructions", 2000},
-                                              {"cycles:k", 5},
-                                              {"cache-misses", 30},
-                                              {"cache-references", 60},
-                                              {"LLC-load-misses", 10},
-                                              {"L2-misses", 40},
-                                              {"L2-references", 160}});
+    Profile profile = profile_counting({{"instructions", 2000},
+                                        {"cycles:k", 5},
+                                        {"cache-misses", 30},
+                                        {"cache-references", 60},
+                                        {"LLC-load-misses", 10},
+                                        {"L2-misses", 40},
+                                        {"L2-references", 160}});
+    profile.events.back().cores = {"GenuineIntel-6-8f"};
     CHECK(hundredths_of(profile, "ipc") == -2);
     CHECK(hundredths_of(profile, "llc_mpki") == 500);
     CHECK(hundredths_of(profile, "llc_miss_ratio") == 50);
     CHECK(hundredths_of(profile, "l2_miss_ratio") == 25);
     CHECK(hundredths_of(profile, "instructions_per_op") == 5000);
+}
+
+TEST_CASE("a ratio is made only on the CPUs where it is what its name says") {
+    Profile profile = profile_counting({{"instructions", 1000},
+                                        {"cache-misses", 30},
+                                        {"cache-references", 60},
+                                        {"dTLB-load-misses", 1},
+                                        {"dTLB-loads", 4},
+                                        {"L1-dcache-loads", 100},
+                                        {"iTLB-load-misses", 6},
+                                        {"iTLB-loads", 8}});
+    const auto ratios_on = [&](const std::set<std::string>& cores) {
+        profile.events.back().cores = cores;
+        std::vector<long> ratios;
+        for (const char* key : {"l1", "l2", "llc", "dtlb", "itlb"})
+            ratios.push_back(hundredths_of(profile, std::string(key) + "_miss_ratio"));
+        return ratios;
+    };
+    using Ratios = std::vector<long>;
+    CHECK(ratios_on({"GenuineIntel-6-55"}) == Ratios{-2, -2, 50, 25, -2});
+    CHECK(ratios_on({"AuthenticAMD-26-2"}) == Ratios{-2, 50, -2, 1, -2});
+    CHECK(ratios_on({"Arm-65-d4f-r0p1"}) == Ratios{50, -2, -2, 25, 75});
+    CHECK(ratios_on({"GenuineIntel-6-55", "AuthenticAMD-26-2"}) == Ratios{-2, -2, -2, 1, -2});
+    CHECK(hundredths_of(profile, "itlb_mpki") == 600);
+    profile.run.cpu = "Intel(R) Xeon(R) Gold 6130";
+    CHECK(ratios_on({}) == Ratios{-2, -2, 50, 25, -2});
+}
+
+TEST_CASE("every design's formulas use its own events") {
+    for (const Design& design : all_designs()) {
+        INFO(design.name);
+        std::set<std::string_view> letters;
+        for_each_topdown_event(design.topdown,
+                               [&](const TopDownEvent& event) { letters.insert(event.letter); });
+        CHECK((letters.empty() || letters.contains(kRetiredLetter)));
+        for (const TopDownShare& share : kTopDownShares) {
+            if (letters.empty()) continue;
+            for (const std::string& name : parse_expression(design.topdown.*share.formula).names)
+                CHECK(letters.contains(name));
+        }
+        if (design.flops.all.empty()) continue;
+        for (const std::string& name : parse_expression(design.flops.all).names)
+            CHECK(code_on(&design, name));
+    }
 }
 
 TEST_CASE("an expression follows the usual rules, and is empty where it has no value") {

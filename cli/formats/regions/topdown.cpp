@@ -127,8 +127,8 @@ std::vector<std::string> topdown_notes(const Report& report, std::span<const Rep
     }
     if (some_are_withheld)
         notes.emplace_back(
-            "Top-down shares are withheld where the calls, or those inside them, are too short beside the "
-            "markers' own stalls, or were not counted.");
+            "Top-down shares are withheld where they are too uncertain: the calls are too short, have too "
+            "many calls inside, or were counted for too little of their time.");
     if (!order.empty()) notes.push_back(sibling_note(report));
     return notes;
 }
