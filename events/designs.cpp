@@ -62,9 +62,14 @@ std::optional<uint64_t> code_on(const Design* design, std::string_view name) {
     return topdown_code_on(*design, name);
 }
 
-bool is_topdown_event(std::string_view name) {
-    return std::ranges::any_of(
-        all_designs(), [&](const Design& design) { return topdown_code_on(design, name).has_value(); });
+std::optional<char> topdown_letter_of(std::string_view name) {
+    std::optional<char> letter;
+    for (const Design& design : all_designs()) {
+        for_each_topdown_event(design.topdown, [&](const TopDownEvent& event) {
+            if (event.code && equal_ignoring_case(event.name, name)) letter = event.letter.front();
+        });
+    }
+    return letter;
 }
 
 }  // namespace perfregion

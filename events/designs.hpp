@@ -24,6 +24,8 @@ struct TopDown {
     bool operator==(const TopDown&) const = default;
 };
 
+// The events of these letters count in every program. The others are corrections, and may be rare.
+inline constexpr std::string_view kCommonLetters = "SCFBRAIP";
 // Every design has this letter for the operations that retired.
 inline constexpr std::string_view kRetiredLetter = "R";
 
@@ -69,8 +71,9 @@ void for_each_topdown_event(const TopDown& topdown, Visit visit) {
 // Of a portable event, or of one of the design's top-down events.
 std::optional<uint64_t> code_on(const Design* design, std::string_view name);
 
-// Whether some design has a code of this name for top-down.
-bool is_topdown_event(std::string_view name);
+// The letter that some design gives to the event of this name, if it has a code for it.
+std::optional<char> topdown_letter_of(std::string_view name);
+inline bool is_topdown_event(std::string_view name) { return topdown_letter_of(name).has_value(); }
 
 // One core type of this machine.
 struct Core {

@@ -64,6 +64,8 @@ private:
         if (!problem.empty() || members.lack.empty()) return problem;
         Event lacking;
         lacking.counter.type = PERF_TYPE_RAW;
+        lacking.counter.exclude_kernel = true;
+        lacking.nature = layout::Nature::slots;
         lacking.canonical = EventName(set);
         lacking.refusal = members.lack;
         lacking.needs_a_pmu = true;

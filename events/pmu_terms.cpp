@@ -214,6 +214,11 @@ Problem parse_pmu_event(std::string_view name, Event& event) {
     if (terms.empty()) return Problem(in_quotes(name), " names no event; add one, as in cpu/event=0xc0/");
     event.canonical = EventName(pmu, '/', terms, '/');
     event.counter.type = PERF_TYPE_RAW;
+    // Ours come first, as they do without the PMU's name.
+    if (Event ours = event; is_topdown_event(terms.view()) && encode_on(pmu, terms.view(), ours).empty()) {
+        event = ours;
+        return {};
+    }
     if (const auto problem = parse_table_terms(pmu, terms.view(), event)) return *problem;
     return encode_on(pmu, terms.view(), event);
 }

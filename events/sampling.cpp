@@ -111,9 +111,18 @@ Problem plan_event(std::string_view name, const Event& event, uint64_t rate, Sam
     return {};
 }
 
+// The thread's samples and the launcher's take a counter each.
+bool would_leave_no_counter() {
+    constexpr CounterSpec kInstructions{PERF_COUNT_HW_INSTRUCTIONS, 0, 0, PERF_TYPE_HARDWARE, 0, false, true};
+    TrialGroup trial;
+    while (trial.size() < 3 && trial.add(kInstructions) == 0) continue;
+    return trial.size() == 1 || trial.size() == 2;
+}
+
 Problem plan_default(uint64_t rate, SamplingPlan& plan) {
     Problem why_not;
-    for (const char* name : {"cycles", "cpu-clock"}) {
+    for (const std::string_view name : {"cycles", "cpu-clock"}) {
+        if (name == "cycles" && would_leave_no_counter()) continue;
         Event event;
         parse_event(name, event);
         why_not = plan_event(name, event, rate, plan);

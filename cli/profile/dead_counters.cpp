@@ -6,7 +6,9 @@
 
 #include "cli/profile/saturating.hpp"
 #include "cli/profile/scaling.hpp"
+#include "events/designs.hpp"
 #include "events/generic.hpp"
+#include "events/spelling.hpp"
 
 namespace perfregion {
 namespace {
@@ -47,6 +49,8 @@ Occurs occurrence_of(const ReportedEvent& event) {
     const bool is_bare_code =
         name.starts_with('r') && name.find_first_not_of("0123456789abcdef", 1) == name.npos;
     if (name.starts_with("L2-") || is_bare_code) return Occurs::in_long_programs;
+    const std::optional<char> letter = topdown_letter_of(stem_of(event.canonical));
+    if (letter && kCommonLetters.find(*letter) != std::string_view::npos) return Occurs::in_long_programs;
     CounterSpec counter{};
     if (!encode_generic(name, counter)) return Occurs::perhaps_never;
     if (counter.type == PERF_TYPE_SOFTWARE) return Occurs::often_never;

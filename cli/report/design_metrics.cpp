@@ -194,6 +194,7 @@ std::vector<Metric> design_metrics(std::span<const ReportedEvent> events) {
     }
     if (!operations.empty()) {
         metrics.push_back(metric_over(kGflopsKey, "", "GFLOP/s", Metric::Kind::number, {&operations, 1}));
+        metrics.back().inputs.push_back({Metric::Input::From::elapsed});
         metrics.back().derive = [operations](const Figures& figures) {
             return gflops_of(operations, figures);
         };

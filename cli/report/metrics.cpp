@@ -80,9 +80,11 @@ void check_names(std::span<const MetricDefinition> metrics, std::span<const Repo
 
 std::vector<size_t> metrics_derived_from(std::span<const Metric> metrics, size_t event) {
     std::vector<size_t> found;
+    const auto is_it = [&](const Metric::Input& input) {
+        return input.from == From::event && input.event == event;
+    };
     for (size_t i = 0; i < metrics.size(); ++i) {
-        if (metrics[i].derive && std::ranges::count(metrics[i].inputs, event, &Metric::Input::event) != 0)
-            found.push_back(i);
+        if (metrics[i].derive && std::ranges::any_of(metrics[i].inputs, is_it)) found.push_back(i);
     }
     return found;
 }

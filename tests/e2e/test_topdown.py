@@ -1,9 +1,10 @@
 """`-e topdown`, `-e flops` and `-e cache` on each CPU that the model plays. See tests/steppmu/README.md."""
 
+import json
 from pathlib import Path
 
 import pytest
-from harness import build, run
+from harness import PERFREGION, build, run
 from machines import CYCLES_OF_A_ROUND, model, with_report
 from sysfs import describe_cpu, describe_hybrid, describe_pmu, listing
 
@@ -89,7 +90,8 @@ def test_one_group_gives_the_shares(cpu, opened):
 def test_a_hybrid_adds_up_the_slots_of_its_core_types(cpu, big, small):
     report = profile(describe_hybrid(cpu), "topdown", "slots", 20_000, options=MOVES)
     assert (groups(report, 4), groups(report, 10)) == ([codes(big)], [codes(small)])
-    check_shares(report)
+    # A move inside a marker leaves some of its cost in the counts.
+    check_shares(report, within=0.02)
 
 
 @pytest.mark.slow
@@ -101,10 +103,10 @@ def test_a_hybrid_that_stays_on_its_big_cores_has_shares():
 
 def test_the_table_names_each_regions_largest_share():
     text = " ".join(profile(describe_cpu(ZEN5), "topdown", "slots", ROUNDS).text().split())
-    assert '"adds" (71%) is mostly retiring' in text
-    assert '"guesses" (76%) is mostly bad speculation' in text
-    assert '"jumps" (73%) is mostly front-end bound' in text
-    assert '"misses" (72%) is mostly back-end bound' in text
+    assert 'In "adds" (71%) the largest share is retiring' in text
+    assert 'In "guesses" (76%) the largest share is bad speculation' in text
+    assert 'In "jumps" (73%) the largest share is front-end bound' in text
+    assert 'In "misses" (72%) the largest share is back-end bound' in text
 
 
 def test_instructions_give_way_to_a_stolen_counter():
@@ -250,3 +252,44 @@ def test_arm_takes_the_branches_that_its_kernel_lists():
     assert listing("--all", "--codes", "branches", env=env | {"PERFREGION_CPU": V2})["branches"].startswith(
         "4:0x21"
     )
+
+
+def test_a_gate_sees_a_share_move_and_passes_the_same_code():
+    def record(name, rounds):
+        """Saves "jumps" or "adds" as one region, as if the code had changed."""
+        report = profile(describe_cpu(ZEN5), "topdown", "slots", rounds)
+        report["regions"] = [report.region(name) | {"name": "work", "path": ["work"]}]
+        Path(f"{name}{rounds}.json").write_text(json.dumps(report))
+        return f"{name}{rounds}.json"
+
+    def status(old, new, share):
+        return run(PERFREGION, "diff", old, new, "--fail-above", f"{share}=5%").returncode
+
+    adds, more_adds, jumps = record("adds", ROUNDS), record("adds", 2 * ROUNDS), record("jumps", ROUNDS)
+    assert status(adds, jumps, "frontend_bound") == 1
+    assert [status(more_adds, adds, share) for share in SHARES] == [0] * 4
+
+
+def test_filtered_events_give_no_shares():
+    env = describe_cpu("GenuineIntel-6-be") | {"STEPPMU_CPU": "plain"}
+    report = profile(env, "topdown", "slots", 40_000)
+    assert "topdown_be_bound.all" in report.warnings("dead-counter")[0]
+    assert report.region("adds")["metrics"].get("bad_speculation") is None
+
+
+def test_event_tables_do_not_take_a_hybrids_own_events():
+    Path("tables").mkdir()
+    event = {"EventName": "TOPDOWN_BE_BOUND.ALL", "EventCode": "0x11", "Unit": "cpu_atom"}
+    Path("tables/pipeline.json").write_text(json.dumps([event]))
+    env = describe_hybrid(ALDER_LAKE) | {"PERFREGION_EVENT_TABLES": "tables"}
+    entries = listing("--all", "--codes", "topdown", env=env)
+    assert entries["cpu_atom/topdown_be_bound.all/"].startswith("10:0x74")
+
+
+def test_hot_samples_the_clock_where_the_regions_need_both_counters():
+    machine = model("auto", "--counters", 2)
+    command = machine.command(build("pipeline.c"), "slots", 100, events="instructions,cycles")
+    command.insert(command.index("run") + 1, "--hot")
+    report = with_report(run(*command, env=describe_cpu(V2))).report
+    assert list(report["hot"]) == ["cpu-clock"]
+    assert report.count("adds", "cycles")["status"] == "measured"

@@ -233,7 +233,8 @@ private:
             return Column{std::move(heading), described.name, false, priority, std::move(note)};
         };
         const bool occurs = any_row([&](const Figures& row) { return row.counts[event].value != 0; });
-        const bool is_like_time = !is_time && described.is_duration() && report_.events[kTimeEvent].available;
+        const bool is_like_time = !is_time && described.is_duration() &&
+                                  report_.events[kTimeEvent].available && !report_.all_threads;
         const bool only_feeds_metrics = !metrics_derived_from(report_.metrics, event).empty();
         const int usual = leads                ? mean
                           : only_feeds_metrics ? never
@@ -381,10 +382,13 @@ private:
                 },
                 Scope::totals);
         }
-        const std::string note = !metric.formula.empty()
-                                     ? fmt::format("{} is {}.", metric.key, metric.formula)
-                                 : metric.title == "MPKI" ? "MPKI is misses per thousand instructions."
-                                                          : "";
+        const bool has_threads = any_row([](const Figures& row) { return row.threads > 1; });
+        const std::string note =
+            !metric.formula.empty() ? fmt::format("{} is {}.", metric.key, metric.formula)
+            : metric.key == kGflopsKey && has_threads
+                ? "GFLOP/s is over the elapsed time: it takes the threads to have run at once."
+            : metric.title == "MPKI" ? "MPKI is misses per thousand instructions."
+                                     : "";
         add(
             Topic::metrics,
             {metric.title, metric.group, false,

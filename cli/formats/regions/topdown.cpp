@@ -23,12 +23,12 @@ struct Wording {
 
 // In the order of kTopDownShares.
 constexpr Wording kWordings[] = {
-    {"█", "mostly retiring", "the core is busy, so do less work. Run again with --hot-event instructions"},
-    {"▓", "mostly bad speculation",
+    {"█", "retiring", "the core is busy, so do less work. Run again with --hot-event instructions"},
+    {"▓", "bad speculation",
      "work is thrown away after mispredictions. Run again with -e branch, or --hot-event branch-misses"},
-    {"▒", "mostly front-end bound",
+    {"▒", "front-end bound",
      "the core waits for code. Run again with -e tlb,L1-icache-load-misses, or --hot-event iTLB-load-misses"},
-    {"░", "mostly back-end bound",
+    {"░", "back-end bound",
      "the core waits for data or for a busy unit. Run again with -e cache, or --hot-event cache-misses"},
 };
 
@@ -102,8 +102,8 @@ std::string topdown_sentence(const Report& report, const Figures& figures) {
     const std::optional<Shares> shares = shares_in(report, figures);
     if (!shares) return "";
     const size_t largest = largest_of(*shares);
-    return fmt::format("It is {} ({:.0f}%): {}.", kWordings[largest].finding, 100 * (*shares)[largest],
-                       kWordings[largest].advice);
+    return fmt::format("Its largest share is {} ({:.0f}%): {}.", kWordings[largest].finding,
+                       100 * (*shares)[largest], kWordings[largest].advice);
 }
 
 std::vector<std::string> topdown_notes(const Report& report, std::span<const Report::Region* const> regions) {
@@ -121,9 +121,9 @@ std::vector<std::string> topdown_notes(const Report& report, std::span<const Rep
     }
     std::vector<std::string> notes;
     for (const size_t largest : order) {
-        notes.push_back(fmt::format("{} {} {}: {}.", listed(names[largest], ", ", kMostNamedRegions),
-                                    names[largest].size() == 1 ? "is" : "are", kWordings[largest].finding,
-                                    kWordings[largest].advice));
+        notes.push_back(fmt::format("In {} the largest share is {}: {}.",
+                                    listed(names[largest], ", ", kMostNamedRegions),
+                                    kWordings[largest].finding, kWordings[largest].advice));
     }
     if (some_are_withheld)
         notes.emplace_back(

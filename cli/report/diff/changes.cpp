@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "cli/profile/saturating.hpp"
+
 namespace perfregion::diff {
 namespace {
 
@@ -57,6 +59,31 @@ Side side_of(const Report& report, const Figures& figures, Kind kind, std::optio
     return side;
 }
 
+// How far a derived metric moves when each of its counts moves by its own error. It has sums and differences,
+// so a count near 0 may be very uncertain and yet matter little.
+double error_of_derived(const Metric& metric, const Figures& figures) {
+    const std::optional<MetricValue> middle = metric.derive(figures);
+    double sum = 0;
+    for (const Metric::Input& input : metric.inputs) {
+        if (!middle || input.from != Metric::Input::From::event) continue;
+        const Count& count = figures.counts[input.event];
+        if (!count.value) continue;
+        const double of_runs =
+            2 * count.spread().value_or(0) / std::sqrt(std::max<size_t>(count.runs.size(), 1));
+        const double error = std::max(static_cast<double>(count.uncertainty.value_or(0)), of_runs);
+        Figures moved = figures;
+        moved.counts[input.event].runs.clear();
+        double furthest = 0;
+        for (const double value : {count.mean() - error, count.mean() + error}) {
+            moved.counts[input.event].value = at_least_zero(rounded(value));
+            if (const auto result = metric.derive(moved))
+                furthest = std::max(furthest, std::abs(result->value - middle->value));
+        }
+        sum += furthest;
+    }
+    return sum;
+}
+
 // To first order, the relative errors of the counts in a product or a ratio add up.
 Margin margin_of_metric(const Comparison& comparison, const Measure& measure, const RegionPair& pair,
                         double size) {
@@ -65,7 +92,12 @@ Margin margin_of_metric(const Comparison& comparison, const Measure& measure, co
     };
     const size_t side = formula_of(1).inputs.empty() ? 0 : 1;
     Margin margin;
+    for (const size_t each : {0, 1}) {
+        if (formula_of(each).derive)
+            margin.width += error_of_derived(formula_of(each), comparison.figures_of(pair, each));
+    }
     for (const Metric::Input& input : formula_of(side).inputs) {
+        if (formula_of(side).derive && input.from == Metric::Input::From::event) continue;
         for (size_t i = 0; i < pair.changes.size(); ++i) {
             const Measure& other = comparison.measures[i];
             const bool is_input =
