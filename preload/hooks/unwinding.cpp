@@ -1,5 +1,8 @@
 #include "preload/hooks/unwinding.hpp"
 
+#include <csignal>
+#include <optional>
+
 #include "common/arch/hooks/frames.hpp"
 #include "preload/bracket/thread.hpp"
 #include "preload/hooks/calls.hpp"
@@ -54,6 +57,50 @@ Frame frame_of(_Unwind_Context* context, const Unwinder* unwinder) {
     return {words[0], words[1]};
 }
 
+// Addresses further apart are taken to be on two stacks.
+constexpr uintptr_t kDeepestStack = uintptr_t{64} << 20;
+
+struct Span {
+    uintptr_t low;
+    uintptr_t high;
+
+    bool has(uintptr_t address) const { return address - low <= high - low; }
+};
+
+// The slot of the innermost open loop whose frame is there, or null.
+const Slot* loop_within(Thread& thread, Span frames) {
+    for (const Slot* slot = thread.tree.top; slot != thread.tree.root(); slot = slot->parent) {
+        if (slot->name->origin == Origin::loop && frames.has(open_call(*slot).place.stack)) return slot;
+    }
+    return nullptr;
+}
+
+void end_loops_within(Span frames) {
+    for (uint32_t ended = 0; ended < layout::kMaxDepth; ++ended) {
+        Thread* thread = admit_if_set_up();
+        if (thread == nullptr) return;
+        const Slot* slot = loop_within(*thread, frames);
+        if (slot == nullptr) return thread->open_gate();
+        end_left_call(*thread, *slot->name->hook, open_call(*slot).place.stack);
+    }
+}
+
+bool has_open_loop() {
+    Thread* thread = admit_if_set_up();
+    if (thread == nullptr) return false;
+    const bool has_one = loop_within(*thread, {0, UINTPTR_MAX}) != nullptr;
+    thread->open_gate();
+    return has_one;
+}
+
+std::optional<Span> signal_stack_in_use() {
+    stack_t alternate{};
+    sys::call(SYS_sigaltstack, nullptr, &alternate);
+    if ((alternate.ss_flags & SS_ONSTACK) == 0) return std::nullopt;
+    const auto low = reinterpret_cast<uintptr_t>(alternate.ss_sp);
+    return Span{low, low + alternate.ss_size};
+}
+
 }  // namespace
 
 void end_calls_at_forced_frame(const Unwinder& unwinder, _Unwind_Context* context) {
@@ -66,21 +113,13 @@ void end_calls_at_forced_frame(const Unwinder& unwinder, _Unwind_Context* contex
 }
 
 void end_loops_between(uintptr_t from, uintptr_t to) {
-    // Any further, it switches to another stack, and may come back.
-    constexpr uintptr_t kDeepestStack = uintptr_t{64} << 20;
-    if (to - from > kDeepestStack) return;
-    for (uint32_t ended = 0; ended < layout::kMaxDepth; ++ended) {
-        Thread* thread = admit_if_set_up();
-        if (thread == nullptr) return;
-
-        const auto is_left = [&](const Slot& slot) {
-            return slot.name->origin == Origin::loop && open_call(slot).place.stack - from <= to - from;
-        };
-        const Slot* slot = thread->tree.top;
-        while (slot != thread->tree.root() && !is_left(*slot)) slot = slot->parent;
-        if (slot == thread->tree.root()) return thread->open_gate();
-        end_left_call(*thread, *slot->name->hook, open_call(*slot).place.stack);
-    }
+    if (to - from <= kDeepestStack) return end_loops_within({from, to});
+    if (!has_open_loop()) return;
+    // It switches to another stack, and may come back, unless it leaves a signal handler's.
+    const std::optional<Span> handlers = signal_stack_in_use();
+    if (!handlers) return;
+    end_loops_within(*handlers);
+    end_loops_within({to - kDeepestStack, to});
 }
 
 // The personality routine of the stubs.

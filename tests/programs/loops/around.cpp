@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <ucontext.h>
 
+#include <csignal>
 #include <cstring>
 #include <stdexcept>
 #include <string_view>
@@ -61,6 +62,16 @@ KEPT void later_and_deeper() {
     room[1] = room[0];
 }
 
+KEPT void jump_from_a_signal_stack() {
+    static char room[1 << 16];
+    const stack_t stack{room, 0, sizeof room};
+    struct sigaction action {};
+    action.sa_handler = [](int) { longjmp(recovery, 1); };
+    action.sa_flags = SA_ONSTACK;
+    CHECK(sigaltstack(&stack, nullptr) == 0 && sigaction(SIGUSR1, &action, nullptr) == 0);
+    body = [] { raise(SIGUSR1); };
+}
+
 KEPT void jumps_within_its_frame() {
     if (setjmp(recovery) == 0) {
         for (static int i = 0; i < three; ++i) { /* same frame */
@@ -111,6 +122,7 @@ int main(int argc, char** argv) {
         std::thread(repeat).join();
     } else if (scenario.starts_with("longjmp")) {
         body = [] { longjmp(recovery, 1); };
+        if (scenario == "longjmp-from-handler") jump_from_a_signal_stack();
         if (scenario == "longjmp-within") return jumps_within_its_frame(), 0;
         if (setjmp(recovery) == 0) repeat();
         scenario == "longjmp-deeper" ? later_and_deeper() : marked("later");
