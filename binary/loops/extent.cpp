@@ -21,6 +21,7 @@ public:
             if (position.file == name_.file) lines_.insert(position.line);
             (graph[id].decides() ? test_positions_ : positions_).insert(position);
         }
+        find_outer_cycles();
     }
 
     std::vector<Extent> find() const {
@@ -39,6 +40,8 @@ public:
             }
             Extent extent{extent_around(is_one_run ? in_members_ : members[i], other_runs), members[i][0],
                           family_.is_unrolled && family_.may_repeat};
+            // A machine loop around it may hold several trips of the source's.
+            extent.has_twin = !family_.parent && !family_.may_repeat && ranks[i] != 0;
             for (size_t j = 0; j < members.size(); ++j)
                 is_done[j] = is_done[j] || (ranks[j] == ranks[i] && extent.nodes.has(members[j][0]));
             if (!family_.is_unrolled || (repeats_work(extent.nodes) && !meets_sibling(extent.nodes)))
@@ -72,8 +75,23 @@ private:
         });
     }
 
+    // Where jumps were threaded, a loop around it may have a cycle that passes only its test for no trips.
+    void find_outer_cycles() {
+        const auto decides_for_it = [&](NodeId id) { return graph_[id].decides() && is_own(id); };
+        const auto decides_for_another = [&](NodeId id) { return graph_[id].decides() && is_foreign(id); };
+        for (const MachineLoop& cycle : nest_.loops) {
+            if (cycle.nodes.overlaps(in_members_)) continue;
+            if (std::ranges::any_of(cycle.nodes, decides_for_it) &&
+                std::ranges::any_of(cycle.own, decides_for_another))
+                outer_cycles_.push_back(&cycle);
+        }
+    }
+
     // An edge to the header of a loop around it begins another iteration of that loop.
     bool stays_in_iteration(const Edge& edge) const {
+        for (const MachineLoop* cycle : outer_cycles_) {
+            if (edge.to == cycle->header && cycle->nodes.has(edge.from)) return false;
+        }
         for (auto outer = family_.parent; outer; outer = nest_.loops[*outer].parent) {
             if (edge.to == nest_.loops[*outer].header)
                 return in_members_.has(edge.from) && in_members_.has(edge.to);
@@ -233,12 +251,24 @@ private:
         return without_shared_ends(later);
     }
 
+    // Each trip of such a cycle would leave the run. Tests are no loss to it, but an iteration would be.
+    NodeSet without_outer_cycles(const NodeSet& nodes) const {
+        const auto is_in_one = [&](NodeId id) {
+            return std::ranges::any_of(outer_cycles_,
+                                       [&](const MachineLoop* cycle) { return cycle->nodes.has(id); });
+        };
+        const NodeSet shared = nodes.those(is_in_one);
+        const auto works = [&](NodeId id) { return graph_[id].is_call() || is_work_of_iteration(id); };
+        if (shared.size() == 0 || std::ranges::any_of(shared, works)) return nodes;
+        return nodes.those([&](NodeId id) { return !shared.has(id); });
+    }
+
     NodeSet extent_around(const NodeSet& start, const NodeSet& other_runs) const {
         const Surroundings near = surroundings_of(start, other_runs);
         NodeSet nodes = without_shared_ends(between(near.anchors, &near.all));
         const auto is_here = [&](const NodeSet& member) { return nodes.has(member[0]); };
         if (!family_.is_unrolled && std::ranges::count_if(family_.members, is_here) == 1)
-            nodes = without_guard(nodes, start);
+            nodes = without_outer_cycles(without_guard(nodes, start));
         // Or a run could leave and come back, and count twice.
         return between(nodes, nullptr);
     }
@@ -276,7 +306,7 @@ private:
             const bool is_alone = std::ranges::count(ranks, ranks[member - family_.members.begin()]) == 1;
             const bool has_loose_work = std::ranges::any_of(
                 extent.nodes, [&](NodeId id) { return !in_members_.has(id) && is_work_of_iteration(id); });
-            changed[i] = {*member, extent.header, !is_alone || has_loose_work};
+            changed[i] = {*member, extent.header, !is_alone || has_loose_work, extent.has_twin};
         }
         for (size_t i = 0; i < extents.size(); ++i) {
             if (changed[i]) extents[i] = std::move(*changed[i]);
@@ -289,6 +319,7 @@ private:
     const Family& family_;
     const LoopName& name_;
     NodeSet in_members_;
+    std::vector<const MachineLoop*> outer_cycles_;  // that hold no member
     // Of the members' instructions.
     std::set<uint32_t> lines_;
     std::set<Position> positions_;

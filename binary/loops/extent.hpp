@@ -19,6 +19,7 @@ struct Extent {
     NodeSet nodes;
     NodeId header;
     bool is_doubtful = false;  // its runs cannot be told from those of the copy beside it
+    bool has_twin = false;  // a copy just like it may come first, and the source shows no loop to repeat it
 };
 
 std::vector<Extent> extents_of(const FlowGraph& graph, const CodeMap& map, const Nest& nest,

@@ -94,6 +94,7 @@ void add_copies(FunctionLoops& function, const std::vector<LoopName>& names, Fam
         if (family.is_unrolled && std::ranges::any_of(function.loops, is_known)) continue;
         const char* doubt =
             extent.is_doubtful ? "the loop around it was unrolled, and its runs cannot be told apart" : "";
+        if (extent.has_twin) doubt = "the compiler has made two copies of it, and one run may pass both";
 
         function.loops.push_back(
             {family.name, extent.header, std::move(extent.nodes), std::nullopt, "", doubt});

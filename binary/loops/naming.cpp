@@ -1,5 +1,7 @@
 #include "binary/loops/naming.hpp"
 
+#include "binary/code/x86_64.hpp"
+
 namespace perfregion::binary {
 namespace {
 
@@ -18,20 +20,46 @@ NodeSet deciding_nodes(const FlowGraph& graph, const CodeMap& map, const Machine
     return nodes.size() != 0 ? nodes : placed;
 }
 
+// It has no line of its own, and so takes that of whatever lies before it.
+bool is_spill(const Node& node) {
+    const auto is_on_stack = [](const Effect::Operand& operand) {
+        return operand.kind == Effect::Operand::in_memory && operand.base == x86_64::kStackPointer &&
+               operand.index == Effect::kNoRegister;
+    };
+    const Effect& effect = node.effect;
+    return node.flow == Flow::next && is_on_stack(effect.first) &&
+           effect.second.kind != Effect::Operand::constant;
+}
+
+// GCC gives a coroutine's first line to each use of its variables.
+bool has_opening_line(const FlowGraph& graph, const CodeMap& map, NodeId id) {
+    const Position& opening = map.spots[graph.entry].position;
+    if (opening.line == 0 || !opening.file->statements || map.spots[id].position != opening) return false;
+    return statement_meant(*opening.file, opening.line) == nullptr;
+}
+
+// How far an instruction's line can be trusted.
+int weight_of(const FlowGraph& graph, const CodeMap& map, NodeId id) {
+    const Node& node = graph[id];
+    if (node.decides() || node.is_call()) return 6;
+    if (node.effect.is_trivial() || node.flow == Flow::jump || has_opening_line(graph, map, id)) return 0;
+    return node.effect.accesses_memory ? 3 : 1;
+}
+
 // Whether the loop's instructions are all of one kind, but for a few that the compiler may have misplaced.
 template <class Test>
 bool mostly(const FlowGraph& graph, const CodeMap& map, const MachineLoop& loop, Test belongs) {
-    // How far each one's line can be trusted.
-    const auto weight_of = [](const Node& node) {
-        if (node.decides() || node.is_call()) return 6;
-        return node.effect.accesses_memory ? 3 : node.effect.is_trivial() || node.flow == Flow::jump ? 0 : 1;
-    };
     int total = 0;
     int strays = 0;
     for (const NodeId id : loop.nodes) {
         if (map.spots[id].position.line == 0) continue;
-        total += weight_of(graph[id]);
-        strays += belongs(id) ? 0 : weight_of(graph[id]);
+        const int weight = weight_of(graph, map, id);
+        if (belongs(id)) {
+            total += weight;
+        } else if (!is_spill(graph[id])) {
+            total += weight;
+            strays += weight;
+        }
     }
     return strays * 4 <= total && strays <= 3 + total / 16;
 }

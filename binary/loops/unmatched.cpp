@@ -60,6 +60,22 @@ std::string explain_address(ObjectLoops& loops, uint64_t address) {
                        nearest_clause(nearest));
 }
 
+// One that has no name, but decides on the lines of that statement's condition.
+std::optional<LoopCopy> nameless_loop_of(const Function& function, const FunctionLoops& found,
+                                         const SourceFile& file, const LoopStatement& statement) {
+    const auto tests_condition = [&](NodeId id) {
+        const Position& position = found.map.spots[id].position;
+        return found.graph[id].decides() && position.file == &file && statement.condition.has(position.line);
+    };
+    for (size_t i = found.loops.size(); i-- > 0;) {
+        const Loop& loop = found.loops[i];
+        if (std::ranges::none_of(loop.nodes, tests_condition)) continue;
+        if (loop.name.line == 0) return LoopCopy{function, &found, i};
+        break;
+    }
+    return std::nullopt;
+}
+
 std::string explain_line(ObjectLoops& loops, const LoopPattern& pattern) {
     constexpr size_t kMostFunctions = 64;
     const auto& [path, all_rows] = *loops.rows_for(pattern).begin();
@@ -71,6 +87,8 @@ std::string explain_line(ObjectLoops& loops, const LoopPattern& pattern) {
     std::set<uint64_t> seen;
     std::set<std::pair<uint64_t, std::string>> nearest;
     std::string doubt;
+    const LoopStatement* statement = statement_meant(file, pattern.line());
+    std::optional<LoopCopy> nameless;
     for (const ObjectLoops::Row& row : rows) {
         const bool has_enough =
             nearest.size() >= kMostOffered &&
@@ -80,6 +98,8 @@ std::string explain_line(ObjectLoops& loops, const LoopPattern& pattern) {
         if (!function || !seen.insert(function->address).second) continue;
         const FunctionLoops& found = loops.of(*function);
         if (row.line == pattern.line() && doubt.empty()) doubt = found.graph.doubt;
+        if (statement != nullptr && !nameless)
+            nameless = nameless_loop_of(*function, found, file, *statement);
         for (const Loop& loop : found.loops) {
             if (loop.name.file == &file)
                 nearest.emplace(distance(loop.name.line, pattern.line()),
@@ -90,8 +110,11 @@ std::string explain_line(ObjectLoops& loops, const LoopPattern& pattern) {
         return fmt::format(
             "no loop can be seen there, as {}; measure its function with -f, or its iterations with --lap",
             doubt);
+    if (nameless)
+        return fmt::format("its condition is tested in the loop at {}, which has code of other lines too",
+                           name_of_address(loops.object(), nameless->address()));
     std::string cause = "there is none on that line, or it was optimised away";
-    if (const LoopStatement* statement = statement_meant(file, pattern.line())) {
+    if (statement != nullptr) {
         cause = fmt::format(
             "the loop on line {} was optimised away: it was unrolled, removed, made a call such as memset, "
             "or merged with the loop around it",

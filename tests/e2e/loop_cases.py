@@ -40,7 +40,7 @@ def true_runs(source):
         )
     counting = Path("counting" + Path(source).suffix).resolve()
     counting.write_text(COUNTERS + "\n".join(lines))
-    rows = [map(int, row.split()) for row in succeed(build(counting, "-O0", "-w")).stderr.splitlines()]
+    rows = [map(int, row.split()) for row in succeed(build(counting, "-O0", "-w", "-lm")).stderr.splitlines()]
     return {line: range(least, most + 1) for line, least, most in rows}
 
 

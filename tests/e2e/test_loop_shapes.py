@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 from harness import PERFREGION, run, succeed
-from loop_cases import built, calls_by_name, true_runs
+from loop_cases import built, calls_by_name, loop_at, true_runs
 from machines import RECORDING, host, with_report
 
 SOURCES = ["loops/shapes.c", "loops/shapes.cpp"]
+MISLEADING = "loops/misleading.c"
 BUILDS = [(compiler, level) for compiler in ("gcc", "clang") for level in ("-O0", "-O2", "-O3")]
 
 
@@ -54,6 +55,36 @@ def test_output_and_calls(compiler, level):
 )
 def test_other_options(compiler, flags):
     check_share({source: shapes(source, *flags.split(), compiler=compiler) for source in SOURCES}, 0.85)
+
+
+@pytest.mark.parametrize(
+    ("compiler", "level"),
+    [
+        ("gcc", "-O2"),
+        ("gcc", "-Os"),
+        ("clang", "-O2"),
+        pytest.param("gcc", "-O0", marks=pytest.mark.slow),
+        pytest.param("gcc", "-O3", marks=pytest.mark.slow),
+    ],
+)
+def test_a_loop_that_misleads_is_right_or_refused(compiler, level):
+    _, wrong, right = probe_all(MISLEADING, shapes(MISLEADING, level, "-lm", compiler=compiler))
+    assert not wrong
+    assert right >= 4
+
+
+def test_what_only_seems_to_mislead_is_counted():
+    runs = {"comment": 1, "roots": 1, "bodies": 5}
+    expected = {loop_at(MISLEADING, comment): calls for comment, calls in runs.items()}
+    program = shapes(MISLEADING, "-O2", "-lm")
+    report = host("mapped").profile(program, events="time", settings={"loop": list(expected)}).report
+    assert calls_by_name(report) == {f"loop:{name}": calls for name, calls in expected.items()}
+
+
+def test_a_loop_that_has_no_name_is_offered_by_its_address():
+    program = shapes(MISLEADING, "-O2", "-lm", compiler="clang")
+    report = host("mapped").profile(program, settings={"loop": loop_at(MISLEADING, "comment")}).report
+    assert "its condition is tested in the loop at 0x" in report.warnings("no-match")[0]
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])

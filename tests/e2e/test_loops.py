@@ -133,6 +133,12 @@ def test_regions_after_longjmp(scenario, later):
     assert (report.region(REPEAT)["calls"], report.count(REPEAT, "page-faults")["value"]) == (2, 3)
 
 
+def test_longjmp_from_a_signal_stack_finishes_the_call():
+    report = around("longjmp-from-handler")
+    assert report.paths == {(REPEAT,), ("later",)}
+    assert (report.region(REPEAT)["calls"], report.region(REPEAT)["unfinished"]) == (2, 0)
+
+
 def test_longjmp_within_the_loops_own_frame():
     report = around("longjmp-within", loops=["same frame"])
     assert {(*region["path"], region["calls"]) for region in report["regions"]} == {
@@ -144,6 +150,14 @@ def test_longjmp_within_the_loops_own_frame():
 @pytest.mark.parametrize("scenario", ["backtrace", "forks", "fiber"])
 def test_the_program_notices_nothing(scenario):
     assert around(scenario).region(REPEAT)["calls"] == 1
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_a_coroutine_ends_the_call_when_it_suspends(level):
+    source = "loops/coroutine.cpp"
+    outer, inner = (loop_at(source, comment) for comment in ("yields", "between yields"))
+    report = MAPPED.profile(built(source, "-std=c++20", level), settings={"loop": [outer, inner]}).report
+    assert calls_by_name(report) == {f"loop:{outer}": 11, f"loop:{inner}": 10}
 
 
 def test_callers_are_those_of_the_function():
