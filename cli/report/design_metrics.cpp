@@ -148,7 +148,8 @@ void add_slot_formulas(const TopDown& topdown, const std::map<std::string_view, 
 std::optional<MetricValue> topdown_share(const SlotFormulas& all, size_t index, const Figures& figures) {
     const std::optional<MetricValue> share = quotient_of(all[index], all[kSlots], figures);
     const bool counters_work = amounts_of(all[kRetired], figures).value_or(Amounts{}).value != 0;
-    if (!share || !counters_work) return std::nullopt;
+    const auto is_known = [&](const Formulas& formulas) { return amounts_of(formulas, figures).has_value(); };
+    if (!share || !counters_work || !std::ranges::all_of(all, is_known)) return std::nullopt;
     const Verdict worst = share->status == Status::estimated ? Verdict::noisy : Verdict::good;
     return share->verdict <= worst ? share : std::nullopt;
 }

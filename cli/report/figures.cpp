@@ -52,7 +52,8 @@ void add_count(Count& sum, const Count& more, double weight) {
 // `covered` of the `calls` that are left were counted.
 void set_later_coverage(Count& count, double covered, double calls) {
     // A single call may have run on several core types.
-    const bool none_was_counted = count.misses_a_core_type ? count.value == 0 : covered < 0.5;
+    const bool none_was_counted =
+        count.misses_a_core_type ? count.value == 0 && covered < 0.01 : covered < 0.5;
     if (calls == 0 || (count.status == Status::partial && none_was_counted)) {
         count = {};
         count.reason = calls == 0 ? kNoFinishedCall : "none of the later calls was counted";

@@ -272,7 +272,7 @@ def test_a_gate_sees_a_share_move_and_passes_the_same_code():
 
 def test_filtered_events_give_no_shares():
     env = describe_cpu("GenuineIntel-6-be") | {"STEPPMU_CPU": "plain"}
-    report = profile(env, "topdown", "slots", 40_000)
+    report = profile(env, "topdown", "slots", 100_000)
     assert "topdown_be_bound.all" in report.warnings("dead-counter")[0]
     assert report.region("adds")["metrics"].get("bad_speculation") is None
 
