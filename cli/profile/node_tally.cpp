@@ -12,6 +12,10 @@ namespace {
 // A bucket that wraps loses 2^32 calls. A process that is running or was killed is off by only a few.
 constexpr uint64_t kWrappedShortfall = uint64_t{1} << 31;
 
+// Under --all-threads most of what is subtracted was measured, and grows with the number of threads. So does
+// the harm to the caches, which is not subtracted.
+constexpr double kDoubtOfTeamReads = 0.25;
+
 // Recursive calls carry counts of their own only while the call around them has not ended.
 uint64_t outer_calls_of(const recorded::Node& node) {
     const bool stand_alone = node.inner_calls == node.calls && node.columns[layout::kTimeColumn].raw != 0;
@@ -84,6 +88,8 @@ double correction_uncertainty(const EventSource& source, const NodeInContext& co
         for (const Calls some : nested) add_to(markers, some.measured);
         sum += team_allowance(source.nature, markers);
     }
+    if (context.counts_all_threads && source.nature == layout::Nature::duration)
+        sum += unit * kDoubtOfTeamReads * static_cast<double>(context.node.columns[source.column].cost);
     return sum;
 }
 

@@ -118,6 +118,7 @@ struct ByTerms {
     [[gnu::always_inline]] static void resume(Thread&) {}
 };
 
+template <bool OfTeam>
 struct BySnapshots {
     [[gnu::always_inline]] static void note_spent(Thread& thread, Call& call) {
         perfregion::note_spent(thread, marker_costs(thread), call);
@@ -128,8 +129,10 @@ struct BySnapshots {
     [[gnu::always_inline]] static bool works(const Thread& thread, Call& call) {
         const Counters& counters = thread.counters;
         const uint64_t* now = thread.ledger.now;
-        const uint64_t irregular = counters.off_cpu(call.start(), now).switches |
-                                   (thread.shape->ran(call.start(), now) & thread.ledger.foreign);
+        const OffCpu off =
+            OfTeam ? counters.off_cpu_in_team(call.start(), now) : counters.off_cpu(call.start(), now);
+        const uint64_t irregular =
+            off.switches | (thread.shape->ran(call.start(), now) & thread.ledger.foreign);
         return counters.working() && counters.were_on(call.start(), now) && irregular == 0;
     }
 
@@ -142,8 +145,9 @@ struct BySnapshots {
         uint64_t* raw = thread.ledger.spare;
         shape.growth(slot.call.start(), thread.ledger.now, raw);
         for (uint32_t c = 0; c < shape.columns; ++c) {
-            update.add_column(c, slot.buckets, raw[c], charge_pair(thread.ledger, costs, c, spent_before[c]),
-                              keep);
+            uint64_t cost = charge_pair(thread.ledger, costs, c, spent_before[c]);
+            if constexpr (OfTeam) cost += shape.cost_of_team_reads(slot.call.start(), thread.ledger.now, c);
+            update.add_column(c, slot.buckets, raw[c], cost, keep);
         }
         for (uint32_t g = 0; g < shape.groups; ++g) {
             const layout::GroupTotal times = shape.times(slot.call.start(), thread.ledger.now, g);
@@ -162,7 +166,7 @@ struct BySnapshots {
 };
 
 // The slow path notes a call that overlaps another thread's.
-struct ByTeamSnapshots : BySnapshots {
+struct ByTeamSnapshots : BySnapshots<true> {
     [[gnu::always_inline]] static bool works(const Thread& thread, Call& call) {
         return BySnapshots::works(thread, call) &&
                !thread.shape->others_ran_markers(call.start(), thread.ledger.now);
@@ -208,7 +212,7 @@ struct PageReader {
 
 struct SystemCallReader {
     static constexpr Gate kGate = kGeneralGate;
-    using Sums = BySnapshots;
+    using Sums = BySnapshots<false>;
 
     [[gnu::always_inline]] static bool start(Thread& thread, Call& call) {
         thread.counters.start(call.start());

@@ -35,7 +35,8 @@ void scale_for_multiplexing(Thread& thread, const uint64_t* from, const uint64_t
 
 void excuse_time_off_cpu(Thread& thread, const uint64_t* from, const uint64_t* to) {
     // By system calls, a pause's time has its own two reads in it, and its time on the CPU has not.
-    const OffCpu off = thread.counters.off_cpu(from, to);
+    const OffCpu off = thread.shape->plan->all_threads ? thread.counters.off_cpu_in_team(from, to)
+                                                       : thread.counters.off_cpu(from, to);
     if (off.switches == 0 || (!thread.counters.by_page() && off.nanoseconds < kTwoReads)) return;
     Ledger& ledger = thread.ledger;
     ledger.incidents.in_pauses.switches += off.switches;
@@ -56,6 +57,7 @@ void charge_pause(Thread& thread, uint64_t* end, uint64_t* charged) {
     } else {
         if (shape.plan->all_threads) {
             own_growth(thread, ledger.paused_at, end, charged);
+            leave_out_team_reads(shape, ledger.paused_at, end, charged);
         } else if (shape.plan->turns > 1) {
             scale_for_multiplexing(thread, ledger.paused_at, end, charged);
         }
@@ -94,6 +96,12 @@ void own_growth(Thread& thread, const uint64_t* from, const uint64_t* to, uint64
         if (thread.counters.counts_alone()) calibrated = of_process[c];
         by_column[c] = (exact >> c & 1) != 0 ? of_process[c] : calibrated;
     }
+}
+
+void leave_out_team_reads(const Shape& shape, const uint64_t* from, const uint64_t* to, uint64_t* by_column) {
+    by_column[layout::kTimeColumn] -= shape.team_reads_growth(from, to, team_reads::kTicksAtTime);
+    const uint64_t on_cpu = shape.team_reads_growth(from, to, team_reads::kCpuAtOwnPart);
+    for (uint32_t c = 1; c < shape.columns; ++c) by_column[c] -= on_cpu * (shape.clock_columns >> c & 1);
 }
 
 void adopt_snapshot(Thread& thread, uint64_t* snapshot) {

@@ -11,6 +11,8 @@ void settle(Thread& thread);
 // Under --all-threads: what the thread itself added to each column while it did work of ours. The other
 // threads did the program's meanwhile.
 void own_growth(Thread& thread, const uint64_t* from, const uint64_t* to, uint64_t* by_column);
+// Of such a growth, before it is added to `spent`: calls and totals take off those reads by themselves.
+void leave_out_team_reads(const Shape& shape, const uint64_t* from, const uint64_t* to, uint64_t* by_column);
 
 // View::adopt(), with its consequences for the ledger.
 void adopt_snapshot(Thread& thread, uint64_t* snapshot);

@@ -1,6 +1,7 @@
 // One thread's counters, and how to read them with system calls. view.hpp has the way without.
 #pragma once
 #include <cstdint>
+#include <span>
 
 #include "preload/counters/clock.hpp"
 #include "preload/counters/pages.hpp"
@@ -63,6 +64,18 @@ public:
             by_page_ ? excess(growth(word::kSwitches), excused.switches) : (gap > wall / kDrift ? 1 : 0);
         return {switches, gap * (switches != 0 ? 1 : 0)};
     }
+    // The same under --all-threads. The reads of the team are taken out of both clocks, with any wait in
+    // them.
+    [[gnu::always_inline]] OffCpu off_cpu_in_team(const uint64_t* from, const uint64_t* to,
+                                                  OffCpu excused = {}) const {
+        const uint64_t ticks = shape_->team_reads_growth(from, to, team_reads::kTicksAtTime);
+        excused.nanoseconds += clock_->to_nanoseconds(ticks);
+        excused.nanoseconds -= shape_->team_reads_growth(from, to, team_reads::kCpuAtOwnPart);
+        return off_cpu(from, to, excused);
+    }
+    // Of all this thread's reads of the team so far.
+    uint64_t ticks_in_team_reads() const { return ticks_in_team_reads_; }
+    uint64_t cpu_in_team_reads() const { return cpu_in_team_reads_; }
     // False once the program has closed the descriptors, and only the hardware's pages are left.
     bool tell_time_on_cpu() const { return working() && shape_->timer_groups != 0 && !only_pages_left_; }
 
@@ -102,7 +115,8 @@ private:
     void read_group(uint32_t group, uint64_t* snapshot);
     void read_groups(const uint8_t* order, uint64_t* snapshot);
     void read_own_part(uint64_t* snapshot);
-    void read_team(const uint8_t* order, uint64_t* snapshot);
+    void read_team(const uint8_t* order, uint32_t before_clocks, uint64_t* snapshot);
+    void read_team_groups(std::span<const uint8_t> groups, uint64_t* snapshot);
     void start_specially(uint64_t* snapshot);
     void stop_specially(uint64_t* snapshot);
     void switch_groups(const uint8_t* order, bool on);
@@ -124,6 +138,8 @@ private:
     bool counts_alone_;
     uint32_t team_generation_;
     const Team* team_;  // with one, `groups_` are those of the own part: see shape.hpp
+    uint64_t ticks_in_team_reads_;
+    uint64_t cpu_in_team_reads_;
     Pages pages_;
     struct Group {
         uint32_t requests[2];    // to switch it off, and on

@@ -76,10 +76,25 @@ void Counters::read_own_part(uint64_t* snapshot) {
     }
     for (uint32_t g = shape_->plan->hardware_groups; g < shape_->groups; ++g) read_group(g, own);
     snapshot[shape_->others_markers_at()] = overlap::markers_of_other_threads();
+    snapshot[shape_->team_reads_at() + team_reads::kCpuAtOwnPart] = cpu_in_team_reads_;
 }
 
-void Counters::read_team(const uint8_t* order, uint64_t* snapshot) {
-    if (!team_->read(order, snapshot, team_generation_)) state_ = State::closed;
+void Counters::read_team_groups(std::span<const uint8_t> groups, uint64_t* snapshot) {
+    if (groups.empty()) return;
+    const uint64_t ticks_before = clock_->ticks();
+    const uint64_t cpu_before = clock::nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    if (!team_->read_some(groups, snapshot, team_generation_)) state_ = State::closed;
+    cpu_in_team_reads_ += excess(clock::nanoseconds(CLOCK_THREAD_CPUTIME_ID), cpu_before);
+    ticks_in_team_reads_ += excess(clock_->ticks(), ticks_before);
+}
+
+// The kernel reads the oldest thread first. So this one's clocks are taken to be read as their read begins;
+// the time for any older thread is about the same at both ends of a call.
+void Counters::read_team(const uint8_t* order, uint32_t before_clocks, uint64_t* snapshot) {
+    const std::span groups(order, shape_->groups);
+    read_team_groups(groups.first(before_clocks), snapshot);
+    snapshot[shape_->team_reads_at() + team_reads::kCpuAtClocks] = cpu_in_team_reads_;
+    read_team_groups(groups.subspan(before_clocks), snapshot);
 }
 
 [[gnu::noinline]] void Counters::switch_groups(const uint8_t* order, bool on) {
@@ -115,12 +130,14 @@ void Counters::switch_off(uint64_t* snapshot) {
 [[gnu::noinline]] void Counters::start_specially(uint64_t* snapshot) {
     if (toggled_) return switch_on(snapshot);
     read_own_part(snapshot);
-    read_team(shape_->at_start, snapshot);
+    read_team(shape_->at_start, shape_->before_clocks_at_start, snapshot);
+    snapshot[shape_->team_reads_at() + team_reads::kTicksAtTime] = ticks_in_team_reads_;
 }
 
 [[gnu::noinline]] void Counters::stop_specially(uint64_t* snapshot) {
     if (!toggled_) {
-        read_team(shape_->at_stop, snapshot);
+        snapshot[shape_->team_reads_at() + team_reads::kTicksAtTime] = ticks_in_team_reads_;
+        read_team(shape_->at_stop, shape_->before_clocks_at_stop, snapshot);
         return read_own_part(snapshot);
     }
     if (switched_on_) off_since_ = snapshot[word::kTime];

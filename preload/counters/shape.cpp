@@ -1,8 +1,18 @@
 #include "preload/counters/shape.hpp"
 
+#include <span>
+
 #include "preload/counters/clock.hpp"
 
 namespace perfregion {
+namespace {
+
+bool is_clock(const CounterSpec& counter) {
+    if (counter.type != PERF_TYPE_SOFTWARE) return false;
+    return counter.config == PERF_COUNT_SW_TASK_CLOCK || counter.config == PERF_COUNT_SW_CPU_CLOCK;
+}
+
+}  // namespace
 
 void Shape::describe(const CounterPlan& from) {
     plan = &from;
@@ -46,12 +56,26 @@ void Shape::describe_core_types() {
 
 void Shape::add_own_part() {
     own_part_at = words;
-    words = others_markers_at() + 1;
+    words = team_reads_at() + team_reads::kWords;
     timer_groups = std::min(timer_groups, 1U);
     timer_at[0] += own_part_at;
     // What ran no longer tells where this thread is, so one calibration serves all core types.
     std::fill_n(groups_on, kMaxCoreTypes, 0);
     groups_on[0] = hardware;
+    find_clocks();
+}
+
+void Shape::find_clocks() {
+    for (uint32_t g = plan->hardware_groups; g < groups; ++g) {
+        const GroupPlan& group = plan->groups[g];
+        if (group.source != Source::software) continue;
+        for (const CounterSpec& counter : std::span(group.counters, group.size)) {
+            if (!is_clock(counter)) continue;
+            clock_columns |= 1UL << counter.column;
+            before_clocks_at_start = groups - 1 - g;
+            before_clocks_at_stop = g;
+        }
+    }
 }
 
 void Shape::write_totals(const uint64_t* from, const uint64_t* to, const uint64_t* left_out,

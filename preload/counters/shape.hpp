@@ -3,7 +3,8 @@
 //
 // Under --all-threads those are the counts of the process. The same words follow once more for the thread's
 // own part, and then the number of markers that other threads have run. The hardware would need twice the
-// counters for that, so in the own part it has only the thread's time on a CPU.
+// counters for that, so in the own part it has only the thread's time on a CPU. Last come the words of
+// `team_reads`.
 #pragma once
 #include <algorithm>
 #include <cstdint>
@@ -25,6 +26,15 @@ inline constexpr uint32_t kRunning = 2;
 inline constexpr uint32_t kValues = 3;
 }  // namespace word
 
+// The kernel visits every thread to read the team, so that cost is measured. These are a thread's running
+// totals of it, each as it stood when another part of the snapshot was taken.
+namespace team_reads {
+inline constexpr uint32_t kTicksAtTime = 0;
+inline constexpr uint32_t kCpuAtClocks = 1;  // nanoseconds, at the team's task-clock and cpu-clock
+inline constexpr uint32_t kCpuAtOwnPart = 2;
+inline constexpr uint32_t kWords = 3;
+}  // namespace team_reads
+
 // A bit for each group.
 using GroupSet = uint64_t;
 // In a set of running groups, this stands for no hardware group being among them.
@@ -41,7 +51,7 @@ inline bool has_turn(const GroupPlan& group, uint32_t turn) {
 struct Shape {
     static constexpr uint32_t kMaxWordsOfPart =
         word::kFirstGroup + layout::kMaxGroups * (word::kValues + kMaxGroupSize);
-    static constexpr uint32_t kMaxWords = 2 * kMaxWordsOfPart + 1;
+    static constexpr uint32_t kMaxWords = 2 * kMaxWordsOfPart + 1 + team_reads::kWords;
 
     const CounterPlan* plan;
     uint32_t words;
@@ -65,6 +75,10 @@ struct Shape {
     uint8_t at_stop[layout::kMaxGroups];
     uint32_t timer_at[layout::kMaxGroups];
     uint32_t own_part_at;  // 0 without --all-threads
+    // With it: the columns of task-clock and cpu-clock, and how many groups are read before theirs.
+    uint64_t clock_columns;
+    uint32_t before_clocks_at_start;
+    uint32_t before_clocks_at_stop;
 
     void describe(const CounterPlan& from);
 
@@ -75,10 +89,21 @@ struct Shape {
     void write_totals(const uint64_t* from, const uint64_t* to, const uint64_t* left_out,
                       uint64_t* totals) const;
 
-    // These two are for --all-threads.
+    // These five are for --all-threads.
     uint32_t others_markers_at() const { return 2 * own_part_at; }
     bool others_ran_markers(const uint64_t* from, const uint64_t* to) const {
         return from[others_markers_at()] != to[others_markers_at()];
+    }
+    uint32_t team_reads_at() const { return others_markers_at() + 1; }
+    [[gnu::always_inline]] uint64_t team_reads_growth(const uint64_t* from, const uint64_t* to,
+                                                      uint32_t word) const {
+        return to[team_reads_at() + word] - from[team_reads_at() + word];
+    }
+    // What this thread's reads of the team have added to a column's growth.
+    [[gnu::always_inline]] uint64_t cost_of_team_reads(const uint64_t* from, const uint64_t* to,
+                                                       uint32_t column) const {
+        if (column == layout::kTimeColumn) return team_reads_growth(from, to, team_reads::kTicksAtTime);
+        return team_reads_growth(from, to, team_reads::kCpuAtClocks) * (clock_columns >> column & 1);
     }
 
     // What each column grew by between two snapshots. Core types add up.
@@ -139,6 +164,7 @@ struct Shape {
 private:
     void describe_core_types();
     void add_own_part();
+    void find_clocks();
 };
 
 }  // namespace perfregion

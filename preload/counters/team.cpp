@@ -196,10 +196,14 @@ bool Team::read_group(uint32_t group, uint64_t* words) const {
     return true;
 }
 
-// Another thread may close the counters meanwhile, and give their numbers to others.
 bool Team::read(const uint8_t* order, uint64_t* snapshot, uint32_t generation) const {
+    return read_some({order, shape_->groups}, snapshot, generation);
+}
+
+// Another thread may close the counters meanwhile, and give their numbers to others.
+bool Team::read_some(std::span<const uint8_t> groups, uint64_t* snapshot, uint32_t generation) const {
     if (generation != this->generation()) return false;
-    for (const uint8_t group : std::span(order, shape_->groups)) {
+    for (const uint8_t group : groups) {
         if (!read_group(group, snapshot + shape_->group_at[group])) return false;
     }
     return generation == this->generation();

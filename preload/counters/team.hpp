@@ -24,6 +24,7 @@ public:
     uint32_t generation() const { return generation_.load(); }
     // False if the counters of that generation have gone.
     bool read(const uint8_t* order, uint64_t* snapshot, uint32_t generation) const;
+    bool read_some(std::span<const uint8_t> groups, uint64_t* snapshot, uint32_t generation) const;
 
     // Leaves the hardware to one turn of multiplexing, or to all, or to none. Software events go on.
     void give_hardware_to(uint32_t turn) const;

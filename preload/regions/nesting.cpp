@@ -51,9 +51,11 @@ layout::NodeDetails details_of(Call& call, const Stop& stop, bool missed) {
         details.off_cpu_unknown_calls = 1;
         return details;
     }
-    const OffCpu off = stop.counters->off_cpu(call.start(), stop.snapshot,
-                                              {now.in_pauses.switches - before.in_pauses.switches,
-                                               now.in_pauses.nanoseconds - before.in_pauses.nanoseconds});
+    const OffCpu excused{now.in_pauses.switches - before.in_pauses.switches,
+                         now.in_pauses.nanoseconds - before.in_pauses.nanoseconds};
+    const OffCpu off = shape.plan->all_threads
+                           ? stop.counters->off_cpu_in_team(call.start(), stop.snapshot, excused)
+                           : stop.counters->off_cpu(call.start(), stop.snapshot, excused);
     details.off_cpu_calls = off.switches != 0 ? 1 : 0;
     details.off_cpu_nanoseconds = off.nanoseconds;
     return details;

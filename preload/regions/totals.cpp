@@ -33,6 +33,7 @@ void add_columns(NodeRecord& node, uint32_t* buckets, const Shape& shape, const 
     const uint32_t measured = call.start == nullptr ? 0 : call.missed ? 1 : shape.columns;
     const uint64_t counted =
         measured != 0 ? shape.counted(call.start, call.stop) & ~call.details.uncorrected_columns : 0;
+    const bool has_team_reads = shape.plan->all_threads && !call.missed;
     const bool has_own_value = measured != 0 && !call.inner;
     int64_t* early = has_own_value && buckets == nullptr && node.early_values < layout::kEarlyValues
                          ? early_value(node, shape, node.early_values)
@@ -43,6 +44,7 @@ void add_columns(NodeRecord& node, uint32_t* buckets, const Shape& shape, const 
         int64_t value = kNotCounted;
         if (c < measured) {
             uint64_t cost = call.spent[c] - call.spent_before[c] + call.costs[c].overhead;
+            if (has_team_reads) cost += shape.cost_of_team_reads(call.start, call.stop, c);
             if (has_own_value) value = static_cast<int64_t>(raw[c] - cost);
             if (call.baseline != nullptr) {
                 raw[c] -= totals.raw[bank] - call.baseline[c * kWordsForColumn];

@@ -17,12 +17,32 @@ namespace {
 
 uint64_t cpu_nanoseconds_of(const Thread& thread) { return cpu_nanoseconds_of_thread(thread.tid); }
 
+// `total` is one of the counters', and `word` has it in a snapshot. Calibration's reads are not among them.
+uint64_t in_team_reads(const ThreadState& thread, uint64_t total, uint32_t word) {
+    if (!setup.plan.all_threads) return 0;
+    return excess(total, thread.first_snapshot[setup.shape.team_reads_at() + word]);
+}
+
+uint64_t cpu_in_team_reads(const ThreadState& thread) {
+    return in_team_reads(thread, thread.counters.cpu_in_team_reads(), team_reads::kCpuAtOwnPart);
+}
+
+void sum_costs(const ThreadState& thread, uint64_t* by_column) {
+    const Shape& shape = setup.shape;
+    const uint64_t on_cpu = cpu_in_team_reads(thread);
+    for (uint32_t c = 0; c < shape.columns; ++c)
+        by_column[c] = thread.ledger.spent[c] + on_cpu * (shape.clock_columns >> c & 1);
+    by_column[layout::kTimeColumn] +=
+        in_team_reads(thread, thread.counters.ticks_in_team_reads(), team_reads::kTicksAtTime);
+}
+
 // A signal handler's state runs on the CPU time of the one that it interrupted.
 void record_times(ThreadState& thread) {
     layout::ThreadTimes& times = times_of(thread);
     if (thread.level == 0 && !sys::forbidden[SYS_clock_gettime])
         times.cpu_nanoseconds = excess(cpu_nanoseconds_of(thread), thread.own_cpu_nanoseconds);
-    times.marker_ticks = excess(thread.ledger.spent[layout::kTimeColumn], thread.ledger.not_in_markers);
+    const uint64_t charged = excess(thread.ledger.spent[layout::kTimeColumn], thread.ledger.not_in_markers);
+    times.marker_ticks = charged + setup.clock.to_ticks(cpu_in_team_reads(thread));
 }
 
 // Before the first marker there is only the thread's total to keep right.
@@ -38,6 +58,7 @@ void run_before_first_marker(Thread& thread, Work work) {
     uint64_t growth[layout::kMaxColumns];
     if (setup.plan.all_threads) {
         own_growth(thread, before, after, growth);
+        if (thread.counters.working()) leave_out_team_reads(setup.shape, before, after, growth);
     } else {
         setup.shape.growth(before, after, growth);
     }
@@ -176,8 +197,10 @@ void end_totals(ThreadState& thread) {
 
     record_times(thread);
     auto* totals = layout::tail_of<uint64_t>(thread.record);
-    shape.write_totals(thread.first_snapshot, snapshot, thread.ledger.spent, totals);
-    process->team_total.leave_out(thread.ledger.spent);
+    uint64_t costs[layout::kMaxColumns];
+    sum_costs(thread, costs);
+    shape.write_totals(thread.first_snapshot, snapshot, costs, totals);
+    process->team_total.leave_out(costs);
     std::atomic_thread_fence(std::memory_order_release);
     thread.record->totalled_columns = counted ? shape.columns : 1;
 }

@@ -115,6 +115,15 @@ def test_calibration_leaves_out_busy_workers():
     assert len(overheads) == 1
 
 
+@pytest.mark.parametrize("events", ["task-clock", "context-switches,page-faults,cpu-clock,task-clock"])
+def test_the_reads_of_many_threads_are_taken_off(events):
+    """The regions are empty. Medians, and a share of the run's own readings, hold on a busy machine."""
+    report = profile(*team("crowd", 500), events=events)
+    for region, event in (*((name, "task-clock") for name in ("fast", "slow", "outer")), ("outer", "time")):
+        count = report.count(region, event)
+        assert count["median"] < count["raw"] / 100 / 3, (region, event)
+
+
 def test_overlap_is_named_and_taking_turns_is_none():
     (warning,) = profile(*team("overlap")).warnings("overlap")
     assert '"team"' in warning

@@ -126,6 +126,30 @@ static void* start_threads_that_end(void* unused) {
     return unused;
 }
 
+static void* sleep_for_ever(void* unused) {
+    for (;;) pause();
+    return unused;
+}
+
+/* The markers are calibrated before the threads exist. */
+static void mark_among_sleepers(void) {
+    measure("first", 1);
+    for (size_t i = 0; i < units; ++i) {
+        pthread_t thread;
+        CHECK(pthread_create(&thread, NULL, sleep_for_ever, NULL) == 0);
+    }
+    usleep(100000);
+    char slow[] = "slow";
+    for (int i = 0; i < 100; ++i) {
+        region_begin("outer");
+        region_begin("fast");
+        region_end("fast");
+        region_begin(slow);
+        region_end(slow);
+        region_end("outer");
+    }
+}
+
 static int is(const char* scenario, const char* name) { return strcmp(scenario, name) == 0; }
 
 #ifdef LIBRARY
@@ -170,6 +194,8 @@ int main(int argc, char** argv) {
         region_end("team");
     } else if (is(scenario, "sleeps")) {
         around_new_threads(sleep_often);
+    } else if (is(scenario, "crowd")) {
+        mark_among_sleepers();
     } else if (is(scenario, "overlap")) {
         region_begin("team");
         start_workers(work_in_region);
