@@ -14,10 +14,12 @@ namespace {
 
 alignas(16) char callers_stack[size_t{128} << 10];
 
-// The lock's holder runs none of the program's code, and waits for none of its locks.
+// The lock's holder runs none of the program's code, and waits for none of its locks. It calls libc, whose
+// hooks must not count that. They are muted only while signals wait, or a handler's calls would be lost.
 template <class Work>
 [[gnu::always_inline]] inline void on_callers_stack(Work work) {
     const Lock::Held held(process->callers_lock);
+    const Muted muted(Muting::hooks);
     arch::call_on_stack(
         std::end(callers_stack),
         [](void* callable) {
