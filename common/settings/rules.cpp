@@ -1,5 +1,7 @@
 #include "common/settings/rules.hpp"
 
+#include <algorithm>
+
 #include "common/base/glob.hpp"
 #include "common/recording/origins.hpp"
 
@@ -49,6 +51,23 @@ bool parse_value(std::string_view text, Rule& rule, Problem& problem) {
     return count.has_value();
 }
 
+// A bad item may be the start of a pattern with a ; in it, such as a value of --split.
+bool seems_cut_short(std::string_view item, std::string_view rest) {
+    constexpr size_t kNone = std::string_view::npos;
+    if (rest.find('=') == kNone) return false;
+    const size_t bracket = item.rfind('[');
+    const bool is_in_brackets = bracket != kNone && item.find(']', bracket) == kNone;
+    return is_in_brackets || item.find('=') == kNone;
+}
+
+// A pattern cannot have a ;, and a value of --split is matched by no glob.
+bool is_spelled_as(std::string_view pattern, std::string_view name) {
+    const auto stands_for = [](char written, char meant) {
+        return written == meant || (written == '?' && meant == ';');
+    };
+    return std::ranges::equal(pattern, name, stands_for);
+}
+
 template <class Fits>
 bool fits_some_form(std::string_view region, layout::Origin origin, Fits fits) {
     const std::string_view bare = after_chars(region, layout::traits_of(origin).prefix.size());
@@ -58,7 +77,8 @@ bool fits_some_form(std::string_view region, layout::Origin origin, Fits fits) {
 }  // namespace
 
 bool Rule::names(std::string_view region, layout::Origin origin) const {
-    return fits_some_form(region, origin, [&](std::string_view form) { return form == pattern; });
+    return fits_some_form(region, origin,
+                          [&](std::string_view form) { return is_spelled_as(pattern, form); });
 }
 
 bool Rule::names_as_glob(std::string_view region, layout::Origin origin) const {
@@ -95,13 +115,18 @@ void Rules::read(Option option, std::string_view list, Problem& problem) {
     lists_[static_cast<size_t>(option)] = list;
     while (!list.empty()) {
         Problem bad;
-        const std::optional<Rule> rule = parse(option, take_field(list, ';'), bad);
+        const std::string_view item = take_field(list, ';');
+        const std::optional<Rule> rule = parse(option, item, bad);
         if (rule && rule->pattern.empty()) {
             defaults_[static_cast<size_t>(option)] = *rule;
         } else if (rule && size_ < kMaxRules) {
             ++size_;
         } else if (rule) {
             bad = Problem("PATTERN=VALUE may be given ", kMaxRules, " times in all; use globs");
+        } else if (!bad.empty() && seems_cut_short(item, list)) {
+            bad = Problem(
+                in_quotes(trimmed(item)),
+                " ends at a ;, which divides items. For a ; in a name write ?, as in 'f[SELECT 1?]=2'");
         }
         if (problem.empty()) problem = bad;
     }
