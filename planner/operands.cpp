@@ -7,6 +7,9 @@
 namespace perfregion::planner {
 namespace {
 
+// The library keeps an argument's place, with the size of its own frame, in a byte.
+constexpr uint32_t kLastWord = 127;
+
 void find_type(const binary::Object& object, Option option, plan::Operand& operand, Target& target) {
     const binary::Function& function = target.match->function;
     const auto refuse = [&](fmt::format_string<const char*> reason) {
@@ -24,6 +27,19 @@ void find_type(const binary::Object& object, Option option, plan::Operand& opera
         return;
     }
     operand.type = binary::argument_type(object, function.address, operand.source.argument_index);
+    const binary::ArgumentPlace place =
+        binary::argument_place(object, function.address, operand.source.argument_index);
+    if (place.kind == binary::ArgumentPlace::missing) {
+        // A glob matches functions of many signatures, and their calls are still wanted.
+        operand = {};
+        if (!target.is_named_exactly) return;
+        return refuse(
+            "it lacks the argument that {} names: argN counts only integers and pointers, and PATTERN=none "
+            "exempts a function");
+    }
+    if (place.kind == binary::ArgumentPlace::unknown || place.word > kLastWord)
+        return refuse("the argument that {} names is on the stack, at a place that its types do not tell");
+    operand.source.argument_index = static_cast<uint8_t>(place.word);
     if (operand.source.form == OperandSource::string) {
         if (binary::is_fortran(object, function))
             return refuse("it is Fortran, whose texts have no end that {} could find");

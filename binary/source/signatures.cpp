@@ -2,6 +2,7 @@
 
 #include "binary/names/fortran.hpp"
 #include "binary/names/suffixes.hpp"
+#include "binary/source/argument_layout.hpp"
 #include "binary/source/fortran_arguments.hpp"
 #include "binary/source/types.hpp"
 
@@ -15,28 +16,63 @@ std::optional<Dwarf_Die> signature_at(const Object& object, uint64_t address) {
     return dies[0];
 }
 
+std::optional<Dwarf_Die> declared_signature_at(const Object& object, uint64_t address) {
+    const auto function = object.function_at(address);
+    if (function && !function->symbols.empty() && split_suffix(function->symbols[0].name()).is_reshaped)
+        return std::nullopt;
+    return signature_at(object, address);
+}
+
+struct Argument {
+    ArgumentLayout before;
+    plan::IntegerType type{};
+    bool is_missing = false;
+};
+
+Argument find_argument(Dwarf_Die& function, uint32_t index) {
+    Argument argument;
+    ArgumentLayout& layout = argument.before;
+    // A structure may be returned through a hidden first argument.
+    if (passing_of(function).kind == Passing::unclear) layout.add_hidden();
+    // -g1 and assemblers list no parameters, whatever there are.
+    bool is_listed = dwarf_hasattr_integrate(&function, DW_AT_prototyped) != 0;
+    bool is_found = false;
+    bool has_unlisted = false;
+    Dwarf_Die declaration = origin_of(function);
+    for_each_child(declaration, [&](Dwarf_Die& child) {
+        const int tag = dwarf_tag(&child);
+        if (tag == DW_TAG_GNU_formal_parameter_pack || tag == DW_TAG_unspecified_parameters)
+            has_unlisted = true;
+        if (is_found || has_unlisted || tag != DW_TAG_formal_parameter) return;
+        is_listed = true;
+        const Passing passing = passing_of(child);
+        if (passing.kind == Passing::no_integer_register) return layout.add_float(child);
+        if (passing.kind == Passing::unclear) return layout.add_unclear(child);
+        is_found = layout.integers() == index;
+        if (!is_found) return layout.add_integer();
+        if (layout.is_exact()) argument.type = passing.width;
+    });
+    argument.is_missing = is_listed && !is_found && !has_unlisted && layout.is_exact();
+    return argument;
+}
+
 }  // namespace
 
 plan::IntegerType argument_type(const Object& object, uint64_t function_address, uint32_t index) {
-    const auto function = object.function_at(function_address);
-    if (function && !function->symbols.empty() && split_suffix(function->symbols[0].name()).is_reshaped)
-        return {};
-    auto die = signature_at(object, function_address);
-    // A structure may be returned through a hidden first argument.
+    auto die = declared_signature_at(object, function_address);
     if (!die || passing_of(*die).kind == Passing::unclear) return {};
     if (is_fortran_entry(*die)) return fortran_argument_type(*die, function_address, index);
+    return find_argument(*die, index).type;
+}
 
-    std::optional<plan::IntegerType> width;
-    Dwarf_Die declaration = origin_of(*die);
-    for_each_child(declaration, [&](Dwarf_Die& child) {
-        const int tag = dwarf_tag(&child);
-        if (!width && tag == DW_TAG_GNU_formal_parameter_pack) width.emplace();
-        if (width || tag != DW_TAG_formal_parameter) return;
-        const Passing passing = passing_of(child);
-        if (passing.kind == Passing::no_integer_register) return;
-        if (passing.kind == Passing::unclear || index-- == 0) width = passing.width;
-    });
-    return width.value_or(plan::IntegerType{});
+ArgumentPlace argument_place(const Object& object, uint64_t function_address, uint32_t index) {
+    auto die = declared_signature_at(object, function_address);
+    if (!die || is_fortran_entry(*die)) return {ArgumentPlace::found, index};
+    const Argument argument = find_argument(*die, index);
+    if (argument.is_missing) return {ArgumentPlace::missing, 0};
+    const std::optional<uint32_t> word = argument.before.word_of(index);
+    if (!word) return {ArgumentPlace::unknown, 0};
+    return {ArgumentPlace::found, *word};
 }
 
 plan::IntegerType result_type(const Object& object, uint64_t function_address) {

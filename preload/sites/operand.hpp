@@ -52,7 +52,8 @@ public:
     [[gnu::always_inline]] uint64_t reference_mask() const { return int64_t{reference_mask_}; }
 
 private:
-    // The arguments that no register holds lie just above the frame.
+    // The arguments that no register holds lie just above the frame. The planner has counted what else is
+    // there.
     static uint8_t place_of(uint32_t index) {
         static_assert(offsetof(arch::EntryFrame, registers.arguments) == 0);
         constexpr uint32_t kFrameWords = sizeof(arch::EntryFrame) / sizeof(uint64_t);

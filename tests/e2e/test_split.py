@@ -2,6 +2,7 @@
 
 import csv
 import io
+import platform
 import shutil
 from collections import Counter
 
@@ -35,6 +36,53 @@ def calls(report, function):
 )
 def test_the_type_gives_width_and_sign(argument, value):
     assert calls(profile("types", function="typed", split=f"arg{argument}"), "typed") == {str(value): 1}
+
+
+def with_arguments(debug, **settings):
+    return host().profile(build("hooks/arguments.c", debug), settings=settings).report
+
+
+def test_integers_are_found_among_other_arguments():
+    sources = ["arg9", "after_padding=arg10", "one_integer=arg1", "variadic=arg2"]
+    floats = ["after_long_double", "after_nine_doubles", "after_complex", "before_long_double"]
+    functions = [*floats, "after_padding", "one_integer", "variadic"]
+    report = with_arguments("-g", function=functions, split=sources, ops=sources)
+    assert by_name(report, "ops") == {f"{name}[77]": 77 for name in functions}
+
+
+@pytest.mark.parametrize("option", ["split", "ops"])
+def test_an_argument_that_cannot_be_found_is_refused(option):
+    sources = {option: ["one_integer=arg2", "after_structure=arg9"]}
+    report = with_arguments("-g", function=["one_integer", "after_structure"], **sources)
+    refusals = " ".join(report.warnings("refused"))
+    assert f"lacks the argument that --{option} names" in refusals
+    assert ("is on the stack" in refusals) == (platform.machine() == "x86_64")
+
+
+def test_a_globs_match_that_lacks_the_argument_is_measured_whole():
+    report = with_arguments("-g", function="one_int*", split="arg2", ops="arg2")
+    assert by_name(report, "ops") == {"one_integer": 1}
+
+
+def test_line_tables_alone_do_not_show_an_argument_to_be_missing():
+    assert calls(with_arguments("-g1", function="one_integer", split="arg1"), "one_integer") == {"77": 1}
+
+
+@pytest.mark.parametrize("more", [{}, {"callers": 2}], ids=str)
+def test_a_signal_handlers_calls_are_counted(more):
+    settings = {"function": "text;tick", "split": "text=arg1:string"} | more
+    found = by_name(host().profile(build("hooks/handler_calls.c", "-g"), settings=settings).report, "calls")
+    assert (found["tick"], found["text[handler]"]) == (201, 200)
+
+
+def test_a_value_with_a_semicolon_is_named_with_a_question_mark():
+    result = run(PERFREGION, "run", "-f", "f", "--every", "f[SELECT 1;]=2", "true")
+    assert result.returncode == 125
+    assert "--every: 'f[SELECT 1' ends at a ;" in result.stderr
+    assert "'f[SELECT 1?]=2'" in result.stderr
+    texts = ["SELECT 1;", "SELECT 2;"] * 4
+    report = profile("texts", *texts, function="text", split="arg1:string", every="text[SELECT 1?]=2")
+    assert calls(report, "text") == {"SELECT 1;": 2, "SELECT 2;": 4}
 
 
 def test_size_classes_go_by_their_lower_bounds():
