@@ -116,6 +116,7 @@ private:
     void read_groups(const uint8_t* order, uint64_t* snapshot);
     void read_own_part(uint64_t* snapshot);
     void read_team(const uint8_t* order, uint32_t before_clocks, uint64_t* snapshot);
+    uint64_t read_time_on_cpu();
     void read_team_groups(std::span<const uint8_t> groups, uint64_t* snapshot);
     void start_specially(uint64_t* snapshot);
     void stop_specially(uint64_t* snapshot);

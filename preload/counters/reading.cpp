@@ -79,12 +79,22 @@ void Counters::read_own_part(uint64_t* snapshot) {
     snapshot[shape_->team_reads_at() + team_reads::kCpuAtOwnPart] = cpu_in_team_reads_;
 }
 
+// By the own part's first group, or 0. The thread's CPU clock would not do: unlike task-clock, it leaves out
+// the time that a hypervisor takes.
+uint64_t Counters::read_time_on_cpu() {
+    if (shape_->timer_groups == 0 || !verify(0)) return 0;
+    uint64_t words[word::kValues + kMaxGroupSize];
+    if (sys::call(SYS_read, groups_[0].fds[0], words, sizeof words) > 0) return words[word::kEnabled];
+    state_ = State::closed;
+    return 0;
+}
+
 void Counters::read_team_groups(std::span<const uint8_t> groups, uint64_t* snapshot) {
     if (groups.empty()) return;
     const uint64_t ticks_before = clock_->ticks();
-    const uint64_t cpu_before = clock::nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    const uint64_t cpu_before = read_time_on_cpu();
     if (!team_->read_some(groups, snapshot, team_generation_)) state_ = State::closed;
-    cpu_in_team_reads_ += excess(clock::nanoseconds(CLOCK_THREAD_CPUTIME_ID), cpu_before);
+    cpu_in_team_reads_ += excess(read_time_on_cpu(), cpu_before);
     ticks_in_team_reads_ += excess(clock_->ticks(), ticks_before);
 }
 
