@@ -89,6 +89,7 @@ bool make_ready_to_start(Thread& thread, Call& call) {
 
 [[gnu::noinline]] Call& open(const char* name, Thread& thread, Place place) {
     pause(thread);
+    const HiddenFromModels hidden;
     Call& call = open_region(thread.tree, {name, place});
     if (thread.may_begin_fast(call) && is_literal(name)) thread.remember_top(name);
     pause_until_start(thread, Origin::marker, call);

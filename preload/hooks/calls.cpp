@@ -118,6 +118,7 @@ template <class Frame>
         return nullptr;
     }
     pause(thread);
+    const HiddenFromModels hidden;
     Call& call = open_hooked(thread, hook, frame);
     pause_until_start(thread, hook.origin, call);
     return &call;
@@ -194,6 +195,7 @@ template <class Frame>
     // No path knows the function's own hook, so open_slowly() will let such a call pass.
     if (!is_on_own_stack(thread, stack_of(frame))) return function;
     pause(thread);
+    const HiddenFromModels hidden;
     const Hook& hook = function.split->find_or_add(function, frame, thread.label_writer, thread.tid);
     charge(thread, Errand::slow_split);
     resume(thread);

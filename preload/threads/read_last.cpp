@@ -62,6 +62,7 @@ bool is_dead(const Thread& thread, uint32_t column) {
     }
     const bool found =
         entry.name != nullptr && entry.column != layout::kNoColumn && !is_dead(thread, entry.column);
+    const HiddenFromModels hidden;
     if (found && is_literal(region) && is_literal(event)) thread.last_cache.remember(entry);
     const int result = found ? give<true>(entry, value) : -1;
     thread.open_gate();
