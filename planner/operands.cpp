@@ -30,9 +30,10 @@ void find_type(const binary::Object& object, Option option, plan::Operand& opera
     const binary::ArgumentPlace place =
         binary::argument_place(object, function.address, operand.source.argument_index);
     if (place.kind == binary::ArgumentPlace::missing) {
-        // A glob matches functions of many signatures, and their calls are still wanted.
+        // These apply to functions of many signatures, whose calls are still wanted.
+        const bool is_bare_ops = option == Option::ops && target.rules[option] == 0;
         operand = {};
-        if (!target.is_named_exactly) return;
+        if (is_bare_ops || !target.is_named_exactly) return;
         return refuse(
             "it lacks the argument that {} names: argN counts only integers and pointers, and PATTERN=none "
             "exempts a function");

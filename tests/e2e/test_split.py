@@ -59,8 +59,9 @@ def test_an_argument_that_cannot_be_found_is_refused(option):
     assert ("is on the stack" in refusals) == (platform.machine() == "x86_64")
 
 
-def test_a_globs_match_that_lacks_the_argument_is_measured_whole():
-    report = with_arguments("-g", function="one_int*", split="arg2", ops="arg2")
+@pytest.mark.parametrize(("function", "option"), [("one_int*", "split"), ("one_integer", "ops")])
+def test_a_glob_or_bare_ops_keeps_a_function_that_lacks_the_argument(function, option):
+    report = with_arguments("-g", function=function, **{option: "arg2"})
     assert by_name(report, "ops") == {"one_integer": 1}
 
 
