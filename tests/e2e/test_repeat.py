@@ -36,7 +36,7 @@ def test_repeats_give_the_mean_and_the_spread():
     assert count["spread"] == pytest.approx(statistics.stdev([20, 40, 90]))
     assert report.region("work")["metrics"]["page-faults_per_op"] == 25
     assert not report.warnings("calls-differ")
-    assert "72.1%" in result.stderr
+    assert "72.1%" in report.text("--all")  # on a screen, a column for time off the CPU may take its place
     assert "mean of 3 runs" in result.stderr
     assert "run 2 of 3" not in result.stderr
     rows = list(csv.DictReader(report.text("--format", "csv").splitlines()))
