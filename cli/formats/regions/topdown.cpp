@@ -120,6 +120,7 @@ std::vector<std::string> topdown_notes(const Report& report, std::span<const Rep
         names[largest].push_back(fmt::format("{} ({:.0f}%)", quoted_name(*region), 100 * (*shares)[largest]));
     }
     std::vector<std::string> notes;
+    notes.reserve(order.size());
     for (const size_t largest : order) {
         notes.push_back(fmt::format("In {} the largest share is {}: {}.",
                                     listed(names[largest], ", ", kMostNamedRegions),
