@@ -23,7 +23,7 @@ class Details {
     if (view === (this.tree ?? this.flat)) dispatchEvent(new CustomEvent("region-chosen", { detail: row.region }));
     if (!row.cells.length) return this.panel.append(note("It has no figures, and is shown for the regions inside it."));
     this.addFigures(this.report.events[event].name, [...view.columnsOf(), ...view.columnsOf(event)]);
-    this.addFigures("Metrics", view.columnsOn("metrics"), true);
+    this.addFigures("Metrics", view.columnsOn("metrics").filter(({ isText }) => !isText), true);
     // The bar of the top-down shares has the region's sentence.
     for (const column of view.columnsOn("metrics").filter(({ isText }) => isText)) {
       const { hint } = view.cell(row, column);
