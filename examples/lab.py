@@ -92,7 +92,9 @@ class Armbox(Source):
     def run(self, jobs: Mapping[Key, Job]) -> dict[Key, Result]:
         shared = fresh("guest")
         shared.mkdir()
-        shutil.copy(arm64_library(), shared)
+        library = arm64_library()
+        shutil.copy(library, shared)
+        shutil.copy(library.with_name("perfregion-planner"), shared)
         sysroot = "--sysroot=" + output_of(ARMBOX, "--sysroot").strip()
         # The guest works in its own memory: the shared folder is slow.
         script = ["set -e", "cp * /tmp", "mkdir /tmp/out"]

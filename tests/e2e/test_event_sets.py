@@ -116,7 +116,9 @@ def test_every_arm_code_is_libpfms(tmp_path):
     theirs = dict(zip(names, codes, strict=True))
     events = {native: f"event={theirs[name]}" for name, native in ARM.items()}
     env = describe_pmu("armv8_pmuv3_0", 4, {"event": "config:0-15"}, events, cpus="0-4095")
-    assert portable_codes(env | {"PERFREGION_CPU": "Arm-65-d40"}) == {n: f"4:{c}" for n, c in theirs.items()}
+    # With --all, since the plain model counts no stalls, and `list` takes those events for dead.
+    entries = listing("--all", "--codes", "*-*", env=env | {"PERFREGION_CPU": "Arm-65-d40"})
+    assert {name: entries[name].split()[0] for name in theirs} == {n: f"4:{c}" for n, c in theirs.items()}
 
 
 def test_each_arm_core_type_counts_what_its_kernel_lists():
