@@ -32,7 +32,7 @@ def test_markers_before_our_constructor_and_after_our_destructor(machine):
         machine.check(report.region(name), units)
 
 
-INTERRUPTING_PAIR = 1500  # instructions, at most, on the slow path
+INTERRUPTING_PAIR = 1600  # instructions, at most, on the slow path; ioctl mode takes about 1,500
 
 
 def check_interrupted_markers(machine, result):
