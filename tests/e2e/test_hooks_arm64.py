@@ -59,7 +59,9 @@ def test_known_functions(guest, mode):
 def test_a_split_leaves_the_counts_as_they_were(guest, name, shortest):
     whole, split = guest.report("counted-whole"), guest.report(f"counted-{name}")
     for before, after in (("work", shortest), ("around", "around")):
-        assert split.count(after, "instructions")["min"] == whole.count(before, "instructions")["min"]
+        # Each run calibrates for itself, so the two may differ by what any call is allowed.
+        expected = pytest.approx(whole.count(before, "instructions")["min"], abs=model().slack)
+        assert split.count(after, "instructions")["min"] == expected
 
 
 def test_a_loop_is_refused(guest):
