@@ -10,7 +10,7 @@ struct Meaning {
     std::string_view on_arm;
 };
 
-// docs/events.md has the same table.
+// docs/reference/events.md has the same table.
 constexpr Meaning kMeanings[] = {
     {"branch-misses", "Mispredicted branches that retired", "Mispredicted branches that retired",
      "Mispredicted branches, speculative ones too"},

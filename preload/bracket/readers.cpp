@@ -1,5 +1,5 @@
 // The hot path. Every call between these functions is a jump, so that start() returns straight to the
-// program and end() reads before it saves a register. docs/internals.md walks through the assembly.
+// program and end() reads before it saves a register. docs/internals/architecture.md shows the assembly.
 #include "preload/bracket/readers.hpp"
 
 #include <array>

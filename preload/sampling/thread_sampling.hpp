@@ -1,5 +1,6 @@
 // The library's part of --hot: a thread that reaches a marker gets a sampled event and a ring of its own. The
-// launcher drains the ring, and where there is none the thread does. docs/internals.md has the design.
+// launcher drains the ring, and where there is none the thread does. docs/internals/architecture.md has the
+// design.
 #pragma once
 #include "common/sampling/thread_ring.hpp"
 #include "events/sampling.hpp"

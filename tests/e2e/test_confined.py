@@ -167,7 +167,7 @@ def test_a_confined_process_without_markers_leaves_no_trace():
 
 
 def listed_calls():
-    section = (ROOT / "docs/limits.md").read_text().split("## System calls")[1].split("\n## ")[0]
+    section = (ROOT / "docs/reference/limits.md").read_text().split("## System calls")[1].split("\n## ")[0]
     return set(re.findall(r"`(\w+)`", "".join(re.findall(r"^\|.*", section, re.MULTILINE))))
 
 

@@ -14,8 +14,8 @@ struct ShareLimits {
     double least, most;
 };
 
-// Wide enough for any core, beside a busy sibling too; docs/calibrate.md gives the reasons. A share that must
-// be high in one loop must be low in another, or a counter of all slots would pass.
+// Wide enough for any core, beside a busy sibling too; docs/reference/calibrate.md gives the reasons. A share
+// that must be high in one loop must be low in another, or a counter of all slots would pass.
 constexpr ShareLimits kShareLimits[] = {
     {probe::kChaseRegion, "backend_bound", 0.5, 1},    {probe::kChaseRegion, "retiring", 0, 0.15},
     {probe::kChaseRegion, "frontend_bound", 0, 0.3},   {probe::kBranchRegion, "bad_speculation", 0.15, 1},

@@ -1,5 +1,5 @@
 // The launcher's part of --hot: a thread that drains all rings and keeps a hot file up to date.
-// docs/internals.md has the design.
+// docs/internals/architecture.md has the design.
 #pragma once
 #include <sys/resource.h>
 
