@@ -1,6 +1,6 @@
 #include "planner/loops.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

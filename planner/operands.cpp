@@ -1,6 +1,6 @@
 #include "planner/operands.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "binary/source/signatures.hpp"
 

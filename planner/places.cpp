@@ -1,6 +1,6 @@
 #include "planner/places.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -1,7 +1,7 @@
 #include "binary/files/debug_files.hpp"
 
 #include <elfutils/libdwelf.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 #include <zlib.h>
 

@@ -1,7 +1,7 @@
 #include "binary/files/debug_info.hpp"
 
 #include <elfutils/libdwelf.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "binary/files/debug_files.hpp"

@@ -1,7 +1,7 @@
 #include "binary/files/elf_file.hpp"
 
 #include <elfutils/libdwelf.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "binary/flow/graph_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "binary/loops/object_loops.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "binary/code/native.hpp"
 #include "binary/loops/work.hpp"

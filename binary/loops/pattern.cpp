@@ -1,6 +1,6 @@
 #include "binary/loops/pattern.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

@@ -1,6 +1,7 @@
 #include "binary/loops/unmatched.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "binary/loops/object_loops.hpp"
 #include "binary/names/quoted.hpp"

@@ -1,6 +1,6 @@
 #include "binary/patching/patchable.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "binary/files/walk.hpp"
 #include "binary/patching/forbidden.hpp"

@@ -1,6 +1,6 @@
 #include "binary/probes/probeable.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "binary/code/x86_64.hpp"
 #include "binary/patching/forbidden.hpp"

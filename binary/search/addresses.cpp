@@ -1,6 +1,6 @@
 #include "binary/search/addresses.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "binary/search/caveats.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "binary/files/walk.hpp"
 #include "binary/source/signatures.hpp"

@@ -1,6 +1,6 @@
 #include "binary/search/unmatched.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "binary/names/quoted.hpp"
 #include "binary/names/spelling.hpp"

@@ -1,6 +1,6 @@
 #include "binary/source/lines.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

@@ -1,6 +1,6 @@
 #include "cli/commands/diff.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <stdexcept>

@@ -1,6 +1,6 @@
 // `perfregion run`: checks what it can, runs the program, and reports.
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <csignal>

@@ -1,6 +1,6 @@
 #include "cli/formats/chain_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/base/strings.hpp"
 

@@ -1,6 +1,6 @@
 #include "cli/formats/place_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace perfregion {
 

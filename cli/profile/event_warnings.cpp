@@ -1,6 +1,6 @@
 #include "cli/profile/event_warnings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

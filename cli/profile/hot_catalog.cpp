@@ -1,6 +1,6 @@
 #include "cli/profile/hot_catalog.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "binary/names/demangle.hpp"
 #include "binary/names/suffixes.hpp"

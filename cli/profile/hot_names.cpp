@@ -1,6 +1,6 @@
 #include "cli/profile/hot_names.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <fstream>

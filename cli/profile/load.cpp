@@ -1,6 +1,6 @@
 #include "cli/profile/load.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

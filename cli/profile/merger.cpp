@@ -1,6 +1,6 @@
 #include "cli/profile/merger.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "cli/profile/other_threads.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

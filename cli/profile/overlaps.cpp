@@ -1,6 +1,6 @@
 #include "cli/profile/overlaps.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace perfregion {
 

@@ -1,6 +1,6 @@
 #include "cli/profile/series.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/profile/saturating.hpp"
 #include "cli/profile/scaling.hpp"

@@ -1,6 +1,6 @@
 #include "cli/profile/sum.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/profile/aggregator.hpp"
 #include "cli/profile/warnings.hpp"

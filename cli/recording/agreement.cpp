@@ -1,6 +1,6 @@
 #include "cli/recording/agreement.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

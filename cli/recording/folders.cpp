@@ -1,6 +1,6 @@
 #include "cli/recording/folders.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/file.h>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #include "cli/recording/job_status.hpp"
 #include "common/base/system_names.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <csignal>

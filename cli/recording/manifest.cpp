@@ -1,6 +1,6 @@
 #include "cli/recording/manifest.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <set>

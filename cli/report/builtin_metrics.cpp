@@ -1,6 +1,6 @@
 #include "cli/report/builtin_metrics.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

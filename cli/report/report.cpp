@@ -1,6 +1,6 @@
 #include "cli/report/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "cli/report/selection.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "cli/report/since.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/profile/warnings.hpp"
 #include "cli/report/tree_order.hpp"

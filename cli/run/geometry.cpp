@@ -1,6 +1,6 @@
 #include "cli/run/geometry.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <fstream>

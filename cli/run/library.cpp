@@ -1,6 +1,6 @@
 #include "cli/run/library.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/auxv.h>
 
 #include <filesystem>

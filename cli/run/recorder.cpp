@@ -1,6 +1,6 @@
 #include "cli/run/recorder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/magic.h>
 #include <sys/file.h>
 #include <sys/random.h>

@@ -1,6 +1,6 @@
 #include "cli/run/setting_flags.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstdlib>

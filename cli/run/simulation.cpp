@@ -1,6 +1,6 @@
 #include "cli/run/simulation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/wait.h>
 
 #include <bit>

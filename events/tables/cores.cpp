@@ -1,6 +1,6 @@
 #include "events/tables/cores.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/perf_event.h>
 
 #include <fstream>

@@ -1,6 +1,6 @@
 #include "events/tables/fields.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

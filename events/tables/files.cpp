@@ -1,6 +1,6 @@
 #include "events/tables/files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cerrno>

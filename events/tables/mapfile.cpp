@@ -1,6 +1,6 @@
 #include "events/tables/mapfile.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <regex.h>
 
 #include <memory>

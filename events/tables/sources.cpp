@@ -1,6 +1,6 @@
 #include "events/tables/sources.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 

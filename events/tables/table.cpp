@@ -1,6 +1,6 @@
 #include "events/tables/table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

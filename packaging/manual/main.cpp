@@ -1,5 +1,5 @@
 // Writes the man page: a template, with each line such as @COMMANDS@ replaced from the command line's help.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <map>

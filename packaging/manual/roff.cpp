@@ -1,6 +1,6 @@
 #include "packaging/manual/roff.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 

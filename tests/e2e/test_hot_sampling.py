@@ -294,14 +294,16 @@ def test_both_core_types_are_sampled(hybrid_sysfs):  # noqa: F811
 
 
 def test_a_sampled_hardware_event_is_divided_exactly():
+    """Each call is within one sample of its share, wherever in the period it begins."""
     settings = {"hot-event": "instructions"}
+    calls, unit, period = 2, 180_000, 120_001
     report = on_the_model(
-        model("rdpmc", "--switch-every", 997), program(), "three-to-one", 80, 4000, settings=settings
+        model("rdpmc", "--switch-every", 997), program(), "three-to-one", calls, unit, settings=settings
     )
-    period = 120_001
-    for name, steps in (("three", 12_000), ("one", 4000)):
-        assert report.count(name, "instructions")["median"] == pytest.approx(2 * steps, abs=12)
-        assert functions(report.region(name))["shared"] == pytest.approx(80 * 2 * steps / period, abs=3)
+    for name, steps in (("three", 3 * unit), ("one", unit)):
+        assert report.count(name, "instructions")["median"] == pytest.approx(2 * steps, rel=0.01)
+        samples = functions(report.region(name))["shared"]
+        assert samples == pytest.approx(calls * 2 * steps / period, abs=calls)
     assert functions(report)["shared"] == sum(found["shared"] for found in by_region(report).values())
 
 

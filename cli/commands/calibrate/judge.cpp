@@ -1,6 +1,6 @@
 #include "cli/commands/calibrate/judge.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <span>

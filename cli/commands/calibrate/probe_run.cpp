@@ -1,6 +1,6 @@
 #include "cli/commands/calibrate/probe_run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/wait.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "cli/commands/doctor/doctor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/commands/doctor/finding.hpp"
 #include "cli/formats/hanging.hpp"

@@ -1,5 +1,5 @@
 // Who may open counters here, and how to be let.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/commands/doctor/finding.hpp"
 #include "cli/commands/doctor/machine.hpp"

@@ -1,6 +1,6 @@
 #include "cli/commands/functions/functions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <array>

@@ -1,6 +1,6 @@
 #include "cli/commands/functions/loop_listing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "binary/loops/object_loops.hpp"
 #include "binary/probes/probeable.hpp"

@@ -1,6 +1,6 @@
 #include "cli/commands/list/catalog.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "cli/commands/list/list.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 // The report for spreadsheets and data frames: a row for each region and event.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/formats/chain_text.hpp"
 #include "cli/formats/formats.hpp"

@@ -1,5 +1,5 @@
 // The report for programs. It is written one region at a time, each on a line of its own.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/formats/data/json_series.hpp"
 #include "cli/formats/formats.hpp"

@@ -1,6 +1,6 @@
 #include "cli/formats/data/json_series.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace perfregion {
 

@@ -1,5 +1,5 @@
 // Trace-event JSON, which Perfetto and chrome://tracing open: a slice for each call.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <stdexcept>

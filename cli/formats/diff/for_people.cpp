@@ -1,5 +1,5 @@
 // A diff for a terminal, and for a pull request.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/formats/diff/diff_sheet.hpp"
 #include "cli/formats/diff/formats.hpp"

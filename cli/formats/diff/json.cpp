@@ -1,5 +1,5 @@
 // A diff for programs, with each region on a line of its own.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/formats/diff/formats.hpp"
 #include "cli/formats/diff/wording.hpp"

@@ -1,6 +1,6 @@
 // Callgrind's format, for KCachegrind and callgrind_annotate. A region is a function that calls the regions
 // inside it and the functions that ran in it, once for each of its own calls.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/formats/formats.hpp"
 #include "cli/formats/hot/hot_sheet.hpp"

@@ -1,5 +1,5 @@
 // Folded stacks, which flame graphs are drawn from: a region's path, a function, and its count.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/formats/formats.hpp"
 #include "cli/formats/hot/hot_sheet.hpp"

@@ -1,6 +1,6 @@
 #include "cli/formats/hot/hot_sheet.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

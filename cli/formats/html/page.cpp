@@ -1,6 +1,6 @@
 #include "cli/formats/html/page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "cli/formats/html/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/formats/formats.hpp"
 #include "cli/formats/html/assets.hpp"

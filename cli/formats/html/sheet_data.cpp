@@ -1,6 +1,6 @@
 #include "cli/formats/html/sheet_data.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <unordered_map>
 

@@ -1,7 +1,7 @@
 // Which figures the sheet has, how each is spelled, and which matter most.
 #include "cli/formats/regions/region_sheet.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

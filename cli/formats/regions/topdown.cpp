@@ -1,6 +1,6 @@
 #include "cli/formats/regions/topdown.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "cli/formats/table/screen_rows.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,5 +1,5 @@
 // The report for a terminal: as much as fits a screen, or everything.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/formats/formats.hpp"
 #include "cli/formats/hot/hot_sheet.hpp"

@@ -1,6 +1,6 @@
 #include "cli/report/diff/comparison.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/report/diff/changes.hpp"
 #include "cli/report/selection.hpp"

@@ -1,7 +1,7 @@
 // A saved report as a JSON document, and checked access to its values. Null is the same as absent.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 #include <optional>

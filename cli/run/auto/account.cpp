@@ -1,6 +1,6 @@
 #include "cli/run/auto/account.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

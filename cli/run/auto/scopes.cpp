@@ -1,6 +1,6 @@
 #include "cli/run/auto/scopes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "binary/code/native.hpp"
 #include "binary/patching/patchable.hpp"

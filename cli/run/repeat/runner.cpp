@@ -1,6 +1,6 @@
 #include "cli/run/repeat/runner.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/wait.h>
 
 #include <cstdio>

@@ -1,6 +1,6 @@
 #include "cli/run/repeat/succession.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 

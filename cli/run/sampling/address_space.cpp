@@ -1,6 +1,7 @@
 #include "cli/run/sampling/address_space.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/stat.h>
 
 #include <filesystem>

@@ -1,6 +1,6 @@
 #include "cli/run/sampling/inherited.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <sys/sysinfo.h>
 

@@ -1,6 +1,6 @@
 #include "cli/run/sampling/sampler.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/eventfd.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "cli/run/sampling/thread_rings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "cli/run/whole_process/whole_process.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <bit>
