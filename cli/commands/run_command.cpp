@@ -56,11 +56,11 @@ LaunchOptions checked_launch(const RunOptions& options) {
 
 // Nothing unless this is one of several launchers, each of which was started as a rank.
 std::optional<Rank> rank_of_launcher(const RunOptions& options) {
-    const std::optional<Rank> rank = rank_from_environment();
-    if (!rank || !rank->has_peers()) return std::nullopt;
+    const std::optional<Rank> rank = rank_among_peers();
+    if (!rank) return std::nullopt;
     const bool runs_again = options.repetition.repeats > 1 || options.repetition.passes;
     if (!runs_again && !options.picks_regions && !options.launch.interval) return rank;
-    if (rank->presumed) return std::nullopt;
+    if (rank->may_be_alone()) return std::nullopt;
     if (options.picks_regions) {
         throw LaunchError(kLauncherFailed,
                           "a rank cannot run again without its job; put --auto around the job, to pick from "

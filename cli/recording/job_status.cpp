@@ -107,7 +107,8 @@ std::vector<JobStatus::Absence> JobStatus::absences() const {
                 absences.push_back({recording, job.size, numbers});
         }
     }
-    std::erase_if(absences, [](const Absence& absence) { return absence.present.size() >= absence.size; });
+    std::erase_if(absences,
+                  [](const Absence& absence) { return absence.present.size() >= absence.least_size(); });
     return absences;
 }
 
@@ -187,10 +188,12 @@ std::vector<Warning> JobStatus::warnings() const {
                 : "Ranks that reach no marker are missing, and so are those on a host that lacks this "
                   "folder, the "
                   "library or our variables; for those, write `mpirun ... perfregion run PROGRAM`";
-        warnings.push_back({"missing-ranks",
-                            fmt::format("only {} of {} ranks recorded{}, so no figure includes {}. {}",
-                                        absence.present.size(), absence.size, in_recording(absence.recording),
-                                        ranks_named(gaps_in(absence.present, absence.size)), causes)});
+        warnings.push_back(
+            {"missing-ranks",
+             fmt::format("only {} of {}{} ranks recorded{}, so no figure includes {}. {}",
+                         absence.present.size(), absence.size == 0 ? "at least " : "", absence.least_size(),
+                         in_recording(absence.recording),
+                         ranks_named(gaps_in(absence.present, absence.least_size())), causes)});
     }
     return warnings;
 }

@@ -1,5 +1,6 @@
 // Which ranks of a job are there, and what became of them.
 #pragma once
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -38,8 +39,10 @@ private:
     };
     struct Absence {
         size_t recording;
-        uint32_t size;
+        uint32_t size;  // 0 if it is not known
         Numbers present;
+
+        uint32_t least_size() const { return std::max(size, *present.rbegin() + 1); }
     };
 
     Entry& enter(size_t recording, const Rank& rank);

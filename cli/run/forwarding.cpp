@@ -1,8 +1,10 @@
 #include "cli/run/forwarding.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <span>
 
 #include "common/settings/settings.hpp"
 
@@ -16,11 +18,26 @@ constexpr std::string_view kListParameter = "mca_base_env_list";
 constexpr const char* kListVariable = "OMPI_MCA_mca_base_env_list";
 constexpr const char* kDelimiterVariable = "OMPI_MCA_mca_base_env_list_delimiter";
 
-// Up to version 4 it is a link to orterun.
+// Up to version 4, mpirun is a link to orterun. Each of its programs may have a suffix, but Debian gives one
+// only to those whose names MPICH has too.
 bool is_open_mpi(const fs::path& binary) {
+    constexpr std::string_view kName = "mpirun";
+    const std::string name = binary.filename();
+    if (name.starts_with("orterun")) return true;
+    if (!name.starts_with(kName)) return false;
+    const std::string suffix = name.substr(kName.size());
     std::error_code error;
-    return binary.filename() == "orterun" ||
-           (binary.filename() == "mpirun" && fs::exists(binary.parent_path() / "ompi_info", error));
+    return suffix == ".openmpi" || fs::exists(binary.parent_path() / ("ompi_info" + suffix), error);
+}
+
+// The launchers of PRRTE, which Open MPI 5 is built on. The first is a link to the server, which runs
+// nothing.
+bool is_prrte(const fs::path& path) {
+    const std::string name = path.filename();
+    std::error_code error;
+    // Other systems have a prun too.
+    return name.starts_with("prterun") ||
+           (name == "prun" && fs::exists(fs::canonical(path, error).parent_path() / "prte", error));
 }
 
 std::vector<std::string> names_to_forward(const Environment& environment) {
@@ -59,13 +76,39 @@ bool may_have_a_list(const fs::path& binary, const std::vector<std::string>& com
            sets_the_list("/etc/openmpi/openmpi-mca-params.conf");
 }
 
+bool gives_a_value(std::span<const std::string> arguments, const std::string& name) {
+    const auto sets_it = [&](const std::string& option, const std::string& value) {
+        return (option == "-x" || option == "--x") && value.starts_with(name + "=");
+    };
+    return std::adjacent_find(arguments.begin(), arguments.end(), sets_it) != arguments.end();
+}
+
+// For each program of the job. A name that the user gives a value is left out: version 5 takes the first.
+std::vector<std::string> with_x_options(const std::vector<std::string>& command,
+                                        const std::vector<std::string>& names) {
+    std::vector<std::string> arguments;
+    for (auto before = command.begin(); before != command.end();) {
+        const auto end = std::find(before + 1, command.end(), ":");
+        const std::span<const std::string> own(before + 1, end);
+        arguments.push_back(*before);
+        for (const std::string& name : names) {
+            if (!own.empty() && !gives_a_value(own, name)) arguments.insert(arguments.end(), {"-x", name});
+        }
+        arguments.insert(arguments.end(), own.begin(), own.end());
+        before = end;
+    }
+    return arguments;
+}
+
 }  // namespace
 
 std::vector<std::string> with_forwarding(const Program& program, const std::vector<std::string>& command,
                                          Environment& environment) {
     std::error_code error;
     const fs::path binary = fs::canonical(program.path, error);
-    if (!is_open_mpi(binary) || command.size() == 1) return command;
+    if (command.size() == 1) return command;
+    if (is_prrte(program.path)) return with_x_options(command, names_to_forward(environment));
+    if (!is_open_mpi(binary)) return command;
     const std::vector<std::string> names = names_to_forward(environment);
 
     if (const char* users = std::getenv(kListVariable)) {
@@ -77,14 +120,7 @@ std::vector<std::string> with_forwarding(const Program& program, const std::vect
     }
     if (may_have_a_list(binary, command, environment)) return command;
 
-    // For each program of the job, and before the user's own, which therefore win.
-    std::vector<std::string> arguments;
-    for (const std::string& argument : command) {
-        arguments.push_back(argument);
-        if (arguments.size() != 1 && (argument != ":" || &argument == &command.back())) continue;
-        for (const std::string& name : names) arguments.insert(arguments.end(), {"-x", name});
-    }
-    return arguments;
+    return with_x_options(command, names);
 }
 
 }  // namespace perfregion

@@ -1,4 +1,5 @@
-// Open MPI gives the ranks on other hosts only the variables that it is told to. Hydra and srun pass on all.
+// Open MPI and PRRTE give the ranks on other hosts only the variables that they are told to. Other launchers
+// pass on all.
 #pragma once
 #include <string>
 #include <vector>
@@ -8,7 +9,7 @@
 
 namespace perfregion {
 
-// If the program is Open MPI's mpirun, names ours to it, in its arguments or in `environment`.
+// If the program is a launcher of those two, names ours to it, in its arguments or in `environment`.
 std::vector<std::string> with_forwarding(const Program& program, const std::vector<std::string>& command,
                                          Environment& environment);
 

@@ -1,4 +1,4 @@
-// A process's place in a parallel job, as Open MPI, PMI or Slurm tells it through the environment.
+// A process's place in a parallel job, as its launcher tells it through the environment.
 #pragma once
 #include <cstdint>
 #include <optional>
@@ -20,9 +20,12 @@ struct Rank {
         return number <= INT32_MAX && size <= INT32_MAX && (size == 0 || number < size);
     }
     bool has_peers() const { return size != 1; }
+    bool may_be_alone() const { return presumed || (size == 0 && number == 0); }
 };
 
 std::optional<Rank> rank_from_environment();
+// For the first process of a rank, which is to join the others. Nothing if there can be none.
+std::optional<Rank> rank_among_peers();
 
 // As a token and a manifest hold it.
 Text<48> spelling_of(const Rank& rank);

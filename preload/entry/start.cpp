@@ -41,7 +41,7 @@ bool join_run(const Settings& settings) {
         return false;
     }
     setup.began_run = static_cast<int>(sys::call(SYS_getpid));
-    if (const auto rank = rank_from_environment(); rank && rank->has_peers()) setup.run.rank = rank;
+    setup.run.rank = rank_among_peers();
     static Text<sizeof(RunToken) + 32> entry;
     put_in_environment(entry.append(variable::kRun, '=', token_of(setup.run)).c_str());
     find_rank();

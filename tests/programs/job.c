@@ -26,8 +26,9 @@ int main(int argc, char** argv) {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 #else
-    const char* variables[] = {"SLURM_PROCID", "PMI_RANK", "OMPI_COMM_WORLD_RANK"};
-    for (int i = 0; i < 3; ++i) {
+    const char* variables[] = {"SLURM_PROCID", "PMIX_RANK", "PALS_RANKID",          "JSM_NAMESPACE_RANK",
+                               "PMI_ID",       "PMI_RANK",  "OMPI_COMM_WORLD_RANK", "FLUX_TASK_RANK"};
+    for (size_t i = 0; i < sizeof variables / sizeof *variables; ++i) {
         const char* value = getenv(variables[i]);
         if (value != NULL) rank = atoi(value);
     }
