@@ -5,6 +5,7 @@ import sys
 
 import pytest
 from clients import EMPTY, PYTHON_MARKERS, fortran, rust
+from downloads import from_conda_forge
 from harness import PROGRAMS, ROOT, need, succeed
 from machines import HARDWARE, host, model, on
 from other_tools import CLIENTS, allowing, units
@@ -36,6 +37,34 @@ def test_python():
     }
     assert 100 <= report.count("touch", "page-faults")["min"] <= 102
     assert report.region("touch")["threads"] == 2
+    assert report.warnings() == []
+
+
+@pytest.mark.parametrize(
+    "version", [None, *(pytest.param(version, marks=pytest.mark.slow) for version in ("3.8", "3.12", "3.14"))]
+)
+def test_pythons_decorator_follows_what_is_returned_and_changes_nothing(version):
+    python = from_conda_forge(f"python={version}") / "bin/python" if version else sys.executable
+    command = [python, "-B", BINDINGS / "decorated.py"]
+    plain = succeed(*command, env=IMPORTABLE)
+    assert (plain.stdout, plain.stderr) == (
+        "['closed', 'closed'] [\"coroutine 'sleep' was never awaited\"]\n",
+        "",
+    )
+    result = host().profile(*command, env=IMPORTABLE)
+    assert result.stdout == plain.stdout
+    report = result.report
+    # Where a plain function returns the generator or coroutine, that call is one too.
+    touching = {"coroutine": 3, "generator": 3, "primed": 2, "old coroutine": 3, "Table": 1}
+    touching |= {"stream": 4, "passed stream": 5, "whole stream": 5}
+    others = dict.fromkeys(
+        ["cancelled", "forgotten", "shared", "built in", "Inheriting", "Point", "Pair", "Text"], 1
+    )
+    assert {region["name"]: region["calls"] for region in report["regions"]} == touching | others | {
+        "task": 2,
+        "Empty": 2,
+    }
+    assert all(report.count(name, "page-faults")["value"] >= 100 for name in touching)
     assert report.warnings() == []
 
 

@@ -9,13 +9,11 @@ def parse(text): ...
 
 from __future__ import annotations
 
-import functools
-import inspect
 import operator
-import types
 from collections.abc import Callable
 from typing import Any, TypeVar, cast, overload
 
+from perfregion._decorating import decorated
 from perfregion._library import Word, begin, end, name_of
 
 __all__ = ["Region", "region"]
@@ -58,44 +56,7 @@ class Region:
         end(self._name, self._ops)
 
     def __call__(self, function: _Function) -> _Function:
-        def call(*args: Any, **kwargs: Any) -> Any:
-            with self:
-                return function(*args, **kwargs)
-
-        def generate(*args: Any, **kwargs: Any) -> Any:
-            return (yield from _in_steps(self, function(*args, **kwargs)))
-
-        async def wait(*args: Any, **kwargs: Any) -> Any:
-            return await _in_steps(self, function(*args, **kwargs))
-
-        if inspect.isasyncgenfunction(function) or isinstance(function, (staticmethod, classmethod)):
-            raise TypeError(
-                f"{function!r} cannot be a region; decorate the function itself, or use `with` inside it"
-            )
-        wrapper: Callable[..., Any] = wait if inspect.iscoroutinefunction(function) else call
-        if inspect.isgeneratorfunction(function):
-            flags = function.__code__.co_flags if hasattr(function, "__code__") else 0
-            wrapper = types.coroutine(generate) if flags & inspect.CO_ITERABLE_COROUTINE else generate
-        return cast(_Function, functools.wraps(function)(wrapper))
-
-
-@types.coroutine
-def _in_steps(region: Region, steps: Any) -> Any:
-    """Each resumption is a call, so that what runs in between is not counted."""
-    resume, value = steps.send, None
-    while True:
-        try:
-            with region:
-                item = resume(value)
-        except StopIteration as stop:
-            return stop.value
-        try:
-            resume, value = steps.send, (yield item)
-        except GeneratorExit:
-            steps.close()
-            raise
-        except BaseException as error:
-            resume, value = steps.throw, error
+        return cast(_Function, decorated(self, function))
 
 
 @overload
