@@ -4,6 +4,7 @@
 #include "preload/adapters/parallel_regions.hpp"
 #include "preload/adapters/takeover.hpp"
 #include "preload/adapters/tool.hpp"
+#include "preload/objects/loaded.hpp"
 #include "preload/patching/thunk.hpp"
 
 namespace perfregion {
@@ -13,6 +14,16 @@ namespace {
 template <size_t Index>
 void hook_region(uint64_t* arguments) {
     arguments[Index] = hooked_body(arguments[Index], "omp:");
+}
+
+bool is_libomps_own(uintptr_t body) {
+    const LoadedObject* object = object_at(body);
+    return object != nullptr && object->dynamic().find("__kmpc_fork_call") != nullptr;
+}
+
+// libomp starts its team of hidden helpers this way too, but unlike a compiler it gives no source location.
+void hook_region_of_libomp(uint64_t* arguments) {
+    if (arguments[0] != 0 || !is_libomps_own(arguments[2])) hook_region<2>(arguments);
 }
 
 template <size_t Index>
@@ -34,7 +45,8 @@ void intercept(Takeover& library, std::string_view name, void (*edit)(uint64_t*)
 
 void take_over(Takeover& library) {
     if (const char* obstacle = prepare_parallel_regions()) return library.fail(obstacle);
-    intercept(library, "__kmpc_fork_call", hook_region<2>);
+    for (const char* name : {"__kmpc_fork_call", "__kmpc_fork_call_if"})
+        intercept(library, name, hook_region_of_libomp);
     for (const char* kind : {"", "_sections", "_reductions", "_loop_static", "_loop_dynamic", "_loop_guided",
                              "_loop_runtime", "_loop_nonmonotonic_dynamic", "_loop_nonmonotonic_guided",
                              "_loop_nonmonotonic_runtime", "_loop_maybe_nonmonotonic_runtime"})

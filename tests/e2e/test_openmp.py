@@ -5,6 +5,7 @@ import re
 import shutil
 
 import pytest
+from downloads import from_conda_forge
 from harness import run, succeed
 from machines import HARDWARE, host, model, on, with_report
 from other_tools import CLIENTS, allowing, client
@@ -62,6 +63,46 @@ def test_tasks_are_regions_wherever_they_run(compiler):
     for name in ("omp-task:tasks.c:14", "omp-task:tasks.c:17"):
         faults = sum(region["counts"]["page-faults"]["value"] for region in result.report.named(name))
         assert faults == 10 * calls[name]
+
+
+def test_libomps_hidden_helpers_are_no_region():
+    report = host().profile(client("helpers", "-g", "-fopenmp", compiler="clang"), env=ENV).report
+    assert calls_by_name(report) == {"omp:helpers.c:10": 2}
+
+
+@pytest.mark.parametrize("binding", ["-Wl,-Bsymbolic", "-Wl,-z,lazy"], ids=["direct", "plt"])
+def test_a_region_with_a_condition_as_flang_starts_it(binding):
+    runtime = client("fork_if", "-DRUNTIME", "-shared", "-fPIC", binding)
+    report = host().profile(client("fork_if", runtime), env=ENV).report
+    assert calls_by_name(report) == {"omp:body": 3}
+
+
+@pytest.mark.slow
+def test_a_current_libomp():
+    libraries = from_conda_forge("llvm-openmp") / "lib"
+    # With affinity disabled, its hidden helpers fail an assertion of its own.
+    env = ENV | {"LD_PRELOAD": libraries / "libomp.so", "KMP_AFFINITY": "none"}
+    for built, calls in (
+        (client("fork_if", libraries / "libomp.so"), {"omp:body": 3}),
+        (client("helpers", "-g", "-fopenmp", compiler="clang"), {"omp:helpers.c:10": 2}),
+        (program("-g", compiler="clang"), {NAMES[key]: calls for key, calls in CALLS.items()}),
+    ):
+        assert calls_by_name(host().profile(built, env=env).report) == calls
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_flang(level):
+    flang = from_conda_forge("flang")
+    succeed(
+        flang / "bin/flang", "-c", "-g", level, "-fopenmp", "-fPIC", CLIENTS / "openmp.f90", "-o", "flang.o"
+    )
+    succeed("gcc", "flang.o", flang / "lib/libomp.so", f"-Wl,-rpath,{flang}/lib", "-o", "flang")
+    report = host().profile("./flang", env=ENV).report
+    # Flang gives a body no line, so its symbol names it.
+    calls = [(name.partition("..omp_par")[0], count) for name, count in calls_by_name(report).items()]
+    assert sorted(calls) == [("omp-task:main", 1), ("omp:main", 3), ("omp:main", 1 + 3)]
+    assert report.warnings() == []
 
 
 def test_a_program_of_gccs_on_libomp():
