@@ -10,4 +10,8 @@ using NvtxTables = const void* (*)(uint32_t number);
 // Puts our functions into them. Returns false to decline.
 bool serve_nvtx(NvtxTables tables);
 
+// Likewise for one of its extensions. That of payloads pushes and pops the same ranges.
+struct NvtxExtension;
+bool serve_nvtx_extension(const NvtxExtension* extension);
+
 }  // namespace perfregion

@@ -126,6 +126,10 @@ PERFREGION_EXPORT int InitializeInjectionNvtx2(perfregion::NvtxTables tables) {
     return perfregion::serve_nvtx(tables) ? 1 : 0;
 }
 
+PERFREGION_EXPORT int InitializeInjectionNvtxExtension(const perfregion::NvtxExtension* extension) {
+    return perfregion::serve_nvtx_extension(extension) ? 1 : 0;
+}
+
 // GCC's AddressSanitizer otherwise ends a program in which it is not the first library.
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
 PERFREGION_EXPORT const char* __asan_default_options() { return "verify_asan_link_order=0"; }

@@ -29,6 +29,13 @@ def client(name, *flags, **options):
     return build(CLIENTS / f"{name}.c", *flags, *nvtx_headers(VENV), *libraries.get(name, []), **options)
 
 
+def payload_client():
+    """Built with the headers of NVTX's current version, where the other clients have an older one."""
+    folder = next(VENV.glob("lib/*/site-packages/nvidia/cu13/include"), None)
+    need(folder, "nvidia-nvtx: run scripts/install-python")
+    return build(CLIENTS / "nvtx_payloads.c", f"-isystem{folder}")
+
+
 @functools.cache
 def units():
     """Known work, to link into a program in another language."""

@@ -8,7 +8,7 @@ import pytest
 from clients import empty_programs, fortran
 from harness import LIBRARY, PERFREGION, need, run, succeed
 from machines import HARDWARE, host, model, on, with_report
-from other_tools import CLIENTS, VENV, allowing, client, need_likwid, need_nvtx, units
+from other_tools import CLIENTS, VENV, allowing, client, need_likwid, need_nvtx, payload_client, units
 
 counting = on([model(), host(), host("ioctl"), *HARDWARE])
 SHARED = ("-shared", "-fPIC")
@@ -107,6 +107,31 @@ def test_nvtx(machine):
     }
     assert [report.region(name)["calls"] for name in ("outer", "io:read", "deep")] == [2, 1, 200]
     assert report.warnings() == []
+
+
+@on([model(), host(), *HARDWARE])
+def test_nvtx_payloads_share_the_stack_of_plain_ranges(machine):
+    machine = allowing(machine, 24)
+    report = machine.profile(payload_client()).report
+    assert report.paths == {("outer",), ("outer", "pushed"), ("outer", "popped"), ("outer", "both")}
+    for name in ("pushed", "popped", "both"):
+        machine.check(report.region(name), 6, calls=3)
+    assert report.region("outer")["calls"] == 1
+    assert report.count("outer", machine.event)["value"] >= 118 * machine.unit
+    assert report.warnings() == []
+
+
+def test_nvtx_messages_in_payloads():
+    report = host().profile(payload_client(), "messages").report
+    names = ["pointer", "fixed", "ended", "counted", "registered", "w\u00e9\U0001f600", "wide", "packed"]
+    names += ["behind", "nested", "placed", "last", "override", "attribute", "cut"]
+    calls = {region["name"]: region["calls"] for region in report["regions"]}
+    assert calls == {f"io:{name}": 1 for name in names} | {"io:(unnamed)": 5}
+
+
+def test_nvtx_payloads_switched_off():
+    result = host().profile(payload_client(), settings={"adapters": "none"})
+    assert result.stdout == succeed(payload_client()).stdout == "not measured\n"
 
 
 def test_nvtx_from_python():
