@@ -18,7 +18,7 @@ from perfregion._library import Word, begin, end, name_of
 
 __all__ = ["Region", "region"]
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
+_Function = TypeVar("_Function", bound="Callable[..., Any]")
 
 
 class Region:
