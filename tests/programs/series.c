@@ -50,6 +50,17 @@ NOINLINE void descend(int levels) {
 }
 
 /* The markers inside `outer` take nearly all of its time, which the correction removes. */
+/* The recursive call is all that its parent holds. */
+NOINLINE void fold(int depth) {
+    region_begin("folded");
+    if (depth != 0) {
+        region_begin("between");
+        fold(depth - 1);
+        region_end("between");
+    }
+    region_end("folded");
+}
+
 static void nest(void) {
     for (int i = 0; i < 20; ++i) {
         region_begin("outer");
@@ -62,6 +73,7 @@ static void nest(void) {
         region_end("outer");
     }
     descend(3);
+    for (int i = 0; i < 200; ++i) fold(1);
     region_begin("early");
     region_begin("late");
     usleep(2000);

@@ -1,6 +1,7 @@
 // Trace-event JSON, which Perfetto and chrome://tracing open: a slice for each call.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <stdexcept>
 
@@ -39,6 +40,9 @@ struct ThreadCalls {
 
 // Starts are as the clock read them, but durations are corrected, so a call may seem to end before those
 // inside it. A slice is therefore held back until they are known, and is then stretched over them.
+//
+// Perfetto nests by times alone, and a slice does not hold its end. So each start takes a nanosecond of its
+// own, within the slices around it.
 class Track {
 public:
     Track(const Report& report, int64_t pid, int32_t tid, uint64_t& last_id, Output& out)
@@ -58,13 +62,13 @@ public:
             counts_.write(call, line_);
             next_.arguments = line_.take();
 
+            const bool nests = !calls.series[call.which()].interrupts && make_way_for(next_);
             if (!time) {  // a recursive call, whose time lies within the outer one's
-                write_event(next_, R"("ph":"i","s":"t")", next_.start);
-            } else if (calls.series[call.which()].interrupts || !make_way_for(next_)) {
-                write_apart(next_);
+                write_instant(next_);
+            } else if (nests) {
+                open(next_);
             } else {
-                if (depth_ == open_.size()) open_.emplace_back();
-                std::swap(open_[depth_++], next_);
+                write_apart(next_);
             }
         }
         while (depth_ != 0) close_innermost();
@@ -75,6 +79,8 @@ private:
         std::string_view name;
         uint64_t start = 0;
         uint64_t end = 0;
+        uint64_t drawn_start = 0;
+        uint64_t drawn_end = 0;
         uint64_t end_order = 0;
         std::string arguments;
     };
@@ -88,10 +94,37 @@ private:
         return true;
     }
 
+    uint64_t take_start(uint64_t start) {
+        const uint64_t taken = std::max(start, first_free_);
+        first_free_ = taken;
+        add_to(first_free_, 1);
+        return taken;
+    }
+
+    void open(Slice& slice) {
+        slice.drawn_start = slice.drawn_end = take_start(slice.start);
+        add_to(slice.drawn_end, slice.end - slice.start);
+        if (depth_ == open_.size()) open_.emplace_back();
+        std::swap(open_[depth_++], slice);
+    }
+
+    void stretch_innermost_over(const Slice& inner) {
+        if (depth_ == 0) return;
+        Slice& outer = open_[depth_ - 1];
+        outer.end = std::max(outer.end, inner.end);
+        outer.drawn_end = std::max(outer.drawn_end, first_free_);
+    }
+
     void close_innermost() {
         const Slice& slice = open_[--depth_];
-        if (depth_ != 0) open_[depth_ - 1].end = std::max(open_[depth_ - 1].end, slice.end);
-        write_event(slice, R"("ph":"X")", slice.start, slice.end - slice.start);
+        first_free_ = std::max(first_free_, slice.drawn_end);
+        stretch_innermost_over(slice);
+        write_event(slice, R"("ph":"X")", slice.drawn_start, slice.drawn_end - slice.drawn_start);
+    }
+
+    void write_instant(const Slice& instant) {
+        write_event(instant, R"("ph":"i","s":"t")", take_start(instant.start));
+        stretch_innermost_over(instant);
     }
 
     // As an asynchronous slice, which a viewer puts on a track of its own.
@@ -117,6 +150,7 @@ private:
     Slice next_;
     std::vector<Slice> open_;  // those past depth_ only keep their memory
     size_t depth_ = 0;
+    uint64_t first_free_ = 0;  // past every start so far, and every closed slice
 };
 
 void write_track_names(const Report& report, std::span<const int64_t> pids, Output& out) {
