@@ -14,7 +14,7 @@ pytestmark = pytest.mark.xdist_group("gate")
 
 def recipe():
     """The commands for the baseline, and those for a change."""
-    section = (ROOT / "docs/guides/simulate.md").read_text().split("## A gate in CI")[1].split("\n## ")[0]
+    section = (ROOT / "docs/guides/diff.md").read_text().split("## A gate in CI")[1].split("\n## ")[0]
     return re.findall(r"(?:^    .*\n)+", section, re.MULTILINE)
 
 

@@ -8,7 +8,7 @@ from harness import PERFREGION, PROGRAMS, build, need, succeed
 from machines import HOSTS, RECORDING, host, model, on
 from reports import Report
 
-# As docs/guides/markers.md has it. The test program's own frames are within it too.
+# As docs/reference/limits.md has it. The test program's own frames are within it too.
 MOST_STACK = 1536
 BOUND_NOW = "-Wl,-z,now"  # or the loader's frames would count
 

@@ -532,7 +532,7 @@ SHAPE(jumps_from_a_callee) {
     return 0;
 }
 
-// An argument leaves out the last three, where probes add more than is taken off (docs/guides/loops.md).
+// An argument omits the last three, where probes add more than is taken off (docs/reference/hooking.md).
 int main(int argc, char** argv) {
     long (*const shapes[])(int) = {
         sum, one_line, backwards, stride, add_arrays, may_alias, dot, narrow, widen, largest, count_down, chase,
