@@ -30,15 +30,9 @@ bool is_open_mpi(const fs::path& binary) {
     return suffix == ".openmpi" || fs::exists(binary.parent_path() / ("ompi_info" + suffix), error);
 }
 
-// The launchers of PRRTE, which Open MPI 5 is built on. The first is a link to the server, which runs
-// nothing.
-bool is_prrte(const fs::path& path) {
-    const std::string name = path.filename();
-    std::error_code error;
-    // Other systems have a prun too.
-    return name.starts_with("prterun") ||
-           (name == "prun" && fs::exists(fs::canonical(path, error).parent_path() / "prte", error));
-}
+// Of PRRTE, which Open MPI 5 is built on. It is a link to the server, so the name that was given counts.
+// prun is left alone: in version 3.0 it loses the last of several -x.
+bool is_prterun(const fs::path& path) { return path.filename().string().starts_with("prterun"); }
 
 std::vector<std::string> names_to_forward(const Environment& environment) {
     std::vector<std::string> names;
@@ -107,7 +101,7 @@ std::vector<std::string> with_forwarding(const Program& program, const std::vect
     std::error_code error;
     const fs::path binary = fs::canonical(program.path, error);
     if (command.size() == 1) return command;
-    if (is_prrte(program.path)) return with_x_options(command, names_to_forward(environment));
+    if (is_prterun(program.path)) return with_x_options(command, names_to_forward(environment));
     if (!is_open_mpi(binary)) return command;
     const std::vector<std::string> names = names_to_forward(environment);
 

@@ -9,7 +9,7 @@
 
 namespace perfregion {
 
-// If the program is a launcher of those two, names ours to it, in its arguments or in `environment`.
+// If the program is their mpirun or prterun, names ours to it, in its arguments or in `environment`.
 std::vector<std::string> with_forwarding(const Program& program, const std::vector<std::string>& command,
                                          Environment& environment);
 
