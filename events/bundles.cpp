@@ -6,7 +6,16 @@
 
 namespace perfregion {
 
-Bundles::Bundles(const CounterPlan& plan, EventSet events) {
+Bundles::Bundles(const CounterPlan& plan, std::span<const WantedCounter> wanted, EventSet events) {
+    // The user's come first.
+    for (const WantedCounter& first : wanted) {
+        EventSet together = 0;
+        for (uint32_t event = 0; event < wanted.size(); ++event) {
+            if (first.braces != 0 && wanted[event].braces == first.braces) together |= 1U << event;
+        }
+        add(together & events & ~taken_);
+    }
+
     const auto whose_stem = [&](const auto& holds) {
         EventSet found = 0;
         for (uint32_t event = 0; event < plan.event_count; ++event) {

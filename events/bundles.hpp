@@ -15,7 +15,7 @@ class Bundles {
 public:
     Bundles() = default;
     // Among these of the plan's events.
-    Bundles(const CounterPlan& plan, EventSet events);
+    Bundles(const CounterPlan& plan, std::span<const WantedCounter> wanted, EventSet events);
 
     std::span<EventSet> all() { return {bundles_, size_}; }
     // The event itself, if it is in none.

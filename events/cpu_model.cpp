@@ -23,7 +23,7 @@ std::string_view without_stepping(std::string_view id) {
 }  // namespace
 
 CpuId cpu_id(std::string_view cpus) {
-    if (const std::string_view chosen = environment_value(variable::kCpu); !chosen.empty())
+    if (const std::string_view chosen = trimmed(environment_value(variable::kCpu)); !chosen.empty())
         return CpuId(chosen);
     char buffer[256];
     const std::string_view first = first_chars(cpus, cpus.find_first_of(",-"));

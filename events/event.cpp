@@ -1,5 +1,6 @@
 #include "events/event.hpp"
 
+#include "common/values/lists.hpp"
 #include "events/designs.hpp"
 #include "events/generic.hpp"
 #include "events/native_names.hpp"
@@ -82,9 +83,10 @@ std::optional<layout::Nature> nature_by_name(std::string_view canonical) {
 
 std::string_view take_event_name(std::string_view& list) {
     size_t end = 0;
-    for (; end < list.size() && list[end] != ','; ++end) {
-        if (list[end] != '/') continue;
-        if (const size_t closing = list.find('/', end + 1); closing != std::string_view::npos) end = closing;
+    for (; end < list.size() && kDividers.find(list[end]) == std::string_view::npos; ++end) {
+        if (list[end] != '/' && list[end] != '{') continue;
+        const size_t closing = list.find(list[end] == '{' ? '}' : '/', end + 1);
+        if (closing != std::string_view::npos) end = closing;
     }
     const std::string_view name = first_chars(list, end);
     list = after_chars(list, end + 1);

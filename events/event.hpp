@@ -38,6 +38,7 @@ struct WantedCounter {
     CounterSpec counter{};     // not yet tied to a core type or a column
     bool native = false;       // encoded for one kind of core
     bool is_optional = false;  // it is left out, rather than make the others take turns
+    uint32_t braces = 0;       // which {a,b} it is in, from 1
     CoreCodes on_cores;        // if there are any, no other core type counts it, and `counter` is the first
 };
 
@@ -57,7 +58,8 @@ inline bool is_context_switches(const CounterSpec& counter) {
     return counter.type == PERF_TYPE_SOFTWARE && counter.config == PERF_COUNT_SW_CONTEXT_SWITCHES;
 }
 
-// Removes the first name from a list, which is split at commas outside `pmu/.../`. The name is trimmed.
+// Removes the first name from a list, which is split at commas outside `pmu/.../` and `{...}`. The name is
+// trimmed.
 std::string_view take_event_name(std::string_view& list);
 
 // Fills a fresh event from a name with its modifiers. Asks libpfm about a name that is not known otherwise.

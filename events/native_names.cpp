@@ -2,6 +2,7 @@
 
 #include "common/base/nearest.hpp"
 #include "common/settings/settings.hpp"
+#include "common/values/words.hpp"
 #include "events/generic.hpp"
 #include "events/native.hpp"
 #include "events/pmu_terms.hpp"
@@ -13,6 +14,34 @@
 namespace perfregion {
 namespace {
 
+// LIKWID's groups and events, and perf's metrics and events of its own.
+constexpr Hint kEventHints[] = {
+    {"MEM MEM_DP MEM_SP MEM_READ MEM_WRITE NUMA HBM memory bandwidth",
+     "use -e cache: its LLC-load-misses go to memory. Bandwidth is counted for a whole package, not for a "
+     "thread"},
+    {"L1 L2 L3 L2CACHE L3CACHE CACHES DATA", "use -e cache"},
+    {"ICACHE", "use -e L1-icache-load-misses"},
+    {"switches ctx-switches", "use -e context-switches"},
+    {"FLOPS_DP FLOPS_SP FLOPS_AVX FLOPS_HP FLOPS_FMA FLOPS_X87 flop gflops", "use -e flops"},
+    {"TLB_DATA TLB_INSTR TLB_L1 TLB_L2", "use -e tlb"},
+    {"TMA TopdownL1 TopdownL2 PipelineL1 UOPS retiring bad_speculation frontend_bound backend_bound",
+     "use -e topdown"},
+    {"CYCLE_ACTIVITY CYCLE_STALLS", "use -e stalls"},
+    {"CLOCK CPI IPC", "use -e instructions,cycles: the report then has the IPC"},
+    {"ENERGY power", "energy is counted for a whole package, not for a thread; use perf stat -a"},
+    {"INSTR_RETIRED_ANY", "use -e instructions"},
+    {"CPU_CLK_UNHALTED_CORE ACTUAL_CPU_CLOCK", "use -e cycles"},
+    {"CPU_CLK_UNHALTED_REF MAX_CPU_CLOCK", "use -e ref-cycles"},
+    {"duration_time wall wall-time walltime", "wall time is always counted, as `time`"},
+    {"user_time system_time cpu-time", "use -e task-clock, for time on a CPU"},
+};
+
+bool ends_in_likwid_counter(std::string_view name) {
+    const size_t colon = name.rfind(':');
+    const std::string_view counter = first_chars(name, name.find_last_not_of("0123456789") + 1);
+    return colon != std::string_view::npos && is_among(after_chars(counter, colon + 1), "PMC FIXC");
+}
+
 Problem unknown_event(std::string_view written, std::string_view name, NativeResult result) {
     if (result == NativeResult::no_planner) {
         return Problem("the event ", in_quotes(written), " cannot be looked up: ", kNoPlanner);
@@ -21,6 +50,11 @@ Problem unknown_event(std::string_view written, std::string_view name, NativeRes
         return Problem("unknown modifier in ", in_quotes(written),
                        "; use :u, :k or :uk, or set fields as in cpu/", stem, ",cmask=1/");
     }
+    if (const std::string_view hint = hint_for(first_chars(name, name.find(':')), kEventHints); !hint.empty())
+        return Problem("unknown event ", in_quotes(written), "; ", hint);
+    if (ends_in_likwid_counter(name))
+        return Problem("unknown event ", in_quotes(written),
+                       "; leave out LIKWID's counter, and write EVENT.MASK as `perfregion list` does");
     if (const size_t at = name.find("::"); at != std::string_view::npos) name = after_chars(name, at + 2);
     EventName dotted;
     for (const char c : name) dotted.append(c == ':' ? '.' : c);
@@ -42,7 +76,7 @@ Problem unknown_event(std::string_view written, std::string_view name, NativeRes
     Problem problem("unknown event ", in_quotes(written));
     if (result == NativeResult::bad_attribute)
         problem.append(" (a unit mask or modifier is wrong or missing)");
-    problem.append("; did you mean '", nearest.best(), "'?");
+    problem.append(nearest.question(), nearest.best().empty() ? "; `perfregion list` shows the events." : "");
     if (std::ranges::any_of(written, is_space)) problem.append(" Separate events with commas.");
     if (result == NativeResult::no_library && environment_value(variable::kEventTables).empty())
         problem.append(" Native names need libpfm.so.4: install libpfm4, or set ", variable::kEventTables);

@@ -3,6 +3,7 @@
 #include "common/arch/arch.hpp"
 #include "common/base/strings.hpp"
 #include "events/all_threads.hpp"
+#include "events/braces.hpp"
 #include "events/event.hpp"
 #include "events/groups.hpp"
 #include "events/refusals.hpp"
@@ -27,7 +28,7 @@ public:
         plan_.core_types = 1;
         plan_.columns = 1;
         names_are_papis_ = settings.events_are_papis;
-        const bool defaults = settings.events.find_first_not_of(", \t\r\n") == std::string_view::npos;
+        const bool defaults = settings.events.find_first_not_of(",; \t\r\n") == std::string_view::npos;
         const bool simulated = settings.mode == Mode::simulate;
         const std::string_view default_events = simulated ? simulator::kDefaultEvents : kDefaultEvents;
         const Problem bad_event =
@@ -50,12 +51,29 @@ private:
         // Looking for the nearest name is slow, so a list of nonsense is not read to its end.
         for (uint32_t bad = 0; !list.empty() && bad < layout::kMaxEvents;) {
             const std::string_view name = take_event_name(list);
-            if (name.empty() || equal_ignoring_case(name, "time")) continue;
-            const auto set = expand_set(name);
-            const Problem problem = set ? add_set(*set, name) : add_event(name, "", false);
+            const Problem problem = has_braces(name) ? add_braces(name) : add_named(name);
             if (!problem.empty() && bad++ == 0) first = problem;
         }
         return first;
+    }
+
+    Problem add_named(std::string_view name) {
+        if (name.empty() || equal_ignoring_case(name, "time")) return {};
+        const auto set = expand_set(name);
+        return set ? add_set(*set, name) : add_event(name, "", false);
+    }
+
+    Problem add_braces(std::string_view text) {
+        Braces braces;
+        Problem problem = parse_braces(text, braces);
+        braces_ = ++braces_seen_;
+        while (problem.empty() && !braces.members.empty()) {
+            const std::string_view name = take_event_name(braces.members);
+            if (name.empty() || equal_ignoring_case(name, "time")) continue;
+            problem = add_named(Text<2 * sizeof(EventName)>(name, braces.modifier).view());
+        }
+        braces_ = 0;
+        return problem;
     }
 
     Problem add_set(const SetMembers& members, std::string_view set) {
@@ -101,6 +119,7 @@ private:
                 event.counter.config == other.config) {
                 if (set.empty()) set_text(plan_.events[at].set, "");
                 if (!event.is_optional) wanted_[at].is_optional = false;
+                if (wanted_[at].braces == 0) wanted_[at].braces = braces_;
                 return {};
             }
         }
@@ -113,6 +132,7 @@ private:
                            " on; count the rest in another run");
         }
         wanted_[plan_.event_count] = static_cast<const WantedCounter&>(event);
+        wanted_[plan_.event_count].braces = braces_;
         layout::EventRecord& record = plan_.events[plan_.event_count++];
         record = {};
         record.size = (sizeof record + layout::kAlignment - 1) / layout::kAlignment * layout::kAlignment;
@@ -278,6 +298,8 @@ private:
     std::span<layout::EventRecord> records() { return {plan_.events, plan_.event_count}; }
 
     CounterPlan& plan_;
+    uint32_t braces_ = 0;  // those that are being read
+    uint32_t braces_seen_ = 0;
     bool names_are_papis_ = false;
     WantedCounter wanted_[layout::kMaxEvents]{};
     UserRead user_read_ = UserRead::switched_off;

@@ -29,7 +29,7 @@ Problem unknown_term(const Pmu& pmu, std::string_view key) {
     offer("config");
     offer("name");
     return Problem("the PMU ", in_quotes(pmu.name()), " has no field or event ", in_quotes(key),
-                   "; did you mean ", in_quotes(nearest.best()), "?");
+                   nearest.question(), nearest.best().empty() ? "; `perfregion list` shows the events" : "");
 }
 
 Problem encode_field(const Pmu& pmu, std::string_view term, CounterSpec& counter) {
@@ -105,8 +105,8 @@ Problem unknown_pmu(std::string_view name) {
     NearestName nearest(name);
     nearest.offer("cpu");
     for_each_pmu([&](const Pmu& pmu) { nearest.offer(pmu.name()); });
-    return Problem("this machine has no PMU named ", in_quotes(name), "; did you mean ",
-                   in_quotes(nearest.best()), "?");
+    return Problem("this machine has no PMU named ", in_quotes(name), nearest.question(),
+                   nearest.best().empty() ? "; its PMUs are in /sys/bus/event_source/devices" : "");
 }
 
 // perf lets `uncore_imc` and `imc` stand for uncore_imc_0, uncore_imc_1 and so on.

@@ -1,6 +1,7 @@
 #include "events/presets.hpp"
 
 #include "common/base/strings.hpp"
+#include "common/values/words.hpp"
 #include "events/cpu_model.hpp"
 
 namespace perfregion {
@@ -45,13 +46,6 @@ constexpr std::string_view kOtherPresets =
 // Each follows L1_, L2_ or L3_.
 constexpr std::string_view kCachePresets =
     "DCA DCH DCM DCR DCW ICA ICH ICM ICR ICW TCA TCH TCM TCR TCW LDM STM";
-
-bool is_among(std::string_view word, std::string_view words) {
-    while (!words.empty()) {
-        if (equal_ignoring_case(word, take_field(words, ' '))) return true;
-    }
-    return false;
-}
 
 }  // namespace
 

@@ -4,6 +4,7 @@
 
 #include "common/base/files.hpp"
 #include "common/base/strings.hpp"
+#include "events/braces.hpp"
 #include "events/core_types.hpp"
 #include "events/refusals.hpp"
 #include "events/sets.hpp"
@@ -134,7 +135,7 @@ Problem plan_default(uint64_t rate, SamplingPlan& plan) {
 Problem parse_sampled_event(std::string_view name, Event& event) {
     std::string_view rest = name;
     take_event_name(rest);
-    if (!rest.empty() || expand_set(name))
+    if (!rest.empty() || has_braces(name) || expand_set(name))
         return Problem(in_quotes(name), " is several events, and a run samples one; name one of them");
     if (equal_ignoring_case(name, "time"))
         return Problem("'time' cannot be sampled; for time on a CPU, give cpu-clock");

@@ -90,7 +90,7 @@ private:
                    "to count them all");
         });
         waiting_ &= ~left_out;
-        Bundles bundles(plan_, waiting_);
+        Bundles bundles(plan_, wanted_, waiting_);
         for (EventSet& bundle : bundles.all()) {
             if (!fit_alone(bundle)) bundle = 0;
         }

@@ -86,6 +86,31 @@ std::vector<HookedFunction> hooked_functions(std::span<const Target> targets, Pl
 
 }  // namespace
 
+void HookPlanner::drop_items_of_wholes(const Object& object, std::vector<binary::Matches>& found,
+                                       std::vector<plan::Match>& outcomes, PlanWriter& writer) {
+    for (JoinedPattern& joined : joined_) {
+        const binary::Matches& of_whole = found[joined.index];
+        joined.is_whole = joined.is_whole || !of_whole.empty();
+        if (!joined.is_whole) continue;
+        outcomes[joined.index] = plan::Match::literally;
+        bool items_match = false;
+        // The limit on patterns may have cut the items short.
+        for (size_t i = joined.index + 1; i <= joined.index + joined.items && i < found.size(); ++i) {
+            items_match = items_match || !found[i].empty();
+            found[i].clear();
+            outcomes[i] = plan::Match::found;
+        }
+        const binary::Pattern& pattern = search_.patterns()[joined.index];
+        if (of_whole.empty() || !pattern.is_glob() || !items_match) continue;
+        writer.warn(
+            "partly-hooked",
+            fmt::format(
+                "{} is taken as one pattern, since it matches {} in {}; for several, put ; between them",
+                binary::in_message(pattern.text()), binary::function_in_message(of_whole[0].region),
+                object.file_name()));
+    }
+}
+
 void HookPlanner::plan_object(const Object& object, std::vector<plan::Match>& outcomes, PlanWriter& writer) {
     object.require_native();
     writer.identify(object.file());
@@ -97,6 +122,7 @@ void HookPlanner::plan_object(const Object& object, std::vector<plan::Match>& ou
         outcomes[i] =
             were_globs[i] && !search_.patterns()[i].is_glob() ? plan::Match::literally : plan::Match::found;
     }
+    drop_items_of_wholes(object, found, outcomes, writer);
 
     std::vector<Target> targets = targets_of(found, search_.patterns(), origins_, rules_);
     apply_rules(object, rules_, targets);

@@ -12,6 +12,7 @@ public:
     HookPlanner(RequestedPatterns requested, const Rules& rules)
         : search_(std::move(requested.patterns)),
           origins_(std::move(requested.origins)),
+          joined_(std::move(requested.joined)),
           loops_(std::move(requested.loops)),
           rules_(rules) {}
 
@@ -19,10 +20,13 @@ public:
     void plan_file(const RequestedFile& file, PlanWriter& writer);
 
 private:
+    void drop_items_of_wholes(const binary::Object& object, std::vector<binary::Matches>& found,
+                              std::vector<plan::Match>& outcomes, PlanWriter& writer);
     void plan_object(const binary::Object& object, std::vector<plan::Match>& outcomes, PlanWriter& writer);
 
     binary::Search search_;
     std::vector<layout::Origin> origins_;
+    std::vector<JoinedPattern> joined_;
     std::vector<binary::LoopPattern> loops_;
     Rules rules_;
 };

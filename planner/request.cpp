@@ -4,6 +4,7 @@
 
 #include "common/base/strings.hpp"
 #include "common/plan/request.hpp"
+#include "common/settings/patterns.hpp"
 
 namespace perfregion::planner {
 
@@ -34,7 +35,13 @@ RequestedPatterns Request::patterns() {
         if (!requested.loops.empty()) throw std::invalid_argument("a function's pattern follows a loop's");
         requested.origins.push_back(origin);
         requested.patterns.emplace_back(text.substr(1));
-        if (letter != text.front()) requested.patterns.back().take_literally();
+        const bool is_literal = letter != text.front();
+        if (may_be_several(text.substr(1), origin)) {
+            requested.joined.push_back({requested.patterns.size() - 1, 0, is_literal});
+            for_each_item(text.substr(1), [&](std::string_view) { ++requested.joined.back().items; });
+        } else if (is_literal) {
+            requested.patterns.back().take_literally();
+        }
     }
     return requested;
 }

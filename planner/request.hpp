@@ -16,9 +16,17 @@ struct RequestedFile {
     std::string name;  // what it is known by
 };
 
+// A pattern such as a,b, and the items that follow it among the patterns.
+struct JoinedPattern {
+    size_t index;
+    size_t items;
+    bool is_whole;  // it has matched as it is, so its items are not used
+};
+
 struct RequestedPatterns {
     std::vector<binary::Pattern> patterns;
     std::vector<layout::Origin> origins;  // of each
+    std::vector<JoinedPattern> joined;
     std::vector<binary::LoopPattern> loops;
 };
 

@@ -14,12 +14,15 @@ namespace {
 // Each takes a comparison with every symbol, and nobody reads a thousand suggestions.
 constexpr size_t kMostWithSuggestions = 10;
 
-// Whatever it returns from `limit` up says only that.
-size_t distance_between(std::string_view wanted, std::string_view name, size_t limit) {
+constexpr size_t kFar = SIZE_MAX / 2;
+
+// kFar unless the name is a likely typo, or holds what is wanted.
+size_t distance_between(std::string_view wanted, std::string_view name) {
     const size_t difference = std::max(wanted.size(), name.size()) - std::min(wanted.size(), name.size());
     if (wanted.size() >= 4 && name.find(wanted) != std::string_view::npos)
         return std::min<size_t>(difference, 2);
-    return difference >= limit ? difference : edit_distance(wanted, name);
+    const size_t distance = difference > most_typos_in(wanted) ? kFar : edit_distance(wanted, name);
+    return distance > most_typos_in(wanted) ? kFar : distance;
 }
 
 // The names that are most like a pattern.
@@ -34,10 +37,10 @@ public:
 
     // Scopes are often left out or mistaken, so the last component may be near by itself.
     void consider(const Demangled& names, std::string_view plain, std::string_view last) {
-        const size_t limit = nearest_.size() == kMost ? nearest_.back().distance : SIZE_MAX;
-        size_t distance = distance_between(last_, last, limit);
+        const size_t limit = nearest_.size() == kMost ? nearest_.back().distance : kFar;
+        size_t distance = distance_between(last_, last);
         if (whole_.find("::") != std::string::npos)
-            distance = std::min(distance + 1, distance_between(whole_, plain, limit));
+            distance = std::min(distance + 1, distance_between(whole_, plain));
         if (distance >= limit) return;
         const std::string name = shows_parameters_ ? names.name + names.parameters : std::string(plain);
         if (std::ranges::find(nearest_, name, &Near::name) != nearest_.end()) return;

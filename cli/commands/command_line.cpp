@@ -4,15 +4,19 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <array>
+#include <chrono>
 #include <span>
+#include <utility>
 
 #include "cli/commands/completion/completion.hpp"
 #include "cli/commands/diff_flags.hpp"
-#include "cli/commands/interval.hpp"
+#include "cli/commands/mistakes.hpp"
 #include "cli/commands/report_flags.hpp"
 #include "cli/formats/text.hpp"
 #include "cli/run/library.hpp"
-#include "common/base/nearest.hpp"
+#include "common/values/numbers.hpp"
+#include "common/values/words.hpp"
 
 namespace perfregion {
 namespace {
@@ -34,17 +38,21 @@ constexpr const char* kRunExamples =
     R"(Options end at PROGRAM: all that follows is the program's. The report goes to standard error, and
 the exit status is the program's; perfregion's own failures are 125, 126 and 127.
 
+Values take any case, and a space before a unit: 1e3 or 10k, 1.5G, '100 ms', --hot=no.
+Commas divide lists, but not inside brackets, as in -f 'open,find(int, long)'.
+
 Examples:
   perfregion run ./app input.txt
   perfregion run --auto ./app input.txt
   perfregion run -e instructions,cycles,LLC-load-misses ./app
+  perfregion run -e '{instructions,cycles}:uk,branch' ./app
   perfregion run --passes --repeat 5 -e cache,branch,tlb ./app
   perfregion run --series --metric 'cpi=cycles/instructions' ./app
   perfregion run --per-thread -o before ./app --threads 8
   perfregion run -f process_batch --ops arg2 --skip 10 ./app
   perfregion run -f 'db::Index::*' -f 'lzma_*@liblzma' ./app
   perfregion run -f malloc --callers 2 --every 100 ./app
-  perfregion run -f query -f probe --every 'probe=1000' ./app
+  perfregion run -f query,probe --every 'probe=1000' ./app
   perfregion run -f sqlite3_exec --split arg2:string ./app
   perfregion run -f 'sqlite3*' --flat --sort self --report top.txt sqlite3 db
   perfregion run --lap epoll_wait ./server
@@ -75,21 +83,10 @@ Examples:
   perfregion report --metric 'faults_per_ms = 1e6 * page-faults / time'
   perfregion report --format csv > regions.csv)";
 
-[[noreturn]] void refuse_unknown(std::string_view what, std::string_view given,
-                                 const std::vector<std::string>& valid) {
-    NearestName nearest(given);
-    for (const std::string& name : valid) nearest.offer(name);
-    throw CLI::ValidationError(
-        fmt::format("unknown {} '{}': did you mean '{}'?", what, given, nearest.best()));
-}
+constexpr Bounds kIntervals{100 * kMicrosecond, 24 * kHour};
 
 Format format_named(const std::string& name) {
-    std::vector<std::string> names;
-    for (const Format& format : kFormats) {
-        if (format.name == name) return format;
-        names.emplace_back(format.name);
-    }
-    refuse_unknown("format", name, names);
+    return kFormats.at(choice_of_option("--format", name, "format", kFormats, &Format::name));
 }
 
 Format format_of_file(const std::string& file) {
@@ -124,8 +121,10 @@ void add_run(CLI::App& app, RunOptions& options) {
         std::string help = flag.help;
         help.insert(std::min(help.find('\n'), help.size()), fmt::format(" [{}]", flag.variable));
         if (flag.type == nullptr) {
-            run.add_flag_callback(
-                flag.names, [&launch, &flag] { launch.flags[flag.variable] = "1"; }, help);
+            // parse_options() has turned --hot=no into 0, which must override the variable.
+            run.add_flag(flag.names, std::as_const(help))->each([&launch, &flag](const std::string& value) {
+                launch.flags[flag.variable] = boolean_of(value).value_or(true) ? "1" : "0";
+            });
             continue;
         }
         CLI::Option* option =
@@ -133,17 +132,15 @@ void add_run(CLI::App& app, RunOptions& options) {
                         [&launch, &flag](const std::string& value) { launch.flags[flag.variable] = value; });
         if (flag.joiner != 0) option->join(flag.joiner);
     }
-    add_setting(
-        run, "--interval", "TIME",
-        "Count the whole process over time, such as every 100ms, 1s or 500us\n"
-        "In place of regions: markers do nothing, and it cannot go with hooks or loops",
-        [&launch](const std::string& text) {
-            launch.interval = parse_interval(text);
-            if (launch.interval) return;
-            throw CLI::ValidationError(fmt::format(
-                "--interval: '{}' is not a time from 100us to 24h; write it with its unit, as in 100ms",
-                text));
-        });
+    add_setting(run, "--interval", "TIME",
+                "Count the whole process over time, such as every 100ms, 1s or 500us\n"
+                "In place of regions: markers do nothing, and it cannot go with hooks or loops",
+                [&launch](const std::string& text) {
+                    const auto parse = [&](Problem& problem) {
+                        return parse_duration(text, kIntervals, problem);
+                    };
+                    launch.interval = std::chrono::nanoseconds(value_of_option("--interval", parse));
+                });
     run.add_flag_callback(
         "--auto", [&options] { options.picks_regions = true; },
         "Run the program twice: find its hot functions and loops, then count them exactly");
@@ -190,8 +187,8 @@ void add_calibrate(CLI::App& app, CalibrateOptions& options) {
         "--quick", [&options] { options.quick = true; }, "Few and short calls, for a model or an emulator");
     add_setting(calibrate, "--format", "FORMAT", "table (default) or json",
                 [&options](const std::string& name) {
-                    if (name != "table" && name != "json") refuse_unknown("format", name, {"table", "json"});
-                    options.json = name == "json";
+                    constexpr std::array<std::string_view, 2> kNames{"table", "json"};
+                    options.json = kNames.at(choice_of_option("--format", name, "format", kNames)) == "json";
                 });
 }
 
@@ -271,19 +268,36 @@ CommandGrammar grammar_of(const CLI::App& app) {
 }
 
 CLI::App& command_named(CLI::App& app, const std::string& name) {
-    std::vector<std::string> names;
     for (CLI::App* command : app.get_subcommands({})) {
         if (command->get_name() == name) return *command;
-        names.push_back(command->get_name());
     }
-    refuse_unknown("command", name, names);
+    throw CLI::ValidationError(unknown_command(command_line_grammar(), name));
 }
 
-const CLI::Option& option_named(const CLI::App& app, const std::string& name, const std::string& argument) {
-    if (const CLI::Option* option = app.get_option_no_throw(name)) return *option;
-    std::vector<std::string> names;
-    for (const CLI::Option* option : app.get_options()) names.push_back(option->get_name());
-    refuse_unknown("option", argument.substr(0, argument.find('=')), names);
+// A word that begins with a dash.
+struct OptionWord {
+    std::string name;
+    std::optional<std::string> value;
+    bool needs_value;
+};
+
+OptionWord option_in_word(const CLI::App& app, const std::string& word) {
+    const bool is_long = word[1] == '-';
+    const std::string name = word.substr(0, is_long ? word.find('=') : 2);
+    const CLI::Option* option = app.get_option_no_throw(name);
+    const bool needs_value = option != nullptr && option->get_items_expected_min() > 0;
+    const bool has_value = name.size() < word.size();
+    if (option == nullptr || (has_value && !needs_value && !is_long))
+        throw CLI::ValidationError(unknown_option(command_line_grammar(), app.get_name(), word));
+    if (!has_value) return {name, std::nullopt, needs_value};
+    return {name, word.substr(name.size() + (is_long ? 1 : 0)), needs_value};
+}
+
+// As CLI11 takes it.
+std::string switch_word(const OptionWord& option) {
+    if (!option.value) return option.name;
+    const auto parse = [&](Problem& problem) { return parse_boolean(*option.value, problem); };
+    return option.name + (value_of_option(option.name, parse) ? "=1" : "=0");
 }
 
 // Parses the options and returns the operands. CLI11 never sees an operand, since it would interpret some.
@@ -299,18 +313,12 @@ std::vector<std::string> parse_options(CLI::App& app, std::span<const std::strin
             ended = ended || end_at_operand;
         } else if (argument == "--") {
             ended = true;
+        } else if (const OptionWord option = option_in_word(app, argument); !option.needs_value) {
+            options.push_back(switch_word(option));
+        } else if (!option.value && i + 1 == arguments.size()) {
+            throw CLI::ValidationError(option.name + " needs a value");
         } else {
-            const bool is_long = argument[1] == '-';
-            const std::string name = argument.substr(0, is_long ? argument.find('=') : 2);
-            const bool takes_value = option_named(app, name, argument).get_items_expected_min() > 0;
-            const bool has_value = name.size() < argument.size();
-            if (has_value && !takes_value) throw CLI::ValidationError(name + " takes no value");
-            if (!has_value && takes_value && i + 1 == arguments.size())
-                throw CLI::ValidationError(name + " needs a value");
-            options.push_back(name);
-            if (takes_value)
-                options.push_back(has_value ? argument.substr(name.size() + (is_long ? 1 : 0))
-                                            : arguments[++i]);
+            options.insert(options.end(), {option.name, option.value ? *option.value : arguments[++i]});
         }
     }
     std::reverse(options.begin(), options.end());
@@ -346,9 +354,11 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
         const bool is_run = words[0] == "run";
         std::vector<std::string> operands = parse_options(*command, std::span(words).subspan(1), is_run);
         if (is_run) {
-            if (operands.empty()) throw CLI::ValidationError("no program to run: try `perfregion run ./app`");
+            if (operands.empty()) throw CLI::ValidationError(missing_program(command_line_grammar(), words));
             run.words.assign(words.begin() + 1, words.end() - std::ssize(operands));
-            std::erase(run.words, "--auto");
+            std::erase_if(run.words, [](const std::string& word) {
+                return word == "--auto" || word.starts_with("--auto=");
+            });
             run.launch.command = std::move(operands);
             if (run.report_file && command->count("--format") == 0)
                 run.style.format = format_of_file(*run.report_file);

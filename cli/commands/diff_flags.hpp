@@ -2,6 +2,8 @@
 #pragma once
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <iterator>
+#include <stdexcept>
 
 #include "cli/commands/diff.hpp"
 #include "cli/commands/report_flags.hpp"
@@ -16,7 +18,7 @@ before. The exit status is 1 if a gate fails, and 2 if one cannot be judged or o
 Examples:
   perfregion diff
   perfregion diff before after
-  perfregion diff baseline.json --fail-above instructions=2% --fail-above calls=2% --fail-on-missing
+  perfregion diff baseline.json --fail-above instructions=2%,calls=2% --fail-on-missing
   perfregion diff --regions scalar vectorized)";
 
 class DiffFlags {
@@ -36,7 +38,8 @@ public:
         add("--per", "UNIT", "op (default), call or total; a plain end is one operation",
             &DiffFlags::set_per);
         add("--fail-above", "EVENT=N%",
-            "Exit 1 if EVENT grew by over N%, beyond noise; repeatable\nIt may also be calls, elapsed or a "
+            "Exit 1 if EVENT grew by over N%, beyond noise; repeatable, or a list\nIt may also be calls, "
+            "elapsed or a "
             "metric",
             &DiffFlags::add_gate);
         command.add_flag_callback(
@@ -48,7 +51,7 @@ public:
         command.add_flag_callback(
             "--all", [this] { options_.shows_all = true; },
             "List every region, not only the ten that moved most");
-        add("--filter", "GLOB", "Only the regions with such a name or path; repeatable",
+        add("--filter", "GLOB", "Only the regions with such a name or path; repeatable, or a list",
             &DiffFlags::add_filter);
         command.add_flag_callback(
             "--regions", [this] { of_regions_ = true; }, "Compare region B with region A of one run");
@@ -70,24 +73,16 @@ public:
 
 private:
     void set_format(const std::string& name) {
-        const auto* found = std::ranges::find(diff::kFormats, name, &diff::Format::name);
-        if (found == diff::kFormats.end())
-            throw CLI::ValidationError("unknown format '" + name +
-                                       "': diff has table, markdown, json and html");
-        options_.format = *found;
+        options_.format = diff::kFormats.at(
+            choice_of_option("--format", name, "format", diff::kFormats, &diff::Format::name));
     }
     void set_per(const std::string& name) {
-        const auto* found = std::ranges::find(diff::kPerNames, name);
-        if (found == diff::kPerNames.end())
-            throw CLI::ValidationError("--per takes op, call or total, not '" + name + "'");
-        options_.per = static_cast<diff::Per>(found - diff::kPerNames.begin());
+        options_.per = static_cast<diff::Per>(choice_of_option("--per", name, "unit", diff::kPerNames));
     }
-    void add_gate(const std::string& text) {
-        const std::optional<diff::Gate> gate = diff::parse_gate(text);
-        if (!gate)
-            throw CLI::ValidationError("--fail-above takes EVENT=N%, such as instructions=2%, not '" + text +
-                                       "'");
-        options_.gates.push_back(*gate);
+    void add_gate(const std::string& text) try {
+        std::ranges::move(diff::parse_gates(text), std::back_inserter(options_.gates));
+    } catch (const std::invalid_argument& error) {
+        throw CLI::ValidationError("--fail-above", error.what());
     }
     void add_filter(const std::string& glob) { options_.filters.push_back(glob); }
 

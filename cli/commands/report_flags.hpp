@@ -1,18 +1,38 @@
 // The options for metrics, repeated runs and the choice of regions. Only command_line.cpp includes this.
 #pragma once
 #include <CLI/CLI.hpp>
+#include <algorithm>
+#include <functional>
+#include <iterator>
 
 #include "cli/commands/options.hpp"
+#include "common/values/numbers.hpp"
+#include "common/values/words.hpp"
 
 namespace perfregion {
+
+// What `parse` makes of an option's text. It is given a Problem to fill in.
+template <class Parse>
+auto value_of_option(const std::string& option, Parse parse) {
+    Problem problem;
+    const auto value = parse(problem);
+    if (!value) throw CLI::ValidationError(option, problem.c_str());
+    return *value;
+}
+
+template <class Choices, class NameOf = std::identity>
+size_t choice_of_option(const std::string& option, std::string_view text, std::string_view what,
+                        const Choices& choices, NameOf name_of_choice = {}) {
+    std::vector<std::string_view> names;
+    std::ranges::transform(choices, std::back_inserter(names), name_of_choice);
+    return value_of_option(option,
+                           [&](Problem& problem) { return parse_choice(text, what, names, problem); });
+}
 
 inline void add_count_option(CLI::App& app, const std::string& name, uint64_t most, const std::string& help,
                              const std::function<void(uint64_t)>& set) {
     const auto parse = [=](const std::string& text) {
-        Problem problem;
-        const std::optional<uint64_t> count = parse_count(text, 1, most, problem);
-        if (!count) throw CLI::ValidationError(name, problem.c_str());
-        set(*count);
+        set(value_of_option(name, [&](Problem& problem) { return parse_count(text, {1, most}, problem); }));
     };
     app.add_option_function<std::string>(name, parse, help)->type_name("N")->take_last();
 }
@@ -20,7 +40,8 @@ inline void add_count_option(CLI::App& app, const std::string& name, uint64_t mo
 inline void add_metric_option(CLI::App& app, std::vector<MetricDefinition>& metrics) {
     const auto parse = [&metrics](const CLI::results_t& texts) {
         try {
-            for (const std::string& text : texts) metrics.push_back(parse_metric(text));
+            for (const std::string& text : texts)
+                std::ranges::move(parse_metrics(text), std::back_inserter(metrics));
         } catch (const ExpressionError& error) {
             throw CLI::ValidationError("--metric", error.what());
         }
@@ -54,7 +75,7 @@ inline void add_selection_options(CLI::App& report, ReportStyle& style) {
     add("--sort", "KEY", selection.sort,
         "By name, or largest first by self, calls, ops, elapsed, an event or a metric");
     add("--filter", "PATTERN", selection.filter,
-        "Only regions whose name has this text, or matches this glob");
+        "Only regions whose name has this text, or matches this glob; or a list of them");
     add_count_option(report, "--top", INT64_MAX, "Only the first N regions by --sort, or by time",
                      [&selection](uint64_t count) { selection.top = count; });
     report.add_flag_callback(

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/profile/saturating.hpp"
+#include "common/values/lists.hpp"
 
 namespace perfregion {
 namespace {
@@ -67,12 +68,15 @@ std::vector<Warning> RuleCollector::warnings(const RunFacts& profile) const {
     for (const auto& [rule, was_used] : was_used_) {
         if (was_used || profile.running) continue;
         const auto& [option, text] = rule;
+        const bool may_be_meant_as_several = is_list(text.substr(0, text.rfind('=')));
         warnings.push_back(
             {"no-match",
              fmt::format("{} {} applies to nothing: its pattern matches no {}, or a later one overrides it; "
-                         "compare it with the names in this report",
+                         "{}",
                          flag_of(option), in_quotes(text).view(),
-                         thins(option) ? "region that was entered" : "hooked function that was called")});
+                         thins(option) ? "region that was entered" : "hooked function that was called",
+                         may_be_meant_as_several ? "for several regions, give each its value, as in a=2,b=2"
+                                                 : "compare it with the names in this report")});
     }
     return warnings;
 }

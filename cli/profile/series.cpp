@@ -4,6 +4,7 @@
 
 #include "cli/profile/saturating.hpp"
 #include "cli/profile/scaling.hpp"
+#include "common/values/numbers.hpp"
 
 namespace perfregion {
 
@@ -36,10 +37,10 @@ std::optional<Warning> SeriesCatalog::warning() const {
     if (dropped_ == 0) return std::nullopt;
     return Warning{
         "series-full",
-        fmt::format("the series lacks the last {} of {} calls: a process reached the limit of {} MiB, "
+        fmt::format("the series lacks the last {} of {} calls: a process reached the limit of {:.5g} MiB, "
                     "or ran out of space. The totals hold every call. Raise --series-limit, or "
                     "keep fewer calls with --every",
-                    dropped_, calls_, reached_limit_ >> 20)};
+                    dropped_, calls_, static_cast<double>(reached_limit_) / kMebibyte)};
 }
 
 }  // namespace perfregion

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "common/base/strings.hpp"
+#include "common/values/lists.hpp"
 
 namespace perfregion {
 namespace {
@@ -92,6 +93,8 @@ private:
         const auto [end, error] = std::from_chars(text_.data() + at_, text_.data() + text_.size(), value);
         if (error != std::errc{}) fail("expected a number of at most 1e308");
         at_ = end - text_.data();
+        if (next() == ',' && is_figure(next(1)))
+            fail("a comma may mark decimals or thousands; write them as 1.5 and 1500,");
         result_.steps.push_back({Operation::number, value});
     }
 
@@ -123,6 +126,16 @@ private:
     size_t at_ = 0;
     Expression result_;
 };
+
+// A long formula may go on in the next line.
+std::string_view take_definition(std::string_view& list) {
+    const std::string_view all = list;
+    take_item(list);
+    for (std::string_view next = list; !next.empty() && take_item(next).find('=') == std::string_view::npos;)
+        list = next;
+    const std::string_view definition = first_chars(all, all.size() - list.size());
+    return first_chars(definition, definition.find_last_not_of(",; \t\r\n") + 1);
+}
 
 }  // namespace
 
@@ -176,6 +189,12 @@ MetricDefinition parse_metric(std::string_view text) {
         throw ExpressionError(fmt::format("in '{}{}': {}", formula.substr(0, kQuoted),
                                           formula.size() > kQuoted ? "..." : "", error.what()));
     }
+}
+
+std::vector<MetricDefinition> parse_metrics(std::string_view list) {
+    std::vector<MetricDefinition> metrics{parse_metric(take_definition(list))};
+    while (!list.empty()) metrics.push_back(parse_metric(take_definition(list)));
+    return metrics;
 }
 
 }  // namespace perfregion

@@ -41,5 +41,7 @@ struct ExpressionError : std::runtime_error {
 // Both throw an ExpressionError that says where the text is wrong.
 Expression parse_expression(std::string_view text);
 MetricDefinition parse_metric(std::string_view text);  // name=expression
+// One or more.
+std::vector<MetricDefinition> parse_metrics(std::string_view list);
 
 }  // namespace perfregion

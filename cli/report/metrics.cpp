@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
+#include "common/base/strings.hpp"
 #include "events/event.hpp"
 
 namespace perfregion {
@@ -20,13 +22,17 @@ std::optional<size_t> find_event_if(std::span<const ReportedEvent> events, const
 }
 
 Metric::Input input_called(std::span<const ReportedEvent> events, std::string_view name) {
-    if (name == "calls") return {From::calls};
-    if (name == "ops") return {From::ops};
-    if (name == "elapsed") return {From::elapsed};
-    if (name == "threads") return {From::threads};
-    if (name == "ranks") return {From::ranks};
-    const auto event = event_called(events, name);
-    return event ? Metric::Input{From::event, *event} : Metric::Input{};
+    constexpr std::pair<std::string_view, From> kPlainInputs[] = {{"calls", From::calls},
+                                                                  {"ops", From::ops},
+                                                                  {"elapsed", From::elapsed},
+                                                                  {"threads", From::threads},
+                                                                  {"ranks", From::ranks}};
+    const auto* plain = std::ranges::find_if(
+        kPlainInputs, [&](const auto& input) { return equal_ignoring_case(input.first, name); });
+    const bool is_plain = plain != std::end(kPlainInputs);
+    if (is_plain && plain->first == name) return {plain->second};
+    if (const auto event = event_called(events, name)) return {From::event, *event};
+    return {is_plain ? plain->second : From::nowhere};
 }
 
 // What is not a count of an event. `basis` is the count whose calls and operations the metric is about.
@@ -60,8 +66,9 @@ std::optional<size_t> event_called(std::span<const ReportedEvent> events, std::s
     if (Event parsed; parse_event(name, parsed).empty()) {
         if (const auto alias = with(&ReportedEvent::canonical, parsed.canonical.view())) return alias;
     }
-    return find_event_if(events,
-                         [&](const ReportedEvent& event) { return base_of(event.canonical) == name; });
+    return find_event_if(events, [&](const ReportedEvent& event) {
+        return equal_ignoring_case(base_of(event.canonical), name) || equal_ignoring_case(event.name, name);
+    });
 }
 
 void check_names(std::span<const MetricDefinition> metrics, std::span<const ReportedEvent> events) {

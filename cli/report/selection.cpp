@@ -1,13 +1,16 @@
 #include "cli/report/selection.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <fnmatch.h>
 
+#include <algorithm>
 #include <cmath>
 
-#include "cli/report/tree_order.hpp"
-
 #include "cli/report/builtin_metrics.hpp"
+#include "cli/report/tree_order.hpp"
+#include "common/base/nearest.hpp"
+#include "common/values/lists.hpp"
 
 namespace perfregion {
 namespace {
@@ -19,26 +22,67 @@ constexpr std::pair<std::string_view, Kind> kPlainKeys[] = {{"name", Kind::name}
                                                             {"self", Kind::self}, {"elapsed", Kind::elapsed}};
 
 SortKey sort_key_named(const Report& report, const std::string& name) {
-    std::string known;
+    std::vector<std::string_view> names;
+    std::vector<SortKey> keys;
+    const auto add = [&](std::string_view text, const SortKey& key) {
+        names.push_back(text);
+        keys.push_back(key);
+    };
     for (const auto& [text, kind] : kPlainKeys) {
-        if (kind == Kind::elapsed && !report.events[kTimeEvent].available) continue;
-        if (text == name) return {kind, report.sort_key.event};
-        known.append(known.empty() ? "" : ", ").append(text);
+        if (kind != Kind::elapsed || report.events[kTimeEvent].available)
+            add(text, {kind, report.sort_key.event});
     }
-    for (const ReportedEvent& event : report.events) {
-        if (event.available) known += ", " + event.name;
-    }
-    for (size_t i = 0; i < report.metrics.size(); ++i) {
-        if (report.metrics[i].key == name) return {Kind::metric, report.sort_key.event, i};
-        known += ", " + report.metrics[i].key;
-    }
+    for (size_t i = 0; i < report.metrics.size(); ++i)
+        add(report.metrics[i].key, {Kind::metric, report.sort_key.event, i});
+    if (const auto exact = std::ranges::find(names, name); exact != names.end())
+        return keys[exact - names.begin()];
     const std::optional<size_t> event = event_called(report.events, name);
-    if (!event || !report.events[*event].available)
-        throw std::runtime_error(fmt::format("cannot sort by '{}': this run has {}", name, known));
-    return {Kind::total, *event};
+    if (event && report.events[*event].available) return {Kind::total, *event};
+
+    for (size_t i = 0; i < report.events.size(); ++i) {
+        if (report.events[i].available) add(report.events[i].name, {Kind::total, i});
+    }
+    NearestName nearest(trimmed(name));
+    for (size_t i = 0; i < names.size(); ++i) {
+        if (equal_ignoring_case(trimmed(name), names[i])) return keys[i];
+        if (!event) nearest.offer(names[i]);
+    }
+    throw std::runtime_error(fmt::format("cannot sort by '{}': this run has {}{}", name,
+                                         fmt::join(names, ", "), nearest.question().view()));
+}
+
+// Which of the regions that were entered pass the filter.
+std::vector<bool> regions_passing(Report& report, const std::optional<std::string>& filter) {
+    const std::vector<Report::Region>& regions = report.regions;
+    std::vector<bool> passes(regions.size(), !filter);
+    const auto was_entered = [](const Report::Region& region) { return region.figures.entered(); };
+    if (!filter || std::ranges::none_of(regions, was_entered)) return passes;
+    const auto pass = [&](const std::string& text) {
+        bool found = false;
+        for (size_t i = 0; i < regions.size(); ++i) {
+            const std::string& name = regions[i].name;
+            if (was_entered(regions[i]) && (name.find(text) != std::string::npos || matches_glob(name, text)))
+                passes[i] = found = true;
+        }
+        return found;
+    };
+    for (const std::string& unmatched : apply_filter(*filter, pass))
+        report.warnings.push_back({"no-match", fmt::format("no region matches '{}'", unmatched)});
+    return passes;
 }
 
 }  // namespace
+
+std::vector<std::string> apply_filter(const std::string& filter,
+                                      const std::function<bool(const std::string&)>& pass) {
+    if (pass(filter)) return {};
+    std::vector<std::string> items;
+    if (is_list(filter) || trimmed(filter) != filter)
+        for_each_item(filter, [&](std::string_view item) { items.emplace_back(item); });
+    if (items.empty()) return {filter};
+    std::erase_if(items, pass);
+    return items;
+}
 
 bool matches_glob(const std::string& text, const std::string& glob) {
     return fnmatch(glob.c_str(), text.c_str(), 0) == 0;
@@ -79,22 +123,18 @@ void select_regions(Report& report, const Selection& selection) {
         regions[index].parts.clear();
         ++report.hidden_regions;
     };
+    const std::vector<bool> passes = regions_passing(report, selection.filter);
     std::vector<size_t> kept;
     std::vector<double> scores(regions.size(), -HUGE_VAL);
     for (size_t i = 0; i < regions.size(); ++i) {
         if (!regions[i].figures.entered()) continue;
-        const std::string& name = regions[i].name;
-        if (selection.filter && name.find(*selection.filter) == name.npos &&
-            !matches_glob(name, *selection.filter)) {
+        if (!passes[i]) {
             hide(i);
         } else {
             kept.push_back(i);
             scores[i] = score_of(report.sort_key, regions[i].figures);
         }
     }
-    if (kept.empty() && report.hidden_regions != 0)
-        report.warnings.push_back(
-            {"no-match", fmt::format("no region matches '{}'", selection.filter.value_or(""))});
     if (!selection.sort && !selection.top && !selection.costliest_first) {
         report.order = tree_order_of(regions);
         return;

@@ -1,8 +1,10 @@
 // Which regions a report shows, and in what order.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "cli/report/report.hpp"
 
@@ -25,6 +27,11 @@ void check_sort_key(const std::string& key, std::span<const ReportedEvent> event
 
 // Larger ones rank first. By name, it is the cost.
 double score_of(const SortKey& key, const Figures& figures);
+
+// Gives `pass` the filter; or if that passes no region and is a list, each item. Returns those that passed
+// none.
+std::vector<std::string> apply_filter(const std::string& filter,
+                                      const std::function<bool(const std::string&)>& pass);
 
 bool matches_glob(const std::string& text, const std::string& glob);
 

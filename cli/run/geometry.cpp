@@ -5,14 +5,17 @@
 #include <bit>
 #include <fstream>
 #include <map>
+#include <optional>
 
 #include "cli/run/launch.hpp"
 #include "common/base/strings.hpp"
+#include "common/values/lists.hpp"
+#include "common/values/numbers.hpp"
 
 namespace perfregion {
 namespace {
 
-constexpr uint64_t kLargestCache = uint64_t{2} << 30;
+constexpr uint64_t kLargestCache = 2 * kGibibyte;
 constexpr uint64_t kMostWays = 64;
 
 [[noreturn]] void refuse(std::string_view what, std::string_view why) {
@@ -22,21 +25,23 @@ constexpr uint64_t kMostWays = 64;
                                   in_quotes(what).view(), why));
 }
 
-// 0 if it is not a size.
-uint64_t parse_size(std::string_view text) {
-    const size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
-    const uint64_t number = parse_unsigned(text.substr(0, digits)).value_or(0);
-    std::string_view unit = trimmed(text.substr(digits));
-    const size_t power =
-        unit.empty() ? std::string_view::npos : std::string_view("kmg").find(lower_case(unit.front()));
-    if (power != std::string_view::npos) unit.remove_prefix(1);
-    if (!unit.empty() && !equal_ignoring_case(unit, "B") && !equal_ignoring_case(unit, "iB")) return 0;
-    return number > kLargestCache ? 0 : number << (10 * (power + 1));
+uint64_t taken_from(std::string_view item, std::optional<uint64_t> value, const Problem& problem) {
+    if (!value)
+        throw LaunchError(kLauncherFailed,
+                          fmt::format("--cache: in {}, {}", in_quotes(item).view(), problem.view()));
+    return *value;
 }
 
+// 0 if it is not a size.
+uint64_t size_in_sysfs(std::string_view text) {
+    Problem ignored;
+    return parse_size(text, 1, {0, kLargestCache}, ignored).value_or(0);
+}
+
+// Never in G, since recordings are compared by this text.
 std::string size_text(uint64_t bytes) {
-    if (bytes % (1 << 20) == 0) return fmt::format("{}M", bytes >> 20);
-    return bytes % 1024 == 0 ? fmt::format("{}K", bytes >> 10) : fmt::format("{}", bytes);
+    if (bytes % kMebibyte == 0) return fmt::format("{}M", bytes / kMebibyte);
+    return bytes % kKibibyte == 0 ? fmt::format("{}K", bytes / kKibibyte) : fmt::format("{}", bytes);
 }
 
 void take_from_host(Geometry& geometry) {
@@ -49,13 +54,13 @@ void take_from_host(Geometry& geometry) {
         };
         const std::string level = value("level");
         if (level.empty()) break;
-        const CacheSize size{parse_size(value("size")), parse_size(value("ways_of_associativity"))};
+        const CacheSize size{size_in_sysfs(value("size")), size_in_sysfs(value("ways_of_associativity"))};
         if (size.bytes == 0 || size.ways == 0) continue;
         found = true;
         if (level == "1") (value("type") == "Instruction" ? geometry.l1i : geometry.l1d) = size;
         if (level == "2") geometry.l2 = size;
         if (level != "1") geometry.llc = size;
-        if (const uint64_t line = parse_size(value("coherency_line_size")); line != 0 && level == "1")
+        if (const uint64_t line = size_in_sysfs(value("coherency_line_size")); line != 0 && level == "1")
             geometry.line = line;
     }
     if (!found) refuse("host", "cannot be had, since this machine does not describe its caches");
@@ -72,8 +77,9 @@ void change(Geometry& geometry, std::string_view item) {
         {"llc", &geometry.llc}, {"l3", &geometry.llc},  {"tlb", &geometry.dtlb}};
     if (key != "line" && !caches.contains(key))
         refuse(item, "is none of host, l1, l1i, l2, llc, tlb and line");
-    const uint64_t size = parse_size(trimmed(take_field(value, ':')));
-    if (size == 0 || size > kLargestCache) refuse(item, "needs a size from 1 to 2G");
+    Problem problem;
+    const uint64_t size =
+        taken_from(item, parse_size(take_field(value, ':'), 1, {1, kLargestCache}, problem), problem);
     if (key == "line") {
         if (!std::has_single_bit(size) || size < 8 || size > 4096)
             refuse(item, "needs a power of two from 8 to 4096");
@@ -81,8 +87,9 @@ void change(Geometry& geometry, std::string_view item) {
         return;
     }
     CacheSize& cache = *caches.at(key);
-    cache = {size, value.empty() ? cache.ways : parse_unsigned(trimmed(value)).value_or(0)};
-    if (cache.ways == 0 || cache.ways > kMostWays) refuse(item, "needs 1 to 64 ways");
+    cache.bytes = size;
+    if (!value.empty()) cache.ways = taken_from(item, parse_count(value, {1, kMostWays}, problem), problem);
+    if (cache.ways > kMostWays) refuse(item, "needs 1 to 64 ways");
     if (key == "tlb" && size > 65536) refuse(item, "has more than 65536 entries");
 }
 
@@ -90,10 +97,7 @@ void change(Geometry& geometry, std::string_view item) {
 
 Geometry parse_geometry(std::string_view text) {
     Geometry geometry;
-    for (std::string_view rest = text; !rest.empty();) {
-        if (const std::string_view item = trimmed(take_field(rest, ',')); !item.empty())
-            change(geometry, item);
-    }
+    for_each_item(text, [&](std::string_view item) { change(geometry, item); });
     for (const CacheSize* cache :
          {&geometry.l1d, &geometry.l1i, &geometry.l2, &geometry.llc, &geometry.dtlb}) {
         if (cache->bytes % (cache->ways * (cache == &geometry.dtlb ? 1 : geometry.line)) == 0) continue;

@@ -21,9 +21,8 @@ std::string long_name(const SettingFlag& flag) {
 
 void check_pattern_count(const Settings& settings) {
     size_t count = 0;
-    for (auto [origin, rest] : settings.pattern_lists()) {
-        while (!rest.empty()) count += trimmed(take_field(rest, ';')).empty() ? 0 : 1;
-    }
+    for (const PatternList& list : settings.pattern_lists())
+        for_each_pattern(list, [&](std::string_view) { ++count; });
     if (count <= plan::kMaxPatterns) return;
     throw LaunchError(
         kLauncherFailed,
@@ -36,11 +35,10 @@ void check_loops(std::string_view patterns) {
         throw LaunchError(kLauncherFailed,
                           "--loop (PERFREGION_LOOP) works only on x86-64; measure the loop's function with "
                           "--function, or its iterations with --lap");
-    while (!patterns.empty()) {
-        const std::string_view text = trimmed(take_field(patterns, ';'));
-        if (const binary::LoopPattern pattern(text); !text.empty() && !pattern.problem().empty())
+    for_each_pattern({layout::Origin::loop, patterns}, [](std::string_view text) {
+        if (const binary::LoopPattern pattern(text); !pattern.problem().empty())
             throw LaunchError(kLauncherFailed, "--loop (PERFREGION_LOOP): " + pattern.problem());
-    }
+    });
 }
 
 // Or execve would fail with E2BIG.
@@ -71,9 +69,10 @@ Settings adopt_settings(const FlagValues& flags) {
         if (given == flags.end()) continue;
         check_size(flag, given->second);
         // An empty list of events stands for the defaults; anything else empty is a script's unset variable.
-        if (given->second.find_first_not_of(" \t;") == std::string::npos && given->first != variable::kEvents)
+        if (given->second.find_first_not_of(flag.joiner == ';' ? " \t\r\n;," : " \t;") == std::string::npos &&
+            given->first != variable::kEvents)
             throw LaunchError(kLauncherFailed,
-                              fmt::format("{} is empty; give it a {}", long_name(flag), flag.type));
+                              fmt::format("{} is empty; give it its {}", long_name(flag), flag.type));
         if (message.starts_with(given->first + ':')) message.replace(0, given->first.size(), long_name(flag));
     }
     if (!message.empty()) throw LaunchError(kLauncherFailed, message);

@@ -51,16 +51,15 @@ struct Unmatched {
 
 Unmatched patterns_not_in(std::set<std::string> settled, const Settings& settings) {
     Unmatched patterns;
-    for (auto [origin, rest] : settings.pattern_lists()) {
-        while (!rest.empty()) {
-            const std::string_view text = trimmed(take_field(rest, ';'));
-            if (text.empty() || !settled.emplace(text).second) continue;
-            if (origin == layout::Origin::loop) {
+    for (const PatternList& list : settings.pattern_lists()) {
+        for_each_pattern(list, [&](std::string_view text) {
+            if (may_be_several(text, list.origin) || !settled.emplace(text).second) return;
+            if (list.origin == layout::Origin::loop) {
                 patterns.loops.emplace_back(text);
             } else {
                 patterns.functions.emplace_back(text);
             }
-        }
+        });
     }
     return patterns;
 }

@@ -121,7 +121,9 @@ struct Warning {
 enum class Match : uint8_t {
     none,
     found,
-    literally,  // it looks like a glob, but a function has this very name: it is no glob in later files
+    // It looks like a glob, but a function has this very name; or like a list, but it matches as a whole. It
+    // is none in later files.
+    literally,
 };
 
 // The name of an OpenMP region, without its prefix.

@@ -11,9 +11,9 @@
 // - list-table-events TABLES: as list-events.
 //
 // RULES is a word for each layout::Option, as its variable has it. ADDRESS is hexadecimal. MODES has `u`, `k`
-// or both. A PATTERN is one of the letters below, then its text; those of loops come last. A FILE is two
-// words: a path that opens it, and the path that it is known by. TABLES is a word for each of
-// kTableVariables.
+// or both. A PATTERN is one of the letters below, then its text; those of loops come last. One that may be
+// several is followed by its items: see settings/patterns.hpp. A FILE is two words: a path that opens it, and
+// the path that it is known by. TABLES is a word for each of kTableVariables.
 #pragma once
 #include <cstddef>
 #include <string_view>

@@ -4,6 +4,8 @@
 
 #include "common/base/glob.hpp"
 #include "common/recording/origins.hpp"
+#include "common/values/lists.hpp"
+#include "common/values/numbers.hpp"
 
 namespace perfregion {
 namespace {
@@ -11,7 +13,7 @@ namespace {
 std::optional<OperandSource> parse_argument(std::string_view text) {
     if (equal_ignoring_case(text, "none")) return OperandSource{};
     if (!equal_ignoring_case(first_chars(text, 3), "arg")) return std::nullopt;
-    const uint64_t number = parse_unsigned(after_chars(text, 3)).value_or(0);
+    const uint64_t number = parse_unsigned(trimmed(after_chars(text, 3))).value_or(0);
     if (number < 1 || number > kMaxArgument) return std::nullopt;
     return OperandSource{OperandSource::argument, static_cast<uint8_t>(number - 1)};
 }
@@ -26,7 +28,8 @@ std::optional<OperandSource> parse_ops(std::string_view text, Problem& problem) 
 
 std::optional<OperandSource> parse_split(std::string_view text, Problem& problem) {
     std::string_view form = text;
-    std::optional<OperandSource> source = parse_argument(take_field(form, ':'));
+    std::optional<OperandSource> source = parse_argument(trimmed(take_field(form, ':')));
+    form = trimmed(form);
     if (source && equal_ignoring_case(form, "log2")) {
         source->form = OperandSource::log2;
     } else if (source && equal_ignoring_case(form, "string")) {
@@ -46,7 +49,7 @@ bool parse_value(std::string_view text, Rule& rule, Problem& problem) {
         rule.source = source.value_or(OperandSource{});
         return source.has_value();
     }
-    const auto count = parse_count(text, rule.option == Option::every ? 1 : 0, INT64_MAX, problem);
+    const auto count = parse_count(text, {.least = rule.option == Option::every ? 1U : 0U}, problem);
     rule.count = count.value_or(0);
     return count.has_value();
 }
@@ -111,11 +114,33 @@ std::optional<Rule> Rules::parse(Option option, std::string_view item, Problem& 
     return std::nullopt;
 }
 
+bool Rules::Items::are_all_rules(std::string_view items) const {
+    bool are_rules = is_list(items);
+    for_each_item(are_rules ? items : "", [&](std::string_view item) {
+        Problem ignored;
+        const auto pattern_of = [&](std::string_view text) {
+            return parse(option_, text, ignored).value_or(Rule{option_}).pattern;
+        };
+        // The name of a marker may itself be like a list, as in n=10,m=20=5.
+        are_rules = are_rules && !pattern_of(item).empty() && pattern_of(pattern_of(item)).empty();
+    });
+    return are_rules;
+}
+
+std::string_view Rules::Items::take() {
+    if (joined_.empty()) {
+        const std::string_view item = take_field(rest_, ';');
+        if (!are_all_rules(item)) return item;
+        joined_ = item;
+    }
+    return take_item(joined_);
+}
+
 void Rules::read(Option option, std::string_view list, Problem& problem) {
     lists_[static_cast<size_t>(option)] = list;
-    while (!list.empty()) {
+    for (Items items(option, list); !items.at_end();) {
         Problem bad;
-        const std::string_view item = take_field(list, ';');
+        const std::string_view item = items.take();
         const std::optional<Rule> rule = parse(option, item, bad);
         if (rule && rule->pattern.empty()) {
             defaults_[static_cast<size_t>(option)] = *rule;
@@ -123,21 +148,13 @@ void Rules::read(Option option, std::string_view list, Problem& problem) {
             ++size_;
         } else if (rule) {
             bad = Problem("PATTERN=VALUE may be given ", kMaxRules, " times in all; use globs");
-        } else if (!bad.empty() && seems_cut_short(item, list)) {
+        } else if (!bad.empty() && seems_cut_short(item, items.rest())) {
             bad = Problem(
                 in_quotes(trimmed(item)),
                 " ends at a ;, which divides items. For a ; in a name write ?, as in 'f[SELECT 1?]=2'");
         }
         if (problem.empty()) problem = bad;
     }
-}
-
-std::optional<uint64_t> parse_count(std::string_view text, uint64_t least, uint64_t most, Problem& problem) {
-    const auto number = parse_unsigned(trimmed(text));
-    if (number && *number >= least && *number <= most) return number;
-    problem = Problem(in_quotes(text), " is not a whole number from ", least);
-    if (most < INT64_MAX) problem.append(" to ", most);
-    return std::nullopt;
 }
 
 }  // namespace perfregion

@@ -1,5 +1,6 @@
 // The options that may be given for some regions only. Each is a list, divided by ;, of VALUE and
 // PATTERN=VALUE. The last pattern that matches a region decides for it, and the last bare value for the rest.
+// A comma divides too, between two PATTERN=VALUE. Anywhere else it is part of a name.
 #pragma once
 #include <array>
 #include <cstdint>
@@ -59,9 +60,9 @@ public:
     void for_each(Visit visit) const {
         size_t number = 0;
         for (const Option option : layout::kOptions) {
-            for (std::string_view rest = list(option); !rest.empty() && number < size_;) {
+            for (Items items(option, list(option)); !items.at_end() && number < size_;) {
                 Problem ignored;
-                std::optional<Rule> rule = parse(option, take_field(rest, ';'), ignored);
+                std::optional<Rule> rule = parse(option, items.take(), ignored);
                 if (!rule || rule->pattern.empty()) continue;
                 rule->number = static_cast<uint8_t>(++number);
                 visit(*rule);
@@ -84,6 +85,23 @@ public:
     }
 
 private:
+    class Items {
+    public:
+        Items(Option option, std::string_view list) : option_(option), rest_(list) {}
+
+        bool at_end() const { return rest_.empty() && joined_.empty(); }
+        std::string_view take();
+        // What follows the next ;
+        std::string_view rest() const { return rest_; }
+
+    private:
+        bool are_all_rules(std::string_view items) const;
+
+        Option option_;
+        std::string_view rest_;
+        std::string_view joined_;  // by commas
+    };
+
     static std::optional<Rule> parse(Option option, std::string_view item, Problem& problem);
 
     template <class Holds>
@@ -108,7 +126,5 @@ Thinning thinning_by(RuleNumbers numbers, const List& rules, Thinning otherwise)
     };
     return {count_of(Option::skip, otherwise.skip), count_of(Option::every, otherwise.every)};
 }
-
-std::optional<uint64_t> parse_count(std::string_view text, uint64_t least, uint64_t most, Problem& problem);
 
 }  // namespace perfregion

@@ -1,9 +1,12 @@
 #include "common/settings/settings.hpp"
 
+#include <algorithm>
+
 #include <unistd.h>
 
-#include "common/base/nearest.hpp"
 #include "common/base/strings.hpp"
+#include "common/values/lists.hpp"
+#include "common/values/words.hpp"
 
 namespace perfregion {
 namespace {
@@ -62,24 +65,25 @@ Settings settings_from_environment(Problem& problem) {
         if (const auto value = parse(text, bad)) setting = *value;
         note(name, bad);
     };
-    const auto count = [](uint64_t least, uint64_t most) {
-        return [=](std::string_view text, Problem& bad) { return parse_count(text, least, most, bad); };
-    };
     read(variable::kMode, settings.mode, parse_mode);
     for (const Option option : layout::kOptions) {
         Problem bad;
         settings.rules.read(option, environment_value(variable_of(option)), bad);
         note(variable_of(option), bad);
     }
-    read(variable::kCallers, settings.callers, count(0, kMaxCallers));
-    read(variable::kSeries, settings.series, count(0, 1));
-    read(variable::kSeriesLimit, settings.series_limit, count(1, kMaxSeriesLimit));
-    read(variable::kHot, settings.hot, count(0, 1));
-    read(variable::kHotRate, settings.hot_rate, count(1, INT64_MAX));
+    read(variable::kCallers, settings.callers, [](std::string_view text, Problem& bad) {
+        return parse_count(text, {0, kMaxCallers}, bad);
+    });
+    read(variable::kSeries, settings.series, parse_boolean);
+    read(variable::kSeriesLimit, settings.series_limit,
+         [](std::string_view text, Problem& bad) { return parse_size(text, kMebibyte, kSeriesLimits, bad); });
+    read(variable::kHot, settings.hot, parse_boolean);
+    read(variable::kHotRate, settings.hot_rate,
+         [](std::string_view text, Problem& bad) { return parse_rate(text, {.least = 1}, bad); });
     settings.hot_event = trimmed(environment_value(variable::kHotEvent));
     settings.hot |= !settings.hot_event.empty() || settings.hot_rate != 0;
-    read(variable::kOpenMp, settings.openmp, count(0, 1));
-    read(variable::kAllThreads, settings.all_threads, count(0, 1));
+    read(variable::kOpenMp, settings.openmp, parse_boolean);
+    read(variable::kAllThreads, settings.all_threads, parse_boolean);
     read(variable::kAdapters, settings.adapters, parse_adapters);
     if (settings.events.empty() && settings.adapters.papi) {
         settings.events = environment_value(variable::kPapiEvents);
@@ -90,34 +94,29 @@ Settings settings_from_environment(Problem& problem) {
 }
 
 std::optional<Adapters> parse_adapters(std::string_view text, Problem& problem) {
+    if (const std::optional<bool> all = boolean_of(text)) return Adapters{*all, *all, *all};
     Adapters adapters{false, false, false};
     while (!text.empty()) {
-        const std::string_view name = trimmed(take_field(text, ','));
-        if (equal_ignoring_case(name, "likwid")) {
-            adapters.likwid = true;
-        } else if (equal_ignoring_case(name, "papi")) {
-            adapters.papi = true;
-        } else if (equal_ignoring_case(name, "nvtx")) {
-            adapters.nvtx = true;
-        } else if (!name.empty() && !equal_ignoring_case(name, "none")) {
-            problem = Problem("unknown adapter ", in_quotes(name),
-                              "; give some of likwid, papi and nvtx, or none. OpenMP has a flag of its own");
+        const std::string_view item = take_item(text);
+        if (item.empty()) continue;
+        const std::optional<size_t> index = parse_choice(item, "adapter", kAdapterNames, problem);
+        if (!index) {
+            if (is_among(item, "openmp omp ompt")) problem.append(". OpenMP has a flag of its own, --openmp");
             return std::nullopt;
         }
+        const std::string_view name = kAdapterNames[*index];
+        adapters.likwid |= name == "likwid" || name == "all";
+        adapters.papi |= name == "papi" || name == "all";
+        adapters.nvtx |= name == "nvtx" || name == "all";
     }
     return adapters;
 }
 
 std::optional<Mode> parse_mode(std::string_view text, Problem& problem) {
-    text = trimmed(text);
-    NearestName nearest(text);
-    for (const Mode mode : kModes) {
-        if (equal_ignoring_case(text, name_of(mode))) return mode;
-        nearest.offer(name_of(mode));
-    }
-    problem = Problem("unknown mode ", in_quotes(text), "; did you mean '", nearest.best(),
-                      "'? The modes are auto, rdpmc, mapped, read, ioctl and simulate");
-    return std::nullopt;
+    std::string_view names[std::size(kModes)];
+    std::ranges::transform(kModes, names, [](Mode mode) { return name_of(mode); });
+    const std::optional<size_t> index = parse_choice(text, "mode", names, problem);
+    return index ? std::optional(kModes[*index]) : std::nullopt;
 }
 
 const char* name_of(Mode mode) {

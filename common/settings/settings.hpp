@@ -7,7 +7,9 @@
 
 #include "common/base/text.hpp"
 #include "common/recording/layout.hpp"
+#include "common/settings/patterns.hpp"
 #include "common/settings/rules.hpp"
+#include "common/values/numbers.hpp"
 
 namespace perfregion {
 
@@ -58,8 +60,10 @@ inline constexpr const char* kEventTables = "PERFREGION_EVENT_TABLES";
 
 inline constexpr const char* kDefaultOutput = "perfregion-out";
 
-inline constexpr uint64_t kMaxSeriesLimit = 65536;
+inline constexpr Bounds kSeriesLimits{64 * kKibibyte, 64 * kGibibyte};
 inline constexpr uint32_t kMaxCallers = 32;
+
+inline constexpr std::string_view kAdapterNames[] = {"likwid", "papi", "nvtx", "all", "none"};
 
 // The tools whose markers become regions.
 struct Adapters {
@@ -68,19 +72,13 @@ struct Adapters {
     bool nvtx = true;
 };
 
-// What --function, --lap or --loop names.
-struct PatternList {
-    layout::Origin origin;
-    std::string_view patterns;  // separated by ;
-};
-
 struct Settings {
     std::string_view events;  // empty: the defaults
     bool events_are_papis = false;
     bool takes_passes = false;  // so the defaults need not fit together
     Mode mode = Mode::automatic;
     std::string_view output = kDefaultOutput;
-    std::string_view functions;  // patterns, separated by ;
+    std::string_view functions;  // see patterns.hpp
     std::string_view laps;       // likewise
     std::string_view loops;      // likewise
     bool openmp = false;
@@ -89,10 +87,10 @@ struct Settings {
     Rules rules;
     uint32_t callers = 0;
     bool series = false;
-    uint64_t series_limit = 1024;  // MiB for each process
-    bool hot = false;              // either of the next two implies it
-    std::string_view hot_event;    // empty: the default
-    uint64_t hot_rate = 0;         // samples a second; 0: the default
+    uint64_t series_limit = kGibibyte;  // bytes for each process
+    bool hot = false;                   // either of the next two implies it
+    std::string_view hot_event;         // empty: the default
+    uint64_t hot_rate = 0;              // samples a second; 0: the default
 
     std::array<PatternList, 3> pattern_lists() const {
         using layout::Origin;

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "common/base/strings.hpp"
+#include "common/values/words.hpp"
 #include "preload/adapters/bindings.hpp"
 #include "preload/adapters/nvtx.hpp"
 #include "preload/adapters/parallel_regions.hpp"
@@ -36,7 +37,7 @@ PERFREGION_THREAD_LOCAL uintptr_t vfork_return_address = 0;
 bool must_start_early() {
     if (perfregion::process != nullptr) return false;
     const std::string_view setting = perfregion::environment_value(perfregion::variable::kAllThreads);
-    return perfregion::parse_unsigned(perfregion::trimmed(setting)) == 1;
+    return perfregion::boolean_of(setting).value_or(false);
 }
 
 // Before libc has been initialised, objects are left for the next time.

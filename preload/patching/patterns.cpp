@@ -18,13 +18,14 @@ size_t pattern_count;
 // False past the limit.
 bool keep(const PatternList& list) {
     const char* copy = keep_text(list.patterns);
-    for (std::string_view rest = copy != nullptr ? copy : ""; !rest.empty();) {
-        const std::string_view text = trimmed(take_field(rest, ';'));
-        if (text.empty()) continue;
-        if (pattern_count == plan::kMaxPatterns) return false;
-        kept_patterns[pattern_count++] = {text, list.origin, false, false};
-    }
-    return true;
+    bool all_fit = true;
+    for_each_pattern({list.origin, copy != nullptr ? copy : ""}, [&](std::string_view text) {
+        all_fit = pattern_count != plan::kMaxPatterns;
+        // Nobody misses the whole of a list: its items are explained.
+        if (all_fit)
+            kept_patterns[pattern_count++] = {text, list.origin, false, may_be_several(text, list.origin)};
+    });
+    return all_fit;
 }
 
 }  // namespace

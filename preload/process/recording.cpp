@@ -24,7 +24,7 @@ layout::ProcessHeader new_header(layout::Mode mode) {
     header.mode = mode;
     header.all_threads = setup.plan.all_threads ? 1 : 0;
     header.unrecorded = process->unreported;
-    header.series_limit = setup.settings.series ? setup.settings.series_limit << 20 : 0;
+    header.series_limit = setup.settings.series ? setup.settings.series_limit : 0;
     header.skip = setup.settings.rules.default_thinning().skip;
     header.every = setup.settings.rules.default_thinning().every;
     header.pid = process->pid;

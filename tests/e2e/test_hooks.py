@@ -175,10 +175,9 @@ def test_flags_win_over_variables():
         ("--ops return", {}, "nothing is hooked"),
         ("--function=", {}, "--function is empty"),
         ("--mode read", {"PERFREGION_EVERY": "x"}, "PERFREGION_EVERY: 'x'"),
-        *(
-            (f"--interval {time}", {}, "with its unit")
-            for time in ("100", "99us", "-1s", "25h", "nans", "ms")
-        ),
+        ("--interval 100", {}, "needs a unit"),
+        ("--interval -1s", {}, "is negative"),
+        *((f"--interval {time}", {}, "is not a time from 100us") for time in ("99us", "25h", "nans", "ms")),
         ("--interval 1s --lap read", {}, "cannot go with"),
     ],
 )

@@ -350,7 +350,7 @@ def test_little_locked_memory(public_directory, unprivileged):
         (["--hot-event", "cpu-clock,page-faults"], ["several events", "name one"]),
         (["--hot-event", ""], ["--hot-event is empty"]),
         (["--hot-rate", "0"], ["--hot-rate", "whole number from 1"]),
-        (["--hot-rate", "4k"], ["--hot-rate", "whole number"]),
+        (["--hot-rate", "4x"], ["--hot-rate", "whole number"]),
         (["--hot-rate", "2000000000"], ["above the kernel's limit", "perf_event_max_sample_rate=2000000000"]),
         (["--hot-rate", "100", "--mode", "simulate"], ["takes no samples"]),
     ],

@@ -36,6 +36,10 @@ def by_name(report, key):
         ({"every": "_ZN2db5probeEii@queries=10"}, {"db::probe": 20}),
         ({"every": "operator===4"}, {"operator==": 10}),
         ({"every": "step a=b=3"}, {"step a=b": 8}),
+        (
+            {"every": "db::probe(int, int)=1e1, operator===4,step a=b=3"},
+            {"db::probe": 20, "operator==": 10, "step a=b": 8},
+        ),
         ({"skip": "step*=4"}, {"step a=b": 20}),
         ({"every": ["db::*=2", "db::scan=4"]}, {"db::probe": 100, "db::scan": 1}),
         ({"every": ["query=1", "5", "db::*=1", "2"]}, {"operator==": 20, "step a=b": 12}),

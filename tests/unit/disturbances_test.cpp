@@ -16,8 +16,8 @@ using layout::Origin;
 
 namespace {
 
-constexpr size_t kFirst = 1;   // instructions
-constexpr size_t kSecond = 2;  // cycles, unless it is renamed
+constexpr size_t kFirst = 1;        // instructions
+constexpr size_t kSecondEvent = 2;  // cycles, unless it is renamed
 constexpr int64_t kRawZero = -int64_t{ProcessBuilder::kOverhead};
 
 struct Watched {
@@ -51,9 +51,9 @@ struct Watched {
     }
     // The second event becomes this one.
     void rename(const std::string& name, layout::Nature nature) {
-        std::strcpy(process.event(kSecond).name, name.c_str());
-        std::strcpy(process.event(kSecond).canonical, (name + ":u").c_str());
-        process.event(kSecond).nature = nature;
+        std::strcpy(process.event(kSecondEvent).name, name.c_str());
+        std::strcpy(process.event(kSecondEvent).canonical, (name + ":u").c_str());
+        process.event(kSecondEvent).nature = nature;
     }
 };
 
@@ -99,7 +99,7 @@ TEST_CASE_METHOD(Watched,
     process.details(node) = {1, 1'000'000, 0, 0, 0};
     CHECK(count(kTimeEvent).uncertainty == 3 * 10 + 10'000);
     CHECK(count(kTimeEvent).verdict == Verdict::too_small);
-    CHECK(count(kSecond).verdict == Verdict::good);
+    CHECK(count(kSecondEvent).verdict == Verdict::good);
     process.details(node).off_cpu_calls = 2;
     CHECK(count(kTimeEvent).uncertainty == 3 * 10);
     CHECK(count(kTimeEvent).verdict == Verdict::good);
@@ -181,7 +181,7 @@ TEST_CASE_METHOD(Watched, "each call is uncertain by the costs of its own origin
     CHECK(count_in(report(), "f", kTimeEvent).uncertainty == 2 * 30);
     CHECK(count(kFirst).uncertainty == 4 + 5 * (6 + 4));
     CHECK(count(kTimeEvent).uncertainty == 10 + 2 * (6 + 500 + 500) + 3 * (6 + 100));
-    CHECK(count(kSecond).uncertainty == 10 + 2 * (6 + 500 + 1500) + 3 * (6 + 100));
+    CHECK(count(kSecondEvent).uncertainty == 10 + 2 * (6 + 500 + 1500) + 3 * (6 + 100));
     CHECK_THAT(table(), ContainsSubstring("Hook a caller") && !ContainsSubstring("between the markers"));
 }
 
@@ -190,7 +190,7 @@ TEST_CASE_METHOD(Watched,
     process.add_calls(node, {500'000});
     process.add_calls(process.add_node(thread, node, "short"), std::vector<int64_t>(100, 5000));
     CHECK(count(kTimeEvent).verdict == Verdict::noisy);
-    CHECK(count(kSecond).verdict == Verdict::noisy);
+    CHECK(count(kSecondEvent).verdict == Verdict::noisy);
     CHECK(count(kFirst).verdict == Verdict::good);
     CHECK_THAT(table(), ContainsSubstring("overlapping") && ContainsSubstring("\"x\" has 100 calls inside"));
 }
@@ -202,9 +202,9 @@ TEST_CASE_METHOD(Watched, "an unknown cost is no overhead of 0, and leaves only 
     process.add_calls(long_one, {1'000'000});
     process.details(node) = process.details(long_one) = {0, 0, 0, 1, 1U << kFirst};
     CHECK_FALSE(report().events[kFirst].overhead);
-    CHECK(report().events[kSecond].overhead == ProcessBuilder::kOverhead);
+    CHECK(report().events[kSecondEvent].overhead == ProcessBuilder::kOverhead);
     CHECK(count(kFirst).uncertainty == 4 + 1000);
-    CHECK(count(kSecond).verdict == Verdict::good);
+    CHECK(count(kSecondEvent).verdict == Verdict::good);
     CHECK(count_in(report(), "long").uncertainty == 4 + 5000);
     const std::vector<std::string> warnings = warnings_of(mean_of_two(profile(), profile()), "uncalibrated");
     REQUIRE(warnings.size() == 1);
@@ -215,7 +215,7 @@ TEST_CASE_METHOD(Watched, "an event that a core type lacks is scaled within the 
     process.add_calls(node, {980});
     process.event(kFirst).misses_a_core_type = 1;
     process.event(kFirst).groups_of_its_core_types = 3;
-    process.event(kSecond).groups = 2;
+    process.event(kSecondEvent).groups = 2;
     const auto with_shares = [&](uint64_t own, uint64_t other) {
         process.set_times(node, 0, {100, own}, 1);
         process.set_times(node, 1, {100, other}, 1);
@@ -230,8 +230,8 @@ TEST_CASE_METHOD(Watched, "an event that a core type lacks is scaled within the 
     // A ratio needs both counts to stand for the same cores.
     CHECK(json()["regions"][0]["metrics"]["ipc"].is_null());
     CHECK_THAT(table(), ContainsSubstring("does not count instructions") && ContainsSubstring("any metric"));
-    process.event(kSecond).misses_a_core_type = 1;
-    process.event(kSecond).groups_of_its_core_types = 3;
+    process.event(kSecondEvent).misses_a_core_type = 1;
+    process.event(kSecondEvent).groups_of_its_core_types = 3;
     CHECK(json()["regions"][0]["metrics"]["ipc"].get<double>() == Approx(1.5).epsilon(0.01));
 
     CHECK(with_shares(0, 100).first == Status::not_counted);
@@ -248,9 +248,10 @@ TEST_CASE("a counter that stays at 0 is dead only where that cannot be true") {
         run.rename(name, nature);
         run.process.add_calls(run.node, {work});
         if (whole_life) run.process.end_thread(run.thread, work);
-        run.process.silence(kSecond, run.thread, run.node);
+        run.process.silence(kSecondEvent, run.thread, run.node);
         const Report result = run.report();
-        return std::pair(count_in(result, "x", kSecond).status, warnings_of(result, "dead-counter").size());
+        return std::pair(count_in(result, "x", kSecondEvent).status,
+                         warnings_of(result, "dead-counter").size());
     };
     const std::pair dead(Status::not_counted, size_t{1});
     const std::pair doubted(Status::measured, size_t{1});
@@ -271,19 +272,19 @@ TEST_CASE("a counter that stays at 0 is dead only where that cannot be true") {
 TEST_CASE_METHOD(Watched, "a zero is true if the event counts elsewhere in its process") {
     rename("branch-misses", layout::Nature::other);
     process.add_calls(node, {200'000'000});
-    process.silence(kSecond, thread, node);
+    process.silence(kSecondEvent, thread, node);
     CHECK(json()["regions"][0]["metrics"].count("branch_mpki") == 0);
-    CHECK(json()["events"][kSecond]["overhead"].is_null());
+    CHECK(json()["events"][kSecondEvent]["overhead"].is_null());
 
     Watched healthy;
     healthy.rename("branch-misses", layout::Nature::other);
     healthy.process.add_calls(healthy.node, {70});
     const Report both = report_of({&process, &healthy.process});
-    CHECK(count_in(both, "x", kSecond).status == Status::partial);
+    CHECK(count_in(both, "x", kSecondEvent).status == Status::partial);
     CHECK(warnings_of(both, "dead-counter").size() == 1);
 
     process.add_calls(process.add_node(thread, 0, "elsewhere"), {kRawZero + 1});
-    CHECK((count(kSecond).status == Status::measured && count(kSecond).value == 0));
+    CHECK((count(kSecondEvent).status == Status::measured && count(kSecondEvent).value == 0));
     CHECK(warnings_of(report(), "dead-counter").empty());
 }
 

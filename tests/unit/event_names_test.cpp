@@ -76,6 +76,19 @@ TEST_CASE("a bad event name gets its cause and the nearest valid one") {
     CHECK(dlerror() == nullptr);
 }
 
+TEST_CASE("an event is suggested only if it is near, and other tools' names get an answer") {
+    for (const auto& [name, answer] : {std::pair{"MEM", "use -e cache"},
+                                       {"flops_dp", "use -e flops"},
+                                       {"TMA", "use -e topdown"},
+                                       {"INSTR_RETIRED_ANY:FIXC0", "use -e instructions"},
+                                       {"L2_RQSTS_MISS:PMC0", "LIKWID's counter"},
+                                       {"qqq", "`perfregion list`"}}) {
+        CHECK_THAT(problem_of(name), ContainsSubstring(answer) && !ContainsSubstring("did you mean"));
+    }
+    CHECK_THAT(problem_of("instr"), ContainsSubstring("did you mean 'instructions'"));
+    CHECK_THAT(problem_of("l1-misses"), ContainsSubstring("did you mean 'L1-dcache-load-misses'"));
+}
+
 TEST_CASE("a list is split at commas outside slashes") {
     std::string_view list = " a ,cpu/event=1,umask=2/u,,b/c,d";
     for (const std::string expected : {"a", "cpu/event=1,umask=2/u", "", "b/c", "d"}) {
@@ -109,6 +122,7 @@ TEST_CASE("any text is an event whose canonical name means the same, or a proble
 TEST_CASE("edit distance") {
     CHECK(edit_distance("kitten", "SITTING") == 3);
     CHECK(edit_distance("", "abc") == 3);
+    CHECK(edit_distance("jsno", "json") == 1);
     CHECK(edit_distance("Cycles", "cYCLES") == 0);
     CHECK(edit_distance(std::string(1000, 'a'), "") == 1000);
     CHECK(edit_distance(std::string(255, 'a'), std::string(255, 'b')) == 255);

@@ -52,9 +52,9 @@ Suggestions sort_keys() {
     return keys;
 }
 
-// The last item of a list that commas divide.
+// The last item of a list that commas divide, or of the braces in one.
 Offer last_item(std::string_view typed, Suggestions suggestions) {
-    return {"items", std::string(typed.substr(0, typed.rfind(',') + 1)), std::move(suggestions)};
+    return {"items", std::string(typed.substr(0, typed.find_last_of(",{") + 1)), std::move(suggestions)};
 }
 
 // Those that registers hold on every architecture.
@@ -94,10 +94,10 @@ Offer offer_values(std::string_view command, const OptionGrammar& option, std::s
     if (name == "--sort") return one_of(sort_keys());
     if (name == "--ops") return after_pattern(typed, ops_sources());
     if (name == "--split") return after_pattern(typed, arguments_as({"", ":log2", ":string"}));
-    if (name == "--fail-above") return {.kind = "items", .suggestions = event_names(false, "=")};
+    if (name == "--fail-above") return last_item(typed, event_names(false, "="));
     if (name == "--events") return last_item(typed, event_suggestions());
     if (name == "--hot-event") return one_of(event_names(false));
-    if (name == "--adapters") return last_item(typed, undescribed({"likwid", "papi", "nvtx", "none"}));
+    if (name == "--adapters") return last_item(typed, undescribed(kAdapterNames));
     if (name == "--cache")
         return last_item(typed, undescribed({"host", "l1=", "l1i=", "l2=", "llc=", "tlb=", "line="}));
     return {};

@@ -14,6 +14,8 @@
 #include "cli/formats/text.hpp"
 #include "cli/run/needed.hpp"
 #include "cli/run/program.hpp"
+#include "common/base/strings.hpp"
+#include "common/values/lists.hpp"
 
 namespace perfregion {
 namespace {
@@ -52,7 +54,8 @@ int list_all(const Object& object, const Printer& print) {
     return 0;
 }
 
-int list_matching(const Object& program, const std::string& text, const Printer& print) {
+// Says why nothing matched, unless `is_a_try`.
+bool list_matching(const Object& program, std::string_view text, bool is_a_try, const Printer& print) {
     binary::Search search({binary::Pattern(text)});
     const binary::Pattern& pattern = search.patterns()[0];
     const auto list = [&](const Object& object) {
@@ -67,7 +70,7 @@ int list_matching(const Object& program, const std::string& text, const Printer&
         binary::find_inlined(program, std::array{binary::InlineQuery{&pattern, &fate}});
     const std::string path(program.path());
     const NeededLibraries needed = needed_libraries(path);
-    if (!needed.problem.empty()) remark("its libraries were not searched: " + needed.problem);
+    if (!needed.problem.empty() && !is_a_try) remark("its libraries were not searched: " + needed.problem);
     for (const std::string& library : needed.paths) {
         try {
             if (pattern.admits(library)) has_matched |= list(Object(library));
@@ -79,9 +82,23 @@ int list_matching(const Object& program, const std::string& text, const Printer&
     if (!fate.hosts.empty())
         remark(
             fmt::format("'{}' was also inlined into {}; those calls are not seen", text, fate.hosts.text()));
-    if (has_matched) return 0;
-    remark(binary::explain_unmatched(search.patterns(), files_at_start(path, needed))[0]);
-    return kNothingMatched;
+    if (!has_matched && !is_a_try)
+        remark(binary::explain_unmatched(search.patterns(), files_at_start(path, needed))[0]);
+    return has_matched;
+}
+
+int list_patterns(const Object& program, std::string_view patterns, const Printer& print) {
+    bool all_match = true;
+    const auto list = [&](std::string_view text) { all_match &= list_matching(program, text, false, print); };
+    do {
+        const std::string_view text = trimmed(take_field(patterns, ';'));
+        if (!is_list(text)) {
+            list(text);
+        } else if (!list_matching(program, text, true, print)) {
+            for_each_item(text, list);
+        }
+    } while (!patterns.empty());
+    return all_match ? 0 : kNothingMatched;
 }
 
 }  // namespace
@@ -104,7 +121,7 @@ int list_functions(const FunctionsOptions& options) {
                                              : listing_of(file, pattern, matches, can_preload));
     };
     const int status =
-        options.pattern ? list_matching(object, *options.pattern, print) : list_all(object, print);
+        options.pattern ? list_patterns(object, *options.pattern, print) : list_all(object, print);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
         throw std::runtime_error("cannot write the list");
     return status;

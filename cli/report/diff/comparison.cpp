@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <iterator>
+
 #include "cli/report/diff/changes.hpp"
 #include "cli/report/selection.hpp"
 #include "common/base/nearest.hpp"
@@ -81,7 +84,7 @@ Report by_path_or_name(Report report, Grouping grouping) {
 std::vector<bool> filtered(const std::vector<RegionOf<Both<std::optional<size_t>>>>& regions,
                            const std::vector<std::string>& filters, std::vector<std::string>& unmatched) {
     std::vector<bool> passes(regions.size(), filters.empty());
-    for (const std::string& filter : filters) {
+    const auto pass = [&](const std::string& filter) {
         const auto pass_if = [&](const auto& matches) {
             bool found = false;
             for (size_t i = 0; i < regions.size(); ++i) {
@@ -94,8 +97,10 @@ std::vector<bool> filtered(const std::vector<RegionOf<Both<std::optional<size_t>
                    matches_glob(text_of(path_of(regions, i)), filter);
         };
         const auto as_part = [&](size_t i) { return regions[i].name.find(filter) != std::string::npos; };
-        if (!pass_if(as_glob) && !pass_if(as_part)) unmatched.push_back(filter);
-    }
+        return pass_if(as_glob) || pass_if(as_part);
+    };
+    for (const std::string& filter : filters)
+        std::ranges::move(apply_filter(filter, pass), std::back_inserter(unmatched));
     return passes;
 }
 
@@ -112,8 +117,10 @@ size_t region_named(const Report& report, const std::string& name) {
     if (found.size() == 1) return found[0];
     if (report.order.empty()) throw std::runtime_error(report.source + " has no regions");
     if (found.empty())
-        throw std::runtime_error(
-            fmt::format("{} has no region '{}': did you mean '{}'?", report.source, name, nearest.best()));
+        throw std::runtime_error(fmt::format("{} has no region '{}'{}", report.source, name,
+                                             nearest.best().empty()
+                                                 ? "; `perfregion report --all` shows its regions"
+                                                 : nearest.question().view()));
     throw std::runtime_error(fmt::format(
         "{} has {} regions named '{}': give a path, such as '{}' or '{}'", report.source, found.size(), name,
         text_of(path_of(report.regions, found[0])), text_of(path_of(report.regions, found[1]))));

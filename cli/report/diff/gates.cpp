@@ -1,8 +1,15 @@
 #include "cli/report/diff/gates.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <charconv>
 #include <cmath>
+#include <cstdlib>
+#include <stdexcept>
+
+#include "common/base/strings.hpp"
+#include "common/values/numbers.hpp"
+#include "events/event.hpp"
 
 namespace perfregion::diff {
 namespace {
@@ -11,14 +18,49 @@ namespace {
 std::optional<size_t> measure_named(const Comparison& comparison, const std::string& name) {
     const Both<std::optional<size_t>> events{event_called(comparison.reports[0].events, name),
                                              event_called(comparison.reports[1].events, name)};
-    const auto found = std::ranges::find_if(comparison.measures, [&](const Measure& measure) {
-        if (measure.kind == Measure::Kind::event)
-            return measure.index[0] == events[0] || measure.index[1] == events[1];
-        return measure.name == name &&
-               (measure.kind != Measure::Kind::metric || (measure.index[0] && measure.index[1]));
-    });
+    const auto find = [&](bool in_any_case) {
+        return std::ranges::find_if(comparison.measures, [&](const Measure& measure) {
+            if (measure.kind == Measure::Kind::event)
+                return measure.index[0] == events[0] || measure.index[1] == events[1];
+            return (in_any_case ? equal_ignoring_case(measure.name, name) : measure.name == name) &&
+                   (measure.kind != Measure::Kind::metric || (measure.index[0] && measure.index[1]));
+        });
+    };
+    auto found = find(false);
+    if (found == comparison.measures.end()) found = find(true);
     return found == comparison.measures.end() ? std::nullopt
                                               : std::optional<size_t>(found - comparison.measures.begin());
+}
+
+[[noreturn]] void refuse_gate(std::string_view gate, std::string_view why) {
+    throw std::invalid_argument(
+        fmt::format("in {}, {}; a gate is EVENT=N%, such as instructions=2%", in_quotes(gate).view(), why));
+}
+
+double limit_of(std::string_view gate, std::string_view text) {
+    Problem problem;
+    const std::optional<Decimal> number = parse_percentage(text, problem);
+    if (!number) refuse_gate(gate, problem.view());
+    const double limit = std::strtod(fmt::format("{}e{}", number->digits, number->exponent).c_str(), nullptr);
+    if (!std::isfinite(limit)) refuse_gate(gate, "the limit is too large");
+    return limit;
+}
+
+// NAMES=N%
+void add_gates(std::string_view gate, std::vector<Gate>& gates) {
+    const size_t equals = gate.rfind('=');  // an event's name can hold some too
+    if (equals == std::string_view::npos) refuse_gate(gate, "there is no =");
+    const double limit = limit_of(gate, gate.substr(equals + 1));
+    const size_t before = gates.size();
+    for (std::string_view names = gate.substr(0, equals); !names.empty();) {
+        const std::string_view name = take_event_name(names);
+        // As in a=2,b=3%.
+        if (const size_t mark = name.find_first_of("=:/");
+            mark != std::string_view::npos && name[mark] == '=' && name.substr(mark) != "=delta")
+            refuse_gate(gate, "each limit needs its %");
+        if (!name.empty()) gates.push_back({std::string(name), limit});
+    }
+    if (gates.size() == before) refuse_gate(gate, "there is no name before the =");
 }
 
 bool is_beyond(const Change& change, double percent) {
@@ -47,14 +89,14 @@ bool is_undefined(const Comparison& comparison, const RegionPair& region, size_t
 
 }  // namespace
 
-std::optional<Gate> parse_gate(std::string_view text) {
-    const size_t equals = text.rfind('=');  // an event's name can hold some too
-    if (equals == 0 || equals == std::string_view::npos || !text.ends_with('%')) return std::nullopt;
-    double percent = 0;
-    const char* end = &text.back();
-    const auto [stop, error] = std::from_chars(&text[equals + 1], end, percent, std::chars_format::fixed);
-    if (error != std::errc() || stop != end || !std::isfinite(percent) || percent < 0) return std::nullopt;
-    return Gate{std::string(text.substr(0, equals)), percent};
+std::vector<Gate> parse_gates(std::string_view text) {
+    std::vector<Gate> gates;
+    do {
+        const std::string_view gate = first_chars(text, std::min(text.find('%'), text.size()) + 1);
+        add_gates(trimmed(gate), gates);
+        text = after_chars(text, text.find_first_not_of(",; \t\r\n", gate.size()));
+    } while (!text.empty());
+    return gates;
 }
 
 Judgement judge(const Comparison& comparison, const Gate& gate) {

@@ -25,8 +25,8 @@ struct Judgement {
     std::vector<size_t> regressions = {};
 };
 
-// NAME=N%
-std::optional<Gate> parse_gate(std::string_view text);
+// A list of NAME=N%. Several names may share a limit, as in a,b=2%. Throws std::invalid_argument.
+std::vector<Gate> parse_gates(std::string_view text);
 
 Judgement judge(const Comparison& comparison, const Gate& gate);
 
