@@ -1,6 +1,7 @@
 #include "cli/report/design_metrics.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 
@@ -101,9 +102,8 @@ Verdict verdict_on(const Amounts& amounts) {
     return verdict_of(std::llround(amounts.value), std::llround(std::max(amounts.uncertainty, 0.0)));
 }
 
-std::optional<MetricValue> quotient_of(const Formulas& part, const Formulas& whole, const Figures& figures) {
-    const std::optional<Amounts> above = amounts_of(part, figures);
-    const std::optional<Amounts> below = amounts_of(whole, figures);
+std::optional<MetricValue> quotient_of(const std::optional<Amounts>& above,
+                                       const std::optional<Amounts>& below) {
     if (!above || !below || below->value == 0) return std::nullopt;
     return MetricValue{std::min(above->value / below->value, 1.0), std::max(above->status, below->status),
                        verdict_on(*below)};
@@ -146,10 +146,15 @@ void add_slot_formulas(const TopDown& topdown, const std::map<std::string_view, 
 // The markers' own stalls are in the slots. Where they may be over a twentieth, the shares would be theirs.
 // An estimate is less sure of its size than of its proportions.
 std::optional<MetricValue> topdown_share(const SlotFormulas& all, size_t index, const Figures& figures) {
-    const std::optional<MetricValue> share = quotient_of(all[index], all[kSlots], figures);
-    const bool counters_work = amounts_of(all[kRetired], figures).value_or(Amounts{}).value != 0;
-    const auto is_known = [&](const Formulas& formulas) { return amounts_of(formulas, figures).has_value(); };
-    if (!share || !counters_work || !std::ranges::all_of(all, is_known)) return std::nullopt;
+    std::array<Amounts, std::tuple_size_v<SlotFormulas>> sums;
+    for (size_t i = 0; i < all.size(); ++i) {
+        const std::optional<Amounts> sum = amounts_of(all[i], figures);
+        if (!sum) return std::nullopt;
+        sums[i] = *sum;
+    }
+    const std::optional<MetricValue> share = quotient_of(sums[index], sums[kSlots]);
+    const bool counters_work = sums[kRetired].value != 0;
+    if (!share || !counters_work) return std::nullopt;
     const Verdict worst = share->status == Status::estimated ? Verdict::noisy : Verdict::good;
     return share->verdict <= worst ? share : std::nullopt;
 }
@@ -203,7 +208,7 @@ std::vector<Metric> design_metrics(std::span<const ReportedEvent> events) {
     if (!vectorised[0].empty()) {
         metrics.push_back(metric_over(kVectorShareKey, "", "vectorised", Metric::Kind::share, vectorised));
         metrics.back().derive = [vectorised](const Figures& figures) {
-            return quotient_of(vectorised[0], vectorised[1], figures);
+            return quotient_of(amounts_of(vectorised[0], figures), amounts_of(vectorised[1], figures));
         };
     }
     return metrics;
