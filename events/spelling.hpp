@@ -5,9 +5,17 @@
 
 namespace perfregion {
 
+// The two parts of a canonical name.
+inline std::string_view base_of(std::string_view canonical) {
+    return first_chars(canonical, canonical.rfind(':'));
+}
+inline std::string_view modifiers_of(std::string_view canonical) {
+    return after_chars(canonical, base_of(canonical).size());
+}
+
 // A canonical name without its modifiers or its PMU: cpu_atom/NAME/:u gives NAME.
 inline std::string_view stem_of(std::string_view canonical) {
-    const std::string_view name = first_chars(canonical, canonical.rfind(':'));
+    const std::string_view name = base_of(canonical);
     if (!name.ends_with('/')) return name;
     return after_chars(first_chars(name, name.size() - 1), name.find('/') + 1);
 }

@@ -38,7 +38,7 @@ bool is_common_cache_event(uint64_t config) {
 }
 
 Occurs occurrence_of(const ReportedEvent& event) {
-    const std::string_view name = std::string_view(event.canonical).substr(0, event.canonical.rfind(':'));
+    const std::string_view name = base_of(event.canonical);
     const bool is_the_kernels = event.nature == layout::Nature::kernel ||
                                 event.nature == layout::Nature::duration || name.starts_with("software/") ||
                                 name.starts_with("tracepoint/");

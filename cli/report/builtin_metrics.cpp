@@ -6,6 +6,7 @@
 
 #include "cli/report/design_metrics.hpp"
 #include "events/ratios.hpp"
+#include "events/spelling.hpp"
 
 namespace perfregion {
 namespace {
@@ -60,11 +61,10 @@ std::optional<Metric> builtin_for(std::span<const ReportedEvent> events, const B
         std::vector<Metric::Input> inputs;
         for (std::string wanted : expression.names) {
             if (wanted != "time") wanted += modifiers_of(first.canonical);
-            const auto event = std::ranges::find_if(events, [&](const ReportedEvent& candidate) {
+            const auto event = find_event_if(events, [&](const ReportedEvent& candidate) {
                 return candidate.available && candidate.canonical == wanted;
             });
-            if (event != events.end())
-                inputs.push_back({Metric::Input::From::event, static_cast<size_t>(event - events.begin())});
+            if (event) inputs.push_back({Metric::Input::From::event, *event});
         }
         if (inputs.size() < expression.names.size()) continue;
         return Metric{

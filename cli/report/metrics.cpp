@@ -8,6 +8,7 @@
 
 #include "common/base/strings.hpp"
 #include "events/event.hpp"
+#include "events/spelling.hpp"
 
 namespace perfregion {
 namespace {
@@ -15,11 +16,6 @@ namespace {
 using From = Metric::Input::From;
 
 constexpr double kRoundingError = 1e-9;
-
-std::optional<size_t> find_event_if(std::span<const ReportedEvent> events, const auto& matches) {
-    const auto found = std::ranges::find_if(events, matches);
-    return found == events.end() ? std::nullopt : std::optional<size_t>(found - events.begin());
-}
 
 Metric::Input input_called(std::span<const ReportedEvent> events, std::string_view name) {
     constexpr std::pair<std::string_view, From> kPlainInputs[] = {{"calls", From::calls},

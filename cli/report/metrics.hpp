@@ -1,6 +1,7 @@
 // Figures that are derived from others: expressions whose names are tied to a run's events.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <span>
 
@@ -29,17 +30,13 @@ struct Metric {
     std::function<std::optional<MetricValue>(const Figures&)> derive = {};
 };
 
-// The two parts of a canonical name.
-inline std::string_view base_of(std::string_view canonical) {
-    return canonical.substr(0, canonical.rfind(':'));
-}
-inline std::string_view modifiers_of(std::string_view canonical) {
-    return canonical.substr(base_of(canonical).size());
-}
-
 // The metrics that are derived from this event, and stand for it.
 std::vector<size_t> metrics_derived_from(std::span<const Metric> metrics, size_t event);
 
+std::optional<size_t> find_event_if(std::span<const ReportedEvent> events, const auto& matches) {
+    const auto found = std::ranges::find_if(events, matches);
+    return found == events.end() ? std::nullopt : std::optional<size_t>(found - events.begin());
+}
 // The first available event that has this canonical name, whatever its modifiers.
 std::optional<size_t> find_event(std::span<const ReportedEvent> events, std::string_view name);
 // The event that a user means, by any of its spellings, whether or not it is available.
