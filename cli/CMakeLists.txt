@@ -1,7 +1,4 @@
-find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/(main[.]cpp|commands/probe/[^/]+)$")
@@ -11,9 +8,17 @@ include(formats/html/assets.cmake)
 embed_html_assets(${CMAKE_CURRENT_BINARY_DIR}/html_assets.cpp)
 list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/html_assets.cpp)
 
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PERFREGION_PACKAGES})
+file(STRINGS ${PERFREGION_PACKAGES} rows REGEX "^[^#][^ ]* +(build|model|run) ")
+list(TRANSFORM rows REPLACE "^([^ ]+) +[^ ]+ +[^ ]+ +([^ ]+) +([^ ]+) +([^ ]+) +([^ ]+)$" [[{"\1", {"\2", "\3", "\4", "\5"}},]])
+list(JOIN rows "\n" rows)
+file(CONFIGURE OUTPUT package_names.inc CONTENT "${rows}\n")
+
 add_library(perfregion_cli STATIC ${sources})
 perfregion_compile_by_folder(perfregion_cli)
-target_compile_definitions(perfregion_cli PRIVATE PERFREGION_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(perfregion_cli PRIVATE PERFREGION_VERSION="${PROJECT_VERSION}"
+  $<$<TARGET_EXISTS:perfregion::libunwind>:PERFREGION_HAS_LIBUNWIND>)
+target_include_directories(perfregion_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(perfregion_cli
   PUBLIC perfregion_options perfregion_native perfregion_binary fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE CLI11::CLI11 Threads::Threads perfregion_ordinary)

@@ -1,6 +1,16 @@
 option(PERFREGION_WERROR "Treat warnings as errors" OFF)
 option(PERFREGION_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
+string(CONCAT PERFREGION_RELEASE_OFFER "Or use the release, which has every feature and needs no root and no package: "
+  "`scripts/release` makes it. See docs/guides/install.md.")
+if((CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 11)
+   OR (CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 14))
+  message(FATAL_ERROR "perfregion needs GCC 11 or Clang 14, or later, and ${CMAKE_CXX_COMPILER} is version "
+    "${CMAKE_CXX_COMPILER_VERSION}. Name another in CC and CXX, and configure in a new folder.\n"
+    "${PERFREGION_RELEASE_OFFER}")
+endif()
+
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

@@ -79,7 +79,8 @@ Problem unknown_event(std::string_view written, std::string_view name, NativeRes
     problem.append(nearest.question(), nearest.best().empty() ? "; `perfregion list` shows the events." : "");
     if (std::ranges::any_of(written, is_space)) problem.append(" Separate events with commas.");
     if (result == NativeResult::no_library && environment_value(variable::kEventTables).empty())
-        problem.append(" Native names need libpfm.so.4: install libpfm4, or set ", variable::kEventTables);
+        problem.append(" Native names need libpfm.so.4, for which see `perfregion doctor`; or set ",
+                       variable::kEventTables);
     return problem;
 }
 

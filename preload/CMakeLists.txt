@@ -13,6 +13,10 @@ set_target_properties(perfregion_preload PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PERFREGION_LIB_DIR}
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/entry/exports.map)
 target_link_libraries(perfregion_preload PRIVATE perfregion_lean perfregion_events perfregion::markers)
+if(TARGET perfregion::libunwind)  # its header only
+  target_compile_definitions(perfregion_preload PRIVATE PERFREGION_HAS_LIBUNWIND)
+  target_link_libraries(perfregion_preload PRIVATE perfregion::libunwind)
+endif()
 
 # Everything is bound before the first bracket, and glibc is the only dependency.
 target_link_options(perfregion_preload PRIVATE

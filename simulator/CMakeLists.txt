@@ -1,11 +1,6 @@
 # A Valgrind tool. It links Valgrind's GPL libraries, so it is a program apart that shares no code with the
 # rest, and it is left out where Valgrind is not installed.
-find_package(PkgConfig QUIET)
-if(PkgConfig_FOUND)
-  pkg_check_modules(VALGRIND QUIET valgrind)
-endif()
 if(NOT VALGRIND_FOUND)
-  message(STATUS "Valgrind is not installed, so --mode simulate is not built")
   return()
 endif()
 

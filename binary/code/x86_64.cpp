@@ -196,7 +196,7 @@ namespace {
 #else
 
 constexpr const char* kDecoderProblem =
-    "perfregion was built without Zydis 4: install libzydis-dev and build it again";
+    "perfregion was built without hooks: `perfregion doctor` says how to get them";
 Decoded decode(Bytes, uint64_t) { return {}; }
 
 }  // namespace

@@ -1,8 +1,8 @@
 #include "binary/names/libiberty.hpp"
 
 #define HAVE_DECL_BASENAME 1  // or libiberty declares one that clashes with glibc's
+#include <demangle.h>
 #include <fmt/format.h>
-#include <libiberty/demangle.h>
 
 #include <memory>
 #include <stdexcept>

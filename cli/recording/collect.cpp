@@ -17,7 +17,9 @@ namespace perfregion {
 namespace {
 
 // Fills in the start of the part that was spilled. Its header changes last, and makes it whole.
-int join_parts(const sys::File& live_part, layout::ProcessHeader header, const sys::File& spilled) {
+int join_parts(const sys::File& live_part, const layout::ProcessHeader& live_header,
+               const sys::File& spilled) {
+    layout::ProcessHeader header = live_header;
     const uint64_t end = std::exchange(header.spilled_at, 0);
     if (end > file_size_limit()) return EFBIG;
     auto offset = static_cast<off_t>(sizeof header);

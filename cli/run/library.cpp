@@ -8,6 +8,7 @@
 
 #include "cli/run/launch.hpp"
 #include "common/base/files.hpp"
+#include "common/base/installation.hpp"
 #include "common/recording/live.hpp"
 
 namespace perfregion {
@@ -16,7 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path installed_library() {
-    fs::path library = installed_libraries() / "libperfregion.so";
+    fs::path library = installed_libraries() / kLibraryName;
     if (access(library.c_str(), R_OK) != 0) {
         throw LaunchError(kLauncherFailed,
                           fmt::format("cannot read the library '{}': {}; keep bin/ and lib/ side by side, as "

@@ -161,4 +161,12 @@ Program find_program(const std::string& name) {
     return program;
 }
 
+std::optional<Program> try_find_program(const std::string& name) {
+    try {
+        return find_program(name);
+    } catch (const LaunchError&) {
+        return std::nullopt;
+    }
+}
+
 }  // namespace perfregion

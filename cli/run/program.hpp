@@ -30,6 +30,7 @@ struct Program {
 
 // Throws a LaunchError for what can be seen not to start.
 Program find_program(const std::string& name);
+std::optional<Program> try_find_program(const std::string& name);
 
 // Throws the LaunchError for an errno of execve.
 [[noreturn]] void fail_to_run(const std::string& what, int error);

@@ -10,23 +10,14 @@
 #include "cli/run/elf_traits.hpp"
 #include "cli/run/launch.hpp"
 #include "cli/run/library.hpp"
+#include "cli/run/packages.hpp"
+#include "common/base/installation.hpp"
 #include "common/base/strings.hpp"
 #include "common/settings/settings.hpp"
 #include "events/simulated.hpp"
 
 namespace perfregion {
 namespace {
-
-// Debian's `valgrind` is a script that changes the program's environment.
-Program find_valgrind() {
-    for (const char* name : {"valgrind.bin", "valgrind"}) {
-        try {
-            return find_program(name);
-        } catch (const LaunchError&) {  // NOLINT(bugprone-empty-catch): the next name, or the error below
-        }
-    }
-    throw LaunchError(kLauncherFailed, "mode simulate needs Valgrind: sudo apt install valgrind");
-}
 
 uint32_t wanted_counters(const CounterPlan& plan) {
     uint32_t bits = 0;
@@ -91,19 +82,27 @@ void pack_variables(Environment& environment) {
 
 }  // namespace
 
+std::optional<Program> find_valgrind() {
+    // Debian's `valgrind` is a script that changes the program's environment.
+    const std::optional<Program> unwrapped = try_find_program("valgrind.bin");
+    return unwrapped ? unwrapped : try_find_program("valgrind");
+}
+
 Simulation::Simulation(const Program& program, const Settings& settings, const CounterPlan& plan,
                        const Geometry& geometry)
     : geometry_(to_string(geometry)) {
-    const std::filesystem::path folder = installed_libraries() / "perfregion";
+    const std::filesystem::path folder = installed_libraries() / kSimulatorFolder;
     if (!std::filesystem::exists(folder)) {
-        throw LaunchError(
-            kLauncherFailed,
-            "mode simulate is not in this build, which found no Valgrind: sudo apt install valgrind "
-            "pkg-config, then build perfregion again");
+        throw LaunchError(kLauncherFailed, fmt::format("mode simulate is not in this build, which found no "
+                                                       "Valgrind: {}, then build perfregion again",
+                                                       install_command({"valgrind-sdk", "pkg-config"})));
     }
     refuse_obstacle(program, settings.hot);
     if (settings.hot) hot_options_ = hot_event_options(plan, settings.hot_event);
-    valgrind_ = find_valgrind();
+    const std::optional<Program> valgrind = find_valgrind();
+    if (!valgrind)
+        throw LaunchError(kLauncherFailed, "mode simulate needs Valgrind: " + install_command({"valgrind"}));
+    valgrind_ = *valgrind;
     tool_folder_ = padded_path(preloadable_path(folder));
 
     const auto cache = [&](const char* name, const CacheSize& size, uint64_t unit) {

@@ -13,6 +13,8 @@
 
 namespace perfregion {
 
+std::optional<Program> find_valgrind();
+
 class Simulation {
 public:
     // Throws a LaunchError that says what to install, or why this program cannot be simulated.

@@ -22,9 +22,6 @@
 
 namespace perfregion::plan {
 
-// It lies beside the library.
-inline constexpr std::string_view kPlannerName = "perfregion-planner";
-
 inline constexpr std::string_view kHooks = "hooks";
 inline constexpr std::string_view kPlaces = "places";
 inline constexpr std::string_view kExplain = "explain";

@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 
+#include "common/base/installation.hpp"
 #include "common/base/strings.hpp"
 
 namespace perfregion {
@@ -13,7 +14,7 @@ namespace {
 // Loaded on first use, since its tables take milliseconds to relocate and few runs name a native event.
 class Libpfm {
 public:
-    Libpfm() : handle_(dlopen("libpfm.so.4", RTLD_NOW | RTLD_LOCAL)) {
+    Libpfm() : handle_(dlopen(kLibpfmName, RTLD_NOW | RTLD_LOCAL)) {
         decltype(&pfm_initialize) initialize = nullptr;
         usable_ = handle_ != nullptr && bind(initialize, "pfm_initialize") &&
                   bind(encode, "pfm_get_os_event_encoding") && bind(pmu_info, "pfm_get_pmu_info") &&

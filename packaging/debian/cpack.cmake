@@ -26,11 +26,9 @@ endif()
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_LIST_DIR}/prerm)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 
-# What is loaded with dlopen, where dpkg-shlibdeps cannot see it. The code leaves out libunwind where its header
-# is missing.
+# What is loaded with dlopen, where dpkg-shlibdeps cannot see it.
 set(CPACK_PERFREGION_LOADED libpfm.so.4)
-find_file(PERFREGION_UNWIND_HEADER libunwind.h NO_CACHE)
-if(PERFREGION_UNWIND_HEADER)
+if(TARGET perfregion::libunwind)
   list(APPEND CPACK_PERFREGION_LOADED libunwind.so.8)
 endif()
 

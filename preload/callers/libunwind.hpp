@@ -1,13 +1,9 @@
 // libunwind's interface, for our own copy of it and for the program's.
 #pragma once
-#define UNW_LOCAL_ONLY
-#if __has_include(<libunwind.h>)
-#include <libunwind.h>
-#endif
+#ifdef PERFREGION_HAS_LIBUNWIND
 
-// LLVM's header of the same name, which has no version, is for another library.
-#ifdef UNW_VERSION_MAJOR
-#define PERFREGION_HAS_LIBUNWIND
+#define UNW_LOCAL_ONLY
+#include <libunwind.h>
 
 #include "preload/sites/sites.hpp"
 

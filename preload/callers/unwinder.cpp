@@ -7,7 +7,8 @@
 namespace perfregion {
 
 Problem load_unwinder() {
-    return Problem("--callers gives only one address: install libunwind-dev, and build perfregion again");
+    return Problem(
+        "--callers gives only one address: this build has no libunwind, as `perfregion doctor` explains");
 }
 
 size_t unwind(const arch::FrameRegisters&, std::span<uintptr_t>, size_t) { return 0; }
@@ -17,14 +18,18 @@ size_t unwind(const arch::FrameRegisters&, std::span<uintptr_t>, size_t) { retur
 #else
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <link.h>
 #include <linux/futex.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "common/base/installation.hpp"
 #include "common/base/sys.hpp"
 #include "preload/objects/editor.hpp"
+#include "preload/objects/library_folder.hpp"
 
 namespace perfregion {
 namespace {
@@ -163,15 +168,17 @@ size_t walk_outwards(std::span<uintptr_t> addresses, size_t skipped_frames) {
 }  // namespace
 
 Problem load_unwinder() {
+    const Path bundled(library_folder().view(), kBundledFolder, "/", kLibunwindName);
+    const bool is_bundled = sys::call(SYS_faccessat, AT_FDCWD, bundled.c_str(), F_OK) == 0;
     // In the program's namespace, it and its liblzma would be given to whoever asks for those names.
-    void* handle = dlmopen(LM_ID_NEWLM, "libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
+    void* handle = dlmopen(LM_ID_NEWLM, is_bundled ? bundled.c_str() : kLibunwindName, RTLD_NOW | RTLD_LOCAL);
     if (handle != nullptr && bind_all(handle)) return {};
     // This also clears the error, which the program would find.
     const char* error = dlerror();
     if (handle != nullptr && error == nullptr)
         return Problem("--callers gives only one address, as the system refuses mprotect on libunwind");
     return Problem("--callers gives only one address, as libunwind cannot be loaded (", error,
-                   "): install libunwind8");
+                   "): `perfregion doctor` says what to install");
 }
 
 size_t unwind(const arch::FrameRegisters& from, std::span<uintptr_t> addresses, size_t skipped_frames) {

@@ -7,8 +7,10 @@
 #include <cstdlib>
 
 #include "common/base/files.hpp"
+#include "common/base/installation.hpp"
 #include "common/base/strings.hpp"
 #include "common/plan/request.hpp"
+#include "preload/objects/library_folder.hpp"
 #include "preload/planning/spawn.hpp"
 #include "preload/storage/first_root.hpp"
 #include "preload/support/lasting.hpp"
@@ -20,22 +22,6 @@ namespace {
 
 const char* planner_path;
 const char* planner_environment[16];
-
-// The library may have been reached through a link.
-const char* find_planner() {
-    const LoadedObject* library = object_at(&planner_path);
-    Path path;
-    if (library != nullptr) library->find_path(path);
-    constexpr int kMostLinks = 8;
-    for (int links = 0; links < kMostLinks; ++links) {
-        char target[4096];
-        const long size = sys::call(SYS_readlinkat, AT_FDCWD, path.c_str(), target, sizeof target);
-        if (size <= 0) break;
-        const size_t kept = target[0] == '/' ? 0 : path.view().rfind('/') + 1;
-        path = Path(first_chars(path.view(), kept), std::string_view(target, size));
-    }
-    return keep_text(first_chars(path.view(), path.view().rfind('/') + 1), plan::kPlannerName);
-}
 
 // Nothing else, since the program's LD_ variables are for the program.
 bool planner_needs(std::string_view entry) {
@@ -69,7 +55,7 @@ void prepare_planner() {
         if (planner_needs(*entry) && kept + 1 < std::size(planner_environment))
             planner_environment[kept++] = keep_text(*entry);
     }
-    planner_path = find_planner();
+    planner_path = keep_text(library_folder().view(), kPlannerName);
 }
 
 bool is_planner_prepared() { return planner_path != nullptr; }

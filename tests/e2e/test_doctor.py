@@ -19,6 +19,7 @@ SUBJECTS = [
     "NMI watchdog",
     "governor",
 ]
+FEATURES = ["markers", "hooks", "loops", "callers", "native events", "simulator"]
 
 
 def doctor(*prefix, env=None, launcher=PERFREGION):
@@ -26,7 +27,7 @@ def doctor(*prefix, env=None, launcher=PERFREGION):
     result = run(*prefix, launcher, "doctor", env=env)
     lines = re.sub(r"\n +", " ", result.stdout).splitlines()
     found = {line[9:25].strip(): f"{line[:9].strip()}: {line[25:]}" for line in lines}
-    assert list(found) == SUBJECTS, result.stdout + result.stderr
+    assert list(found) == SUBJECTS + FEATURES, result.stdout + result.stderr
     assert result.returncode == any(text.startswith("problem") for text in found.values())
     return found
 
@@ -64,7 +65,6 @@ def test_no_pmu_offers_the_simulator():
     report = host("auto").profile(build("one_region.c"), events="L2-misses,cpu/event=1/,page-faults").report
     assert report.event("L2-misses")["canonical"] == "L2-misses:u"
     advice = doctor()["PMU"]
-    assert " valgrind" in advice
     for text in (advice, report.event("L2-misses")["reason"], report.event("cpu/event=1/")["reason"]):
         assert "no PMU" in text
         assert "perfregion run --mode simulate" in text
@@ -107,7 +107,7 @@ def test_a_seccomp_profile_is_the_containers_problem():
     assert found["container"].startswith("problem")
     assert "--cap-add PERFMON" in found["container"]
     assert "--cap-add PERFMON" in found["PMU"]
-    assert "valgrind" not in found["PMU"]
+    assert "simulate" not in found["PMU"]
 
 
 @pytest.mark.parametrize("refusal", ["EACCES", "EPERM"])
@@ -122,7 +122,7 @@ def test_a_denial_leads_with_the_sysctl_and_how_to_keep_it(refusal):
     ]
     assert ("--cap-add PERFMON" in text) == (refusal == "EPERM")
     assert "Lower it on the host" in " ".join(text.split())
-    assert "valgrind" not in text.lower()
+    assert "simulate" not in text.split(" markers ")[0]
 
 
 def test_a_level_that_allows_counting_is_not_blamed():

@@ -78,8 +78,8 @@ def test_every_linked_or_loaded_library_is_a_dependency(package, usr):
     programs = [usr / name for name in ("bin/perfregion", "lib/libperfregion.so", "lib/perfregion-planner")]
     dynamic = succeed("readelf", "--dynamic", *programs).stdout
     linked = set(re.findall(r"NEEDED.*\[(.*)\]", dynamic))
-    folders = ("cli", "events", "planner", "preload")
-    sources = "".join(file.read_text() for part in folders for file in (ROOT / part).rglob("*.cpp"))
+    folders = ("cli", "common", "events", "planner", "preload")
+    sources = "".join(file.read_text() for part in folders for file in (ROOT / part).rglob("*.?pp"))
     named = set(re.findall(r'"(lib\w+\.so\.\d+)"', sources))
     built = b"".join(program.read_bytes() for program in programs)
     loaded = {name for name in named if name.encode() in built}

@@ -1,5 +1,3 @@
-find_package(Catch2 REQUIRED)
-
 # Compiling Catch2's runner takes longer than all the tests do, so take the distribution's if it has one.
 if(TARGET Catch2::Catch2WithMain)
   add_library(catch_runner INTERFACE)

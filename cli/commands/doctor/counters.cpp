@@ -20,19 +20,12 @@ constexpr CounterSpec user_counter(uint64_t config) {
     return {config, 0, 0, PERF_TYPE_HARDWARE, 0, false, true};
 }
 
-std::string valgrind_fix() {
-    if (system_has("/usr/bin/dnf")) return "sudo dnf install valgrind-devel";
-    if (system_has("/usr/bin/zypper")) return "sudo zypper install valgrind-devel";
-    return system_has("/usr/bin/pacman") ? "sudo pacman -S valgrind" : "sudo apt install valgrind";
-}
-
 Finding missing_pmu(int error) {
     layout::EventRecord record{};
     refuse_unopened(record, user_counter(PERF_COUNT_HW_INSTRUCTIONS), error);
     Finding finding{"PMU", Health::problem, record.reason};
     finding.text += ". A simulator gives instruction, cache and branch counts without one:";
-    finding.fixes = {valgrind_fix() + "    # then build perfregion again",
-                     "perfregion run --mode simulate ./app"};
+    finding.fixes = {"perfregion run --mode simulate ./app"};
     return finding;
 }
 

@@ -11,7 +11,7 @@ Diagnosis diagnose() {
     constexpr size_t kIndent = 25;
     constexpr const char* kWords[] = {"ok", "note", "problem"};
     Diagnosis diagnosis;
-    for (const std::vector<Finding>& findings : {examine_counters(), examine_system()}) {
+    for (const std::vector<Finding>& findings : {examine_counters(), examine_system(), examine_features()}) {
         for (const Finding& finding : findings) {
             const std::string label =
                 fmt::format("{:9}{}", kWords[static_cast<int>(finding.health)], finding.subject);

@@ -25,4 +25,7 @@ Finding judge_container();
 // From /proc and /sys: the paranoid level, container, NMI watchdog and governor.
 std::vector<Finding> examine_system();
 
+// The features that configuring lists.
+std::vector<Finding> examine_features();
+
 }  // namespace perfregion

@@ -9,7 +9,7 @@
 #include "cli/run/launch.hpp"
 #include "cli/run/library.hpp"
 #include "common/base/files.hpp"
-#include "common/plan/request.hpp"
+#include "common/base/installation.hpp"
 #include "common/recording/hot_file.hpp"
 
 namespace perfregion::sampling {
@@ -34,7 +34,7 @@ Sampler::Sampler(const SamplingPlan& plan, bool copies_stacks, const std::string
       cost_(measure_sample_cost(plan)),
       stop_signal_(eventfd(0, EFD_CLOEXEC)),
       thread_rings_(std::in_place, poller_),
-      attribution_(CodeFiles(library, installed_libraries() / plan::kPlannerName)),
+      attribution_(CodeFiles(library, installed_libraries() / kPlannerName)),
       calm_needed_(kFirstCalm) {
     poller_.watch(stop_signal_.fd());
 }
