@@ -142,14 +142,6 @@ install(TARGETS matrix)
     check_profiles_example(prefix / "bin/perfregion", ["out/bin/matrix", "16"])
 
 
-def test_one_error_names_the_missing_packages():
-    absent = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("fmt", "CLI11")]
-    result = run("cmake", "-S", ROOT, "-B", "built", "-G", "Ninja", "-DBUILD_TESTING=OFF", *absent)
-    assert result.returncode != 0
-    assert "sudo apt install libfmt-dev libcli11-dev\n" in result.stderr
-    assert "scripts/install-packages build" in result.stderr
-
-
 def test_the_man_page_has_all_of_the_help(prefix):
     need(shutil.which("man"), "man-db")
     settings = {"MANPATH": prefix / "share/man", "MANWIDTH": 80, "LC_ALL": "C.UTF-8"}

@@ -170,7 +170,7 @@ def test_an_instruction_that_valgrind_lacks():
 def test_without_the_simulator(public_directory):
     result = run(public_directory / "bin/perfregion", "run", "-m", "simulate", "true")
     assert result.returncode == 125
-    assert "apt install valgrind" in result.stderr
+    assert "not in this build, which found no Valgrind" in result.stderr
 
 
 def test_an_installation_with_a_space_in_its_path():

@@ -11,7 +11,7 @@ if(ZYDIS_INCLUDE_DIR AND ZYDIS_LIBRARY)
   file(STRINGS ${ZYDIS_INCLUDE_DIR}/Zydis/Decoder.h zydis_4 REGEX ZydisDecoderDecodeFull)
 endif()
 if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 OR NOT zydis_4)
-  message(STATUS "steppmu needs x86-64 and Zydis 4 (libzydis-dev): the tests on its model will be skipped")
+  message(STATUS "steppmu needs x86-64 and Zydis 4: the tests on its model will be skipped")
   return()
 endif()
 
