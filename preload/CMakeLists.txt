@@ -30,6 +30,10 @@ include(${PROJECT_SOURCE_DIR}/cmake/old_glibc.cmake)
 target_link_libraries(perfregion_preload PRIVATE perfregion_old_glibc c gcc)
 
 target_compile_options(perfregion_preload PRIVATE ${control_flow} -fomit-frame-pointer)
+# This pass moves a marker's arguments to other registers, which costs two instructions inside the bracket.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 15)
+  target_compile_options(perfregion_preload PRIVATE -fno-late-combine-instructions)
+endif()
 set_source_files_properties(support/freestanding.cpp PROPERTIES COMPILE_OPTIONS -ffreestanding)
 
 # The markers' own code is compiled a file at a time, so that nothing from a slow path is inlined into them.

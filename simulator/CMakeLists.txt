@@ -25,6 +25,7 @@ target_link_options(perfregion_simulator PRIVATE
   LINKER:--wrap=vgModuleLocal_read_debuginfo_dwarf3
   LINKER:--wrap=vgModuleLocal_read_callframe_info_dwarf3
   LINKER:--wrap=vgPlain_am_get_advisory
+  LINKER:--wrap=vgPlain_realpath
   LINKER:-Ttext-segment=${valgrind_valt_load_address})
 target_link_libraries(perfregion_simulator PRIVATE ${VALGRIND_LDFLAGS})
 find_library(VALGRIND_GCC_SUPPORT gcc-sup-${valgrind_platform} HINTS ${VALGRIND_LIBRARY_DIRS})

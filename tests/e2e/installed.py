@@ -68,6 +68,10 @@ def check_simulates_example(perfregion, example):
     count = profile(perfregion, "--mode", "simulate", "-e", "instructions", *example)["naive"]["counts"]
     assert count["instructions"]["status"] == "simulated"
     assert count["instructions"]["value"] > 16**3
+    # Python is a link, which some releases of Valgrind resolve wrongly.
+    own_file = "import os; print(os.readlink('/proc/self/exe'))"
+    python = ["/usr/bin/python3", "-I", "-S", "-c", own_file]
+    assert use(perfregion, "run", "--mode", "simulate", *python).stdout == use(*python).stdout
 
 
 def check_profiles_python(perfregion, python, **options):
