@@ -21,7 +21,7 @@ target_compile_options(perfregion_simulator PRIVATE
   -O2 -Wall -Wextra $<$<BOOL:${PERFREGION_WERROR}>:-Werror>
   -fno-pie -fno-stack-protector -fno-strict-aliasing -fno-builtin -U_FORTIFY_SOURCE)
 target_link_options(perfregion_simulator PRIVATE
-  -static -no-pie -nodefaultlibs -nostartfiles -u _start -s
+  -static $<$<C_COMPILER_ID:GNU>:-no-pie> -nodefaultlibs -nostartfiles -u _start -s
   LINKER:--wrap=vgModuleLocal_read_debuginfo_dwarf3
   LINKER:--wrap=vgModuleLocal_read_callframe_info_dwarf3
   LINKER:--wrap=vgPlain_am_get_advisory

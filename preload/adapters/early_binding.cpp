@@ -16,7 +16,7 @@ constinit EarlyBinding early_bindings[48]{};
 std::atomic<size_t> early_count;
 
 const EarlyBinding* early_binding_of(std::string_view name) {
-    for (const EarlyBinding& binding : std::span(early_bindings, early_count)) {
+    for (const EarlyBinding& binding : std::span(early_bindings, early_count.load())) {
         if (binding.name.view() == name) return &binding;
     }
     return nullptr;

@@ -26,7 +26,7 @@ def test_it_builds_with_no_warning(name):
     result = succeed(*command, "-DPERFREGION_WERROR=ON", env={"BUILD": folder}, timeout=HOUR)
     assert "OFF" not in result.stderr
     assert "warning" not in (result.stdout + result.stderr).lower()
-    succeed("ctest", "--test-dir", folder, "-R", "unit", "--no-tests=error", timeout=HOUR)
+    succeed("ctest", "--test-dir", folder, "-E", "e2e", "--no-tests=error", timeout=HOUR)
 
 
 def test_the_quick_start_and_the_installation_in_debian_13(tmp_path):

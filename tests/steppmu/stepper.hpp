@@ -80,9 +80,7 @@ private:
     }
 
     void at_syscall(Kernel::Thread& t, Step& step) {
-        __ptrace_syscall_info info{};
-        ptrace(PTRACE_GET_SYSCALL_INFO, t.tracee.tid, sizeof info, &info);
-        step.in_syscall = info.op == PTRACE_SYSCALL_INFO_ENTRY;
+        step.in_syscall = is_entering_syscall(t.tracee.tid);
         if (step.in_syscall) {
             t.pmu.retire({.stalls = kSyscallCycles});
             kernel_.enter(t);

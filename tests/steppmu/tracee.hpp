@@ -19,6 +19,8 @@
 #include <string>
 #include <vector>
 
+#include "tests/steppmu/new_kernel.hpp"
+
 class Tracee {
 public:
     explicit Tracee(pid_t thread) : tid(thread), pid(std::stoi("0" + status("Tgid:"))) { reopen_memory(); }
