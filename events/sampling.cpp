@@ -4,6 +4,7 @@
 
 #include "common/base/files.hpp"
 #include "common/base/strings.hpp"
+#include "common/base/system_names.hpp"
 #include "events/braces.hpp"
 #include "events/core_types.hpp"
 #include "events/refusals.hpp"

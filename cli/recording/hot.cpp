@@ -1,6 +1,7 @@
 #include "cli/recording/hot.hpp"
 
 #include <set>
+#include <utility>
 
 #include "cli/recording/mapped_file.hpp"
 #include "common/base/strings.hpp"

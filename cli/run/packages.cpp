@@ -26,7 +26,7 @@ constexpr PackageManager kPackageManagers[] = {{"apt-get", "apt install"},
 
 std::string_view package_for(std::string_view name, size_t manager) {
     static const std::map<std::string_view, std::array<const char*, std::size(kPackageManagers)>> table = {
-#include "package_names.inc"
+#include <package_names.inc>  // written from the table when configuring
     };
     return table.at(name)[manager];
 }

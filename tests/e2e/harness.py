@@ -59,9 +59,15 @@ def run(*command, stdin="", timeout=TIMEOUT, **options):
     return finish(start(*command, **options), stdin, timeout)
 
 
+def check_status(result, status=0):
+    """No assertion, since CI tries those again: noise never explains a crash."""
+    if result.returncode != status:
+        pytest.fail(f"status {result.returncode}: {result.args}\n{result.stdout}\n{result.stderr}")
+
+
 def succeed(*command, **options):
     result = run(*command, **options)
-    assert result.returncode == 0, f"{result.args}\n{result.stdout}\n{result.stderr}"
+    check_status(result)
     return result
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
-from harness import LIBRARY, PERFREGION, STEPPMU, countable, need, run
+from harness import LIBRARY, PERFREGION, STEPPMU, check_status, countable, need, run
 from reports import Report
 
 MODES = ("rdpmc", "read", "ioctl")
@@ -84,7 +84,7 @@ class Machine:
 
 
 def with_report(result, status=0):
-    assert result.returncode == status, f"{result.args}\n{result.stdout}\n{result.stderr}"
+    check_status(result, status)
     result.report = Report(RECORDING)
     return result
 

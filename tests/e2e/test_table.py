@@ -105,6 +105,7 @@ def test_a_series_shows_its_median_its_course_and_a_cold_call():
     command = HOST.command(build("reads_units.c"))
     command.insert(command.index("run") + 1, "--series")
     command.insert(command.index("run") + 1, "--sort=page-faults")
+    command.insert(command.index("run") + 1, "--all")  # time off the CPU would push the course out
     table = succeed(*command, stdin="200 2 2 2 2 2 2 2").stderr
     assert re.search(r" 2 +\d+ +█▅{7}[ \n]", table)
     assert "page-faults 200, then usually 2" in " ".join(table.split())

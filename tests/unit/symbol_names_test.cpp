@@ -99,7 +99,7 @@ TEST_CASE("globs agree with fnmatch") {
         for (auto count = random() % 6; count > 0; --count) glob += pieces[random() % pieces.size()];
         for (auto count = random() % 6; count > 0; --count) text += pieces[random() % 3];
         CAPTURE(glob, text);
-        REQUIRE(glob_matches(glob, text) == (fnmatch(glob.c_str(), text.c_str(), 0) == 0));
+        REQUIRE(perfregion::glob_matches(glob, text) == (fnmatch(glob.c_str(), text.c_str(), 0) == 0));
     }
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "cli/formats/numbers.hpp"
 #include "cli/formats/regions/notes.hpp"
 #include "cli/formats/text.hpp"
 #include "cli/report/design_metrics.hpp"
