@@ -25,6 +25,8 @@ class Guest:
         self.sysroot = "--sysroot=" + succeed(ARMBOX, "--sysroot", timeout=600).stdout.strip()
         tree = BUILD / "tests/arm64"
         options = ["-DPERFREGION_BUILD_CLI=OFF", "-DBUILD_TESTING=OFF", "-DPERFREGION_WERROR=ON"]
+        # The library is always optimised. The planner compiles much sooner if it is not.
+        options += ["-DCMAKE_BUILD_TYPE=None", "-DCMAKE_CXX_FLAGS=-DNDEBUG"]
         succeed("cmake", "-S", ROOT, "-B", tree, "--toolchain", ARMBOX.with_name("toolchain.cmake"), *options)
         succeed("cmake", "--build", tree, "-j2", timeout=600)
         for name in ("libperfregion.so", "perfregion-planner"):

@@ -100,7 +100,7 @@ def test_short_calls_between_rotations_are_estimated():
         assert count["value"] == pytest.approx(1000 * each, rel=0.03)
 
 
-@pytest.mark.parametrize("period", [1511, 5003])
+@pytest.mark.parametrize("period", [pytest.param(1511, marks=pytest.mark.slow), 5003])
 def test_no_counter_is_read_that_a_small_core_lacks(period):
     """Context switches move the events over all six counters of a big core."""
     machine = model("auto", "--hybrid", period, "--small-counters", 3, "--switch-every", 3001)
@@ -136,7 +136,7 @@ def test_costs_are_measured_once_the_counters_are_back(machine, arguments):
     assert report.event("instructions")["overhead"] > 0
 
 
-@pytest.mark.parametrize("period", [2503, 20011])
+@pytest.mark.parametrize("period", [pytest.param(2503, marks=pytest.mark.slow), 20011])
 def test_a_parent_that_moves_between_core_types_is_right_or_says_so(period):
     program = (build("warm_markers.c"), 50)
     truth = model("auto").profile(*program, events="instructions").report.count("outer", "instructions")

@@ -26,7 +26,7 @@ def check_context_switches(mode, period):
         assert truth - 4 <= count["min"] <= count["max"] <= truth + 4 + 100, (event, count)
 
 
-@pytest.mark.parametrize("period", [1, 7, 53, 101, 211, 499, 1009])
+@pytest.mark.parametrize("period", [pytest.param(1, marks=pytest.mark.slow), 7, 53, 101, 211, 499, 1009])
 def test_context_switches_and_wraps_in_the_markers(period):
     check_context_switches("rdpmc", period)
 
