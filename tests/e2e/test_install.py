@@ -76,6 +76,12 @@ def test_the_python_module_is_installed(prefix):
     check_profiles_python(prefix / "bin/perfregion", "/usr/bin/python3", env=path)
 
 
+def test_the_rust_crate_is_installed(prefix):
+    need(shutil.which("cargo"), "cargo")
+    crate = shutil.copytree(prefix / "share/perfregion/rust", "crate")
+    succeed("cargo", "check", "--offline", cwd=crate)
+
+
 def test_pkg_config(prefix):
     def ask(question):
         path = {"PKG_CONFIG_PATH": prefix / "lib/pkgconfig"}
