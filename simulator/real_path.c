@@ -6,7 +6,7 @@
 #include <pub_tool_libcprint.h>
 #include <pub_tool_vki.h>
 
-enum { OPEN_PATH_ONLY = 010000000 }; // O_PATH
+enum { OPEN_PATH_ONLY = 010000000 };  // O_PATH
 
 Bool __wrap_vgPlain_realpath(const HChar* path, HChar* resolved) {
     const Int file = VG_(fd_open)(path, OPEN_PATH_ONLY, 0);

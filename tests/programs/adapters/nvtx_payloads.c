@@ -9,12 +9,13 @@
 #define FLAG(name) NVTX_PAYLOAD_ENTRY_FLAG_##name
 #define TYPE(name) .type = NVTX_PAYLOAD_ENTRY_TYPE_##name
 #define FIELD(name) NVTX_PAYLOAD_SCHEMA_ATTR_FIELD_##name
-#define MESSAGE(more) .flags = FLAG(EVENT_MESSAGE) | (more)
+#define MESSAGE(more) \
+    .flags = FLAG(EVENT_MESSAGE) | (more)  // NOLINT(bugprone-macro-parentheses): a designator
 #define ENTRIES(...)                           \
     (nvtxPayloadSchemaEntry_t[]){__VA_ARGS__}, \
         sizeof((nvtxPayloadSchemaEntry_t[]){__VA_ARGS__}) / sizeof(nvtxPayloadSchemaEntry_t)
 #define SCHEMA(...) registered(ENTRIES(__VA_ARGS__), 0, 0)
-#define RANGE(schema, value) range(&(nvtxPayloadData_t){schema, sizeof value, &value}, 1)
+#define RANGE(schema, value) range(&(nvtxPayloadData_t){schema, sizeof(value), &(value)}, 1)
 
 static nvtxDomainHandle_t domain;
 
@@ -52,6 +53,7 @@ static void messages(void) {
     } counted = {7, "counted and more"};
     RANGE(SCHEMA({TYPE(UINT16)}, {MESSAGE(FLAG(ARRAY_LENGTH_INDEX)), TYPE(CSTRING)}), counted);
     nvtxStringHandle_t handle = nvtxDomainRegisterStringA(domain, "registered");
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the payload is the pointer
     RANGE(SCHEMA({MESSAGE(0), TYPE(NVTX_REGISTERED_STRING_HANDLE)}), handle);
     const char16_t* utf16 = u"w\u00e9\U0001f600";
     RANGE(SCHEMA({MESSAGE(FLAG(POINTER) | FLAG(ARRAY_ZERO_TERMINATED)), TYPE(CSTRING_UTF16)}), utf16);
