@@ -78,7 +78,7 @@ def test_the_python_module_is_installed(prefix):
 
 def test_the_rust_crate_is_installed(prefix):
     need(shutil.which("cargo"), "cargo")
-    crate = shutil.copytree(prefix / "share/perfregion/rust", "crate")
+    crate = shutil.copytree(prefix / "share/perfregion-rust", "crate")
     succeed("cargo", "check", "--offline", cwd=crate)
 
 
