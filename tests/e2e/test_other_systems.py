@@ -11,11 +11,12 @@ from roots import inside, need_root
 pytestmark = pytest.mark.slow
 
 HOUR = 3600
-# The release has the newest GCC. The oldest are Ubuntu 22.04's, or the nearest that conda-forge has.
+# The libraries are current unless named. The oldest are Ubuntu 22.04's, or the nearest that conda-forge has.
 TOOLCHAINS = {
     "oldest": "gxx=11 fmt=8.1 cli11=2.3 catch2=2.13 nlohmann_json=3.10 elfutils=0.186 cmake=3.22"
     " libunwind=1.6 valgrind=3.18 zlib=1 xz=5",
-    "clang": "clangxx=23",
+    "gcc": "gxx=16",
+    "clang": "gxx=16 clangxx=23",
 }
 
 
